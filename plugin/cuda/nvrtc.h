@@ -1,0 +1,40 @@
+// NVIDIA's run-time compiler, opened at run time.
+#pragma once
+
+#include <stddef.h>
+
+typedef int nvrtc_result;
+typedef struct _nvrtcProgram *nvrtc_program; // NOLINT(bugprone-reserved-identifier): NVRTC's tag
+
+enum { GP_NVRTC_SUCCESS = 0, GP_NVRTC_ERROR_OUT_OF_MEMORY = 1 };
+
+// X(name, parameters): the entry point is "nvrtc" name.
+#define GP_NVRTC_FUNCTIONS(X)                                                                      \
+  X(Version, (int *major, int *minor))                                                             \
+  X(GetNumSupportedArchs, (int *count))                                                            \
+  X(GetSupportedArchs, (int *archs))                                                               \
+  X(CreateProgram, (nvrtc_program * program, const char *source, const char *name, int count,      \
+                    const char *const *headers, const char *const *header_names))                  \
+  X(DestroyProgram, (nvrtc_program * program))                                                     \
+  X(CompileProgram, (nvrtc_program program, int count, const char *const *options))                \
+  X(GetProgramLogSize, (nvrtc_program program, size_t * size))                                     \
+  X(GetProgramLog, (nvrtc_program program, char *log))                                             \
+  X(GetCUBINSize, (nvrtc_program program, size_t * size))                                          \
+  X(GetCUBIN, (nvrtc_program program, char *cubin))                                                \
+  X(GetPTXSize, (nvrtc_program program, size_t * size))                                            \
+  X(GetPTX, (nvrtc_program program, char *ptx))
+
+enum { GP_NVRTC_MAX_ARCHS = 64 };
+
+typedef struct gp_nvrtc {
+#define GP_DECLARE(name, parameters) nvrtc_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+  GP_NVRTC_FUNCTIONS(GP_DECLARE)
+#undef GP_DECLARE
+  int version; // 1000 * major + 10 * minor, as the driver counts
+  int archs[GP_NVRTC_MAX_ARCHS], arch_count; // ascending
+  char path[512];    // empty if no library was found
+  char problem[768]; // empty if the compiler is usable; else why not, and what to do
+} gp_nvrtc;
+
+// Opens the NVRTC that suits the driver best, once a process. Never NULL: look at `problem`.
+const gp_nvrtc *gp_nvrtc_open(void);
