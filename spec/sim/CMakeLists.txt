@@ -1,0 +1,41 @@
+# The stand-in driver and NVRTC, which run the GPU code on the host: see docs/testing.md.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  enable_language(CXX)
+
+  function(add_sim_library name kind)
+    add_library(sim_${name} ${kind} ${ARGN})
+    target_include_directories(sim_${name} PRIVATE . "${PROJECT_SOURCE_DIR}/plugin")
+    # Sanitizers cannot follow the fibers, and it is the product that they are there to watch.
+    target_compile_options(sim_${name} PRIVATE -O2 -fno-exceptions -fno-sanitize=all -Wall -Wextra
+                           $<$<BOOL:${GPUPRIM_WERROR}>:-Werror>)
+    target_link_options(sim_${name} PRIVATE LINKER:-z,nodelete)
+    if(NOT name STREQUAL "common")
+      target_link_libraries(sim_${name} PRIVATE sim_common ${CMAKE_DL_LIBS})
+    endif()
+    set_target_properties(sim_${name} PROPERTIES CXX_STANDARD 17 OUTPUT_NAME ${name}
+                          LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+  endfunction()
+
+  add_sim_library(common SHARED common/image.cpp common/ledger.cpp common/settings.cpp)
+  set_target_properties(sim_common PROPERTIES OUTPUT_NAME sim_common)
+
+  add_sim_library(cuda MODULE driver/devices.cpp driver/entry.cpp driver/fiber.cpp driver/grid.cpp
+                  driver/memory.cpp driver/modules.cpp driver/streams.cpp driver/traps.cpp)
+  set_target_properties(sim_cuda PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+  add_sim_library(nvrtc MODULE nvrtc.cpp)
+  target_compile_definitions(sim_nvrtc PRIVATE SIM_CXX="${CMAKE_CXX_COMPILER}"
+                             SIM_DEVICE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/device")
+
+  add_sim_library(control MODULE control.cpp)
+  target_include_directories(sim_control SYSTEM PRIVATE "${LUA_INCLUDE_DIR}")
+  set_target_properties(sim_control PROPERTIES PREFIX "")
+
+  add_executable(sim_misuse misuse.cpp)
+  target_include_directories(sim_misuse PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
+  target_link_libraries(sim_misuse PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(sim_misuse PROPERTIES CXX_STANDARD 17 OUTPUT_NAME misuse
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+else()
+  message(WARNING "The stand-in GPU is for x86-64 only, and is left out")
+endif()

@@ -1,0 +1,23 @@
+// The machine that the stand-in presents, read once from the GPUPRIM_SIM_* variables.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace sim {
+
+struct Settings {
+  std::vector<int> gpus; // the architecture of each: 90 for sm_90
+  size_t memory_bytes;
+  int multiprocessors;
+  uint64_t seed;
+  int driver_version, nvrtc_version; // 1000 * major + 10 * minor
+  std::vector<std::string> compiler_flags;
+  bool keep_files;
+  std::string temporary_folder;
+};
+
+const Settings &settings();
+
+} // namespace sim

@@ -1,0 +1,170 @@
+// Device memory, pinned host memory, and copies.
+#include "driver.hpp"
+#include "mapping.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <memory>
+
+namespace sim {
+namespace {
+
+constexpr size_t alignment = 256, fence_bytes = 1 << 20;
+
+// Lies as close to the upper fence as alignment allows. The slack around it stays poisoned.
+struct Allocation {
+  Allocation(size_t bytes, bool pinned)
+      : mapping(bytes, fence_bytes), context(current_context()), bytes(bytes), pinned(pinned) {}
+
+  char *begin() const { return mapping.end() - (bytes + alignment - 1) / alignment * alignment; }
+  char *end() const { return begin() + bytes; }
+
+  bool slack_is_intact() const {
+    auto intact = [](const char *from, const char *to) {
+      return from == to || (*from == char(poison) && memcmp(from, from + 1, to - from - 1) == 0);
+    };
+    return intact(mapping.begin(), begin()) && intact(end(), mapping.end());
+  }
+
+  Mapping mapping;
+  cu_context context;
+  size_t bytes;
+  bool pinned;
+};
+
+auto &by_end = *new std::map<const char *, std::unique_ptr<Allocation>>;
+
+char *address(cu_pointer pointer) {
+  return reinterpret_cast<char *>(pointer); // NOLINT(performance-no-int-to-ptr)
+}
+
+const Allocation *holding(const void *pointer) {
+  auto found = by_end.upper_bound(static_cast<const char *>(pointer));
+  return found != by_end.end() && found->second->begin() <= pointer ? found->second.get() : nullptr;
+}
+
+cu_result check_range(const void *pointer, size_t bytes) {
+  const Allocation *allocation = holding(pointer);
+  if (bytes == 0) return SUCCESS;
+  if (allocation && bytes <= size_t(allocation->end() - static_cast<const char *>(pointer)))
+    return SUCCESS;
+  return refuse(ERROR_INVALID_VALUE, "%zu bytes at %p are not in one allocation", bytes, pointer);
+}
+
+cu_result allocate(char **pointer, size_t bytes, bool pinned) {
+  SIM_TRY(check_context());
+  if (bytes == 0) return refuse(ERROR_INVALID_VALUE, "an allocation of no bytes");
+  size_t &used = current_context()->allocated_bytes;
+  if (!pinned && bytes > settings().memory_bytes - used) return ERROR_OUT_OF_MEMORY;
+  auto allocation = std::make_unique<Allocation>(bytes, pinned);
+  if (!allocation->mapping.begin()) return ERROR_OUT_OF_MEMORY;
+  std::fill(allocation->mapping.begin(), allocation->mapping.end(), char(poison));
+  if (!pinned) used += bytes;
+  (pinned ? ledger.host_allocations : ledger.allocations)++;
+  *pointer = allocation->begin();
+  by_end.emplace(*pointer + bytes, std::move(allocation));
+  return SUCCESS;
+}
+
+cu_result release(const void *pointer, bool pinned) {
+  SIM_TRY(check_context());
+  const Allocation *allocation = holding(pointer);
+  if (!allocation || allocation->begin() != pointer || allocation->pinned != pinned)
+    return refuse(ERROR_INVALID_VALUE, "%p is not an allocation of that kind", pointer);
+  if (allocation->context != current_context())
+    return refuse(ERROR_INVALID_CONTEXT, "%p belongs to another context", pointer);
+  SIM_TRY(synchronize_context());
+  if (!pinned) allocation->context->allocated_bytes -= allocation->bytes;
+  (pinned ? ledger.host_allocations : ledger.allocations)--;
+  by_end.erase(allocation->end());
+  return SUCCESS;
+}
+
+Command copying(void *to, const void *from, size_t bytes) {
+  return [=] {
+    std::copy_n(static_cast<const char *>(from), bytes, static_cast<char *>(to));
+    return SUCCESS;
+  };
+}
+
+cu_result enqueue_copy(void *to, const void *from, size_t bytes, cu_stream stream) {
+  SIM_TRY(check_range(to, bytes));
+  SIM_TRY(check_range(from, bytes));
+  return enqueue(stream, copying(to, from, bytes));
+}
+
+} // namespace
+
+cu_result with_memory_guarded(cu_context context, const Command &kernel) {
+  auto reach_others = [&](bool reachable) {
+    for (const auto &[end, allocation] : by_end)
+      if (allocation->context != context && !allocation->pinned)
+        allocation->mapping.set_reachable(reachable);
+  };
+  reach_others(false);
+  cu_result result = kernel();
+  reach_others(true);
+  SIM_TRY(result);
+  for (const auto &[end, allocation] : by_end)
+    if (allocation->context == context && !allocation->slack_is_intact())
+      return refuse(ERROR_ILLEGAL_ADDRESS, "a kernel wrote just outside the %zu bytes at %p",
+                    allocation->bytes, static_cast<void *>(allocation->begin()));
+  return SUCCESS;
+}
+
+cu_result api::MemAlloc(cu_pointer *pointer, size_t bytes) {
+  char *start;
+  SIM_TRY(allocate(&start, bytes, false));
+  *pointer = reinterpret_cast<cu_pointer>(start);
+  return SUCCESS;
+}
+
+cu_result api::MemHostAlloc(void **pointer, size_t bytes, unsigned) {
+  return allocate(reinterpret_cast<char **>(pointer), bytes, true);
+}
+
+cu_result api::MemFree(cu_pointer pointer) { return release(address(pointer), false); }
+cu_result api::MemFreeHost(void *pointer) { return release(pointer, true); }
+
+cu_result api::MemHostGetDevicePointer(cu_pointer *pointer, void *host, unsigned) {
+  SIM_TRY(check_context());
+  if (!holding(host) || !holding(host)->pinned)
+    return refuse(ERROR_INVALID_VALUE, "%p is not pinned", host);
+  *pointer = reinterpret_cast<cu_pointer>(host);
+  return SUCCESS;
+}
+
+// Pinned memory is read when the copy runs; other memory is staged before the call returns.
+cu_result api::MemcpyHtoDAsync(cu_pointer to, const void *from, size_t bytes, cu_stream stream) {
+  if (holding(from)) return enqueue_copy(address(to), from, bytes, stream);
+  SIM_TRY(check_range(address(to), bytes));
+  return enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] {
+    staged.copy(address(to), staged.size());
+    return SUCCESS;
+  });
+}
+
+// Only a copy to memory that is not pinned waits.
+cu_result api::MemcpyDtoHAsync(void *to, cu_pointer from, size_t bytes, cu_stream stream) {
+  if (holding(to)) return enqueue_copy(to, address(from), bytes, stream);
+  SIM_TRY(check_range(address(from), bytes));
+  SIM_TRY(enqueue(stream, copying(to, address(from), bytes)));
+  return StreamSynchronize(stream);
+}
+
+cu_result api::MemcpyDtoDAsync(cu_pointer to, cu_pointer from, size_t bytes, cu_stream stream) {
+  if (to != from && to < from + bytes && from < to + bytes)
+    return refuse(ERROR_INVALID_VALUE, "a copy between ranges that overlap is undefined");
+  return enqueue_copy(address(to), address(from), bytes, stream);
+}
+
+cu_result api::MemsetD8Async(cu_pointer to, unsigned char value, size_t bytes, cu_stream stream) {
+  SIM_TRY(check_range(address(to), bytes));
+  return enqueue(stream, [=] {
+    std::fill_n(address(to), bytes, char(value));
+    return SUCCESS;
+  });
+}
+
+} // namespace sim

@@ -1,0 +1,151 @@
+// Loading modules, and checking launches.
+#include "common/image.hpp"
+#include "driver.hpp"
+#include "grid.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <dlfcn.h>
+
+struct CUfunc_st {
+  cu_context context;
+  cu_module module;
+  const gp_sim::Kernel *kernel;
+  unsigned dynamic_shared_limit;
+};
+
+struct CUmod_st {
+  cu_context context;
+  void *library;
+  unsigned static_shared_bytes;
+  std::vector<cu_function> functions;
+};
+
+namespace sim {
+namespace {
+
+// Fewer than a real multiprocessor holds, so that modest inputs already need several waves.
+constexpr unsigned max_blocks_per_multiprocessor = 2;
+
+std::atomic<long> function_count;
+auto &functions = *new Handles<CUfunc_st>("function", function_count);
+auto &modules = *new Handles<CUmod_st>("module", ledger.modules);
+
+cu_result check_runs_here(const ImageHeader &image) {
+  int arch = current_context()->arch, driver = settings().driver_version;
+  if (image.arch > arch || (!image.is_ptx && image.arch / 10 != arch / 10))
+    return refuse(ERROR_NO_BINARY_FOR_GPU, "code for sm_%d on sm_%d", image.arch, arch);
+  if (image.is_ptx && image.compiler_version > driver)
+    return refuse(ERROR_UNSUPPORTED_PTX_VERSION, "PTX from a compiler newer than the driver");
+  if (image.compiler_version / 1000 > driver / 1000)
+    return refuse(ERROR_INVALID_IMAGE, "a cubin from a major release after the driver's");
+  return SUCCESS;
+}
+
+unsigned occupancy(cu_function function, uint64_t threads, size_t dynamic_shared) {
+  if (threads == 0 || threads > function->kernel->max_threads) return 0;
+  if (dynamic_shared > function->dynamic_shared_limit) return 0;
+  int arch = function->context->arch;
+  size_t shared = function->module->static_shared_bytes + dynamic_shared;
+  size_t thread_limit = arch == 75 ? 1024 : arch == 80 || arch == 90 || arch == 100 ? 2048 : 1536;
+  return unsigned(std::min({size_t(max_blocks_per_multiprocessor), thread_limit / threads,
+                            shared_bytes_limit(arch) / std::max(shared, size_t(1))}));
+}
+
+bool within(gp_sim::Dim3 size, gp_sim::Dim3 limit) {
+  return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
+}
+
+} // namespace
+
+cu_result api::ModuleLoadData(cu_module *module, const void *image) {
+  SIM_TRY(check_context());
+  ImageHeader header;
+  if (memcmp(image, &ImageHeader::expected_magic, sizeof header.magic) != 0)
+    return refuse(ERROR_INVALID_IMAGE, "an image that the stand-in NVRTC did not make");
+  memcpy(&header, image, sizeof header);
+  std::string_view code(static_cast<const char *>(image) + sizeof header, header.library_bytes);
+  if (std::hash<std::string_view>()(code) != header.library_hash)
+    return refuse(ERROR_INVALID_IMAGE, "a damaged image");
+  SIM_TRY(check_runs_here(header));
+
+  TemporaryFolder folder;
+  std::string path = folder / "module.so";
+  if (!write_file(path, code)) return refuse(ERROR_UNKNOWN, "cannot write %s", path.c_str());
+  void *library = dlopen(path.c_str(), RTLD_NOW);
+  if (!library) return refuse(ERROR_INVALID_IMAGE, "%s", dlerror());
+  *module = modules.create();
+  (*module)->library = library;
+  (*module)->static_shared_bytes = header.static_shared_bytes;
+  return SUCCESS;
+}
+
+cu_result api::ModuleUnload(cu_module module) {
+  SIM_TRY(modules.check(module));
+  SIM_TRY(synchronize_context());
+  for (cu_function function : module->functions) functions.destroy(function);
+  dlclose(module->library);
+  modules.destroy(module);
+  return SUCCESS;
+}
+
+cu_result api::ModuleGetFunction(cu_function *function, cu_module module, const char *name) {
+  SIM_TRY(modules.check(module));
+  void *kernel = dlsym(module->library, (std::string("gp_sim_") + name).c_str());
+  if (!kernel) return refuse(ERROR_NOT_FOUND, "no kernel %s", name);
+  *function = functions.create();
+  **function = {module->context, module, static_cast<const gp_sim::Kernel *>(kernel),
+                default_shared_limit - module->static_shared_bytes};
+  module->functions.push_back(*function);
+  return SUCCESS;
+}
+
+cu_result api::FuncSetAttribute(cu_function function, int attribute, int value) {
+  SIM_TRY(functions.check(function));
+  if (attribute != GP_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+    return refuse(ERROR_NOT_SUPPORTED, "function attribute %d is not modelled", attribute);
+  int arch = function->context->arch;
+  if (unsigned(value) > shared_bytes_limit(arch) - function->module->static_shared_bytes)
+    return refuse(ERROR_INVALID_VALUE, "%d bytes of dynamic shared memory on sm_%d", value, arch);
+  function->dynamic_shared_limit = value;
+  return SUCCESS;
+}
+
+cu_result api::OccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cu_function function,
+                                                         int threads, size_t shared_bytes) {
+  SIM_TRY(functions.check(function));
+  *blocks = int(occupancy(function, threads, shared_bytes));
+  return SUCCESS;
+}
+
+cu_result api::LaunchKernel(cu_function function, unsigned blocks_x, unsigned blocks_y,
+                            unsigned blocks_z, unsigned threads_x, unsigned threads_y,
+                            unsigned threads_z, unsigned shared_bytes, cu_stream stream,
+                            void **arguments, void **extra) {
+  SIM_TRY(functions.check(function));
+  if (extra) return refuse(ERROR_NOT_SUPPORTED, "packed launch arguments are not modelled");
+  Launch launch = {function->kernel,
+                   {blocks_x, blocks_y, blocks_z},
+                   {threads_x, threads_y, threads_z},
+                   function->module->static_shared_bytes,
+                   shared_bytes,
+                   0,
+                   {}};
+  launch.resident_blocks =
+      settings().multiprocessors * occupancy(function, volume(launch.block_size), shared_bytes);
+  if (!within(launch.grid_size, {0x7fffffff, 65535, 65535}) ||
+      !within(launch.block_size, {1024, 1024, 64}) || launch.resident_blocks == 0)
+    return refuse(ERROR_INVALID_VALUE,
+                  "a launch of %u x %u x %u blocks, %u x %u x %u threads (at most %u) and %u bytes "
+                  "of dynamic shared memory (at most %u)",
+                  blocks_x, blocks_y, blocks_z, threads_x, threads_y, threads_z,
+                  function->kernel->max_threads, shared_bytes, function->dynamic_shared_limit);
+  for (unsigned k = 0; k < launch.kernel->argument_count; k++)
+    launch.arguments.emplace_back(static_cast<const char *>(arguments[k]),
+                                  launch.kernel->argument_bytes[k]);
+  return enqueue(stream, [launch = std::move(launch), context = function->context] {
+    return with_memory_guarded(context, [&] { return run_grid(launch); });
+  });
+}
+
+} // namespace sim
