@@ -1,0 +1,36 @@
+// What the host and the kernels both lay out in memory. Read as C and as C++.
+#pragma once
+
+enum { GP_MAX_ITEM_BYTES = 1024 };
+
+typedef enum gp_mistake_kind {
+  GP_NO_MISTAKE,
+  GP_BAD_INDEX,     // value: a parameter's index; limit: its size
+  GP_BAD_POSITION,  // value: the position; limit: the length
+  GP_BAD_COUNT,     // value: the count; limit: the bound
+  GP_BAD_OFFSET,    // value: the offset; limit: the length
+  GP_FALLING_OFFSET, // value: the offset; limit: the one before it
+  GP_EMPTY_SEGMENT, // value: the segment's position
+  GP_BAD_EDGE,      // value: the edge's position
+  GP_BAD_ORDER,
+  GP_BAD_DIVISION,
+} gp_mistake_kind;
+
+typedef struct gp_mistake {
+  const char *call; // a host address, which a kernel only passes on
+  long long value, limit;
+  unsigned kind; // written last
+} gp_mistake;
+
+// In device memory. The first to set `taken` describes its mistake to the host.
+typedef struct gp_mistake_log {
+  unsigned char zeros[GP_MAX_ITEM_BYTES]; // what a bad index reads
+  unsigned char sink[GP_MAX_ITEM_BYTES];  // where a bad index writes
+  gp_mistake *first;                      // in host memory
+  unsigned taken;
+} gp_mistake_log;
+
+// A reduction's last word to a host that polls for it.
+enum { GP_PENDING, GP_NO_RESULT, GP_HAS_RESULT };
+
+enum { GP_RADIX_BITS = 8, GP_RADIX = 1 << GP_RADIX_BITS, GP_MAX_DIGITS = 64 / GP_RADIX_BITS };

@@ -1,0 +1,37 @@
+// How running work tells the host that its input was wrong.
+#pragma once
+
+#include <gpuprim/common/abi.h>
+#include <gpuprim/common/atomics.hpp>
+#ifdef GP_CUDA
+#include <gpuprim/ptx.cuh>
+#define GP_RARE __noinline__
+#else
+#define GP_RARE __attribute__((noinline, cold))
+#endif
+
+namespace gpuprim {
+
+static GP_RARE void log_mistake(gp_mistake_log *log, const char *call, u32 kind, i64 value,
+                                i64 limit) {
+  if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
+  log->first->call = call;
+  log->first->value = value;
+  log->first->limit = limit;
+#ifdef GP_CUDA
+  ptx::store<ptx::Access::release_system>(&log->first->kind, kind);
+#else
+  log->first->kind = kind;
+#endif
+}
+
+struct Reporter {
+  gp_mistake_log *log;
+  const char *call;
+
+  GP_INLINE void operator()(gp_mistake_kind kind, i64 value = 0, i64 limit = 0) const {
+    log_mistake(log, call, kind, value, limit);
+  }
+};
+
+} // namespace gpuprim

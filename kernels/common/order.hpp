@@ -1,0 +1,70 @@
+// The built-in order: NaN is the largest value and equals itself, and -0.0 equals 0.0.
+#pragma once
+
+#include <gpuprim/common/types.hpp>
+
+namespace gpuprim {
+
+template <class T> GP_INLINE bool is_nan(T value) {
+  return Arithmetic<T>(value) != Arithmetic<T>(value);
+}
+
+// Exact for any two number types, where C++ would round one or reinterpret its sign.
+template <class A, class B> GP_INLINE bool is_below(A a, B b) {
+  if constexpr (is_float<A> && is_float<B>) {
+    return Arithmetic<A>(a) < Arithmetic<B>(b);
+  } else if constexpr (is_float<A>) {
+    return f64(a) < f64(b) || (f64(a) == f64(b) && convert<B>(a) < b);
+  } else if constexpr (is_float<B>) {
+    if (f64(a) != f64(b)) return f64(a) < f64(b);
+    return a < convert<A>(b) || (sizeof(A) == 8 && f64(b) == f64(highest<A>));
+  } else if constexpr (is_signed<A> == is_signed<B>) {
+    return a < b;
+  } else if constexpr (is_signed<A>) {
+    return a < 0 || u64(a) < u64(b);
+  } else {
+    return b > 0 && u64(a) < u64(b);
+  }
+}
+
+template <class A, class B> GP_INLINE bool precedes(A a, B b) {
+  return is_below(a, b) || (is_nan(b) && !is_nan(a));
+}
+
+// Structs compare by field, so that padding never counts.
+template <class T> GP_INLINE bool equals(const T &a, const T &b) {
+  if constexpr (is_struct<T>) return a.gp_equals(b);
+  else return Arithmetic<T>(a) == Arithmetic<T>(b) || (is_nan(a) && is_nan(b));
+}
+
+template <class T, u64 count> GP_INLINE bool equals(const T (&a)[count], const T (&b)[count]) {
+  bool all = true;
+  for (u64 k = 0; k < count; k++) all &= equals(a[k], b[k]);
+  return all;
+}
+
+template <class T> using Rank = Either<sizeof(T) == 8, u64, u32>;
+
+// An unsigned number, no wider than the key, that sorts as the key does.
+template <class T> GP_INLINE Rank<T> rank_of(T key) {
+  constexpr Rank<T> sign = Rank<T>(1) << (8 * sizeof(T) - 1), all = sign | (sign - 1);
+  const Rank<T> bits = from_bytes<Bits<sizeof(T)>>(&key);
+  if constexpr (is_float<T>) {
+    // Negating the magnitude, where flipping its bits would do, brings the zeros together.
+    const Rank<T> rank = bits & sign ? (0 - bits) & all : bits | sign;
+    return is_nan(key) ? all : bits == sign ? sign : rank;
+  } else {
+    return is_signed<T> ? bits ^ sign : bits;
+  }
+}
+
+// Some neighbouring bits of a key's rank. `flip` is all ones to sort downward.
+struct Digit {
+  u32 shift, mask, flip;
+
+  template <class T> GP_INLINE u32 operator()(T key) const {
+    return (u32(rank_of(key) >> shift) ^ flip) & mask;
+  }
+};
+
+} // namespace gpuprim

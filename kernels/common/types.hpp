@@ -1,0 +1,164 @@
+// The item types, what is known of them at compile time, and conversions between them.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+#define GP_INLINE __forceinline__
+#define GP_BUILTIN(name) ::name
+#else
+#define GP_INLINE inline
+#define GP_BUILTIN(name) __builtin_##name
+#endif
+
+namespace gpuprim {
+
+using i8 = signed char;
+using i16 = short;
+using i32 = int;
+using i64 = long long;
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+using f32 = float;
+using f64 = double;
+
+template <class A, class B> constexpr bool is_same = false;
+template <class A> constexpr bool is_same<A, A> = true;
+
+template <bool first, class A, class B> struct Choice { using Type = A; };
+template <class A, class B> struct Choice<false, A, B> { using Type = B; };
+template <bool first, class A, class B> using Either = typename Choice<first, A, B>::Type;
+
+// The unsigned integer of a given size.
+template <int bytes>
+using Bits = Either<bytes == 1, u8, Either<bytes == 2, u16, Either<bytes == 4, u32, u64>>>;
+
+GP_INLINE void copy_bytes(void *to, const void *from, u64 count) {
+  GP_BUILTIN(memcpy)(to, from, count);
+}
+
+template <class T> GP_INLINE T from_bytes(const void *bytes) {
+  T value;
+  copy_bytes(&value, bytes, sizeof(T));
+  return value;
+}
+
+template <class T> constexpr T lesser(T a, T b) { return b < a ? b : a; }
+template <class T> constexpr T greater(T a, T b) { return a < b ? b : a; }
+template <class T> constexpr T divide_up(T a, T b) { return (a + b - 1) / b; }
+
+#ifdef __CUDACC_RTC__
+GP_INLINE int count_ones(u32 bits) { return __popc(bits); }
+GP_INLINE int count_ones(u64 bits) { return __popcll(bits); }
+GP_INLINE int leading_zeros(u32 bits) { return __clz(bits); }
+GP_INLINE int leading_zeros(u64 bits) { return __clzll(bits); }
+GP_INLINE f64 unfused_product(f64 a, f64 b) { return __dmul_rn(a, b); }
+#else
+inline int count_ones(u32 bits) { return __builtin_popcount(bits); }
+inline int count_ones(u64 bits) { return __builtin_popcountll(bits); }
+inline int leading_zeros(u32 bits) { return bits ? __builtin_clz(bits) : 32; }
+inline int leading_zeros(u64 bits) { return bits ? __builtin_clzll(bits) : 64; }
+inline f64 unfused_product(f64 a, f64 b) { return a * b; } // the host compiler is told not to fuse
+#endif
+
+// A 16-bit float with `fraction` bits after the point. It is stored; arithmetic is done in f32.
+template <int fraction> struct Half {
+  u16 bits;
+
+  Half() = default;
+  template <class Number, class = decltype(f64(Number()))> Half(Number value) {
+    if constexpr (is_same<Number, f32>) bits = rounded(value);
+    else bits = rounded(to_odd(f64(value)));
+  }
+
+  operator f32() const {
+    u32 wide = u32(bits) << 16;
+    if constexpr (!brain) {
+      const u32 sign = wide & 0x80000000;
+      wide = (bits & 0x7fff) << 13;
+      const f32 scaled = from_bytes<f32>(&wide) * 0x1p112F;
+      wide = sign | (wide >= 0x0f800000 ? wide | 0x7f800000 : from_bytes<u32>(&scaled));
+    }
+    return from_bytes<f32>(&wide);
+  }
+
+  Half &operator+=(f32 other) { return *this = *this + other; }
+  Half &operator-=(f32 other) { return *this = *this - other; }
+  Half &operator*=(f32 other) { return *this = *this * other; }
+  Half &operator/=(f32 other) { return *this = *this / other; }
+
+private:
+  static constexpr bool brain = fraction == 7;
+
+  // An inexact f32 is made odd, so that rounding it again is as good as rounding once.
+  static f32 to_odd(f64 exact) {
+    const f32 near = f32(exact);
+    u32 word = from_bytes<u32>(&near);
+    if (near != exact && exact == exact) word = (word - ((near > exact) == (exact > 0))) | 1;
+    return from_bytes<f32>(&word);
+  }
+
+  static u16 rounded(f32 value) {
+    constexpr int dropped = 23 - fraction;
+    const u32 sign = from_bytes<u32>(&value) >> 16 & 0x8000;
+    u32 size = from_bytes<u32>(&value) & 0x7fffffff;
+    if (size > 0x7f800000) return sign | (brain ? 0x7fc0 : 0x7e00);
+    if constexpr (!brain) {
+      if (size >= 0x47800000) return sign | 0x7c00;
+      if (size < 0x38800000) { // subnormal: adding a half leaves it rounded in the low bits
+        const f32 sum = from_bytes<f32>(&size) + 0.5F;
+        return sign | (from_bytes<u32>(&sum) - 0x3f000000);
+      }
+      size -= 112 << 23;
+    }
+    return sign | (size + (1 << (dropped - 1)) - 1 + (size >> dropped & 1)) >> dropped;
+  }
+};
+using f16 = Half<10>;
+using bf16 = Half<7>;
+
+template <class A, class B> struct Pair {
+  A first;
+  B second;
+};
+
+template <class T> constexpr bool is_half = is_same<T, f16> || is_same<T, bf16>;
+template <class T> constexpr bool is_float = is_same<T, f32> || is_same<T, f64> || is_half<T>;
+template <class T> constexpr bool is_struct = __is_class(T) && !is_half<T>;
+template <class T> constexpr bool is_integer = !is_float<T> && !is_struct<T>; // bool too
+template <class T> constexpr bool is_signed = T(-1) < T(0);
+
+// The type in which operators see a T.
+template <class T> using Arithmetic = Either<is_half<T>, f32, T>;
+
+template <class T> constexpr T highest = T(~0ULL >> (64 - 8 * sizeof(T) + is_signed<T>));
+template <class T> constexpr T lowest = is_signed<T> ? T(~0ULL << (8 * sizeof(T) - 1)) : T(0);
+
+// As in C++, except that a float becomes an integer by saturating, and NaN becomes 0.
+template <class To, class From> GP_INLINE To convert(const From &from) {
+  if constexpr (is_float<From> && is_integer<To> && !is_same<To, bool>) {
+    using Real = Arithmetic<From>;
+    const Real value = from;
+    if (value >= Real(highest<To>)) return highest<To>;
+    if (value <= Real(lowest<To>)) return lowest<To>;
+    return value == value ? To(value) : To(0);
+  } else {
+    return static_cast<To>(from);
+  }
+}
+
+// A value that may be missing, for folds that have no identity to start from.
+template <class T> struct Maybe {
+  T value;
+  bool present;
+
+  template <class Op> GP_INLINE T then(const T &later, const Op &op) const {
+    return present ? op(value, later) : later;
+  }
+  template <class Op> GP_INLINE void append(const T &later, const Op &op) {
+    value = then(later, op);
+    present = true;
+  }
+};
+
+} // namespace gpuprim

@@ -1,0 +1,24 @@
+// Work in which no item depends on another.
+#pragma once
+
+#include <gpuprim/cpu/tasks.hpp>
+
+namespace gpuprim {
+
+template <class Request> void copy(const Request &request, const gp_cpu_plan &plan) {
+  for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
+    GP_LOCAL(in);
+    GP_LOCAL(out);
+    for (i64 i = begin; i < end; i++) out.set(i, in.get(i));
+  });
+}
+
+// Statements may take long, so the chunks are small.
+template <class Request> void each(const Request &request, const gp_cpu_plan &plan) {
+  for_chunks(plan, request.length.get(), GP_CPU_CHUNK / 16, [&](i64, i64 begin, i64 end) {
+    GP_LOCAL(op);
+    for (i64 i = begin; i < end; i++) op(i);
+  });
+}
+
+} // namespace gpuprim

@@ -1,0 +1,139 @@
+// The stable radix sort of buffers. All threads split a large stretch by its highest bits that
+// vary; one thread then finishes each bucket in its cache, from the lowest bits up.
+#pragma once
+
+#include <gpuprim/common/order.hpp>
+#include <gpuprim/cpu/tasks.hpp>
+
+namespace gpuprim {
+
+template <class Request> class RadixSort {
+public:
+  RadixSort(const Request &request, const gp_cpu_plan &plan)
+      : plan(plan), out{request.keys_out.data, request.values_out.data},
+        spare{static_cast<Key *>(plan.scratch[0]), static_cast<Value *>(plan.scratch[1])},
+        places(static_cast<i64 *>(plan.scratch[2])), flip(request.descending ? ~0U : 0),
+        counted(bits_below(int(request.high_bit)) & ~bits_below(int(request.low_bit))) {}
+
+  using Key = ItemOf<decltype(Request::keys)>;
+  using Value = ItemOf<decltype(Request::values)>;
+  struct Items {
+    Key *keys;
+    Value *values;
+  };
+
+  // Sorts a stretch of `from` into the same stretch of the output.
+  void sort(Items from, i64 begin, i64 end) {
+    if (end - begin <= bucket_items) return finish(from, begin, end);
+    const i64 share = divide_up(end - begin, plan.pieces), pieces = divide_up(end - begin, share);
+    const auto for_pieces = [&](auto visit) {
+      for_chunks(plan, end - begin, share, [&](i64 piece, i64 first, i64 last) {
+        visit(places + piece * GP_CPU_RADIX, begin + first, begin + last);
+      });
+    };
+
+    u64 varying = 0;
+    for_pieces([&](i64 *, i64 first, i64 last) {
+      __atomic_fetch_or(&varying, varying_bits(from.keys, first, last, from.keys[begin]), __ATOMIC_RELAXED);
+    });
+    if (!varying) return for_pieces([&](i64 *, i64 first, i64 last) { move_out(from, first, last); });
+
+    const int top = 64 - leading_zeros(varying);
+    const int wanted = lesser(64 - leading_zeros(u64(end - begin) / bucket_items) + 2, 11);
+    const int shift = greater(top - wanted, lowest_bit(varying));
+    const Digit digit{u32(shift), u32(bits_below(top - shift)), flip};
+    for_pieces([&](i64 *mine, i64 first, i64 last) { count(from, first, last, digit, mine); });
+    i64 next = begin;
+    for (u32 value = 0; value <= digit.mask; value++)
+      for (i64 piece = 0; piece < pieces; piece++) advance(places[piece * GP_CPU_RADIX + value], next);
+    const Items to = other(from);
+    for_pieces([&](i64 *mine, i64 first, i64 last) { scatter(from, to, first, last, digit, mine); });
+
+    const i64 *ends = places + (pieces - 1) * GP_CPU_RADIX;
+    parallel(plan, digit.mask + 1, [&](i64 value) {
+      const i64 first = value ? ends[value - 1] : begin;
+      if (ends[value] - first <= bucket_items) finish(to, first, ends[value]);
+    });
+    // The large buckets' ends are set aside, a row a level, as sorting one reuses `places`.
+    i64 *saved = places + (GP_CPU_MAX_SORT_PIECES + depth++) * GP_CPU_RADIX;
+    copy_bytes(saved, ends, (digit.mask + 1) * sizeof(i64));
+    for (u32 value = 0; value <= digit.mask; begin = saved[value++])
+      if (saved[value] - begin > bucket_items) sort(to, begin, saved[value]);
+    depth--;
+  }
+
+private:
+  static constexpr i64 item_bytes = sizeof(Key) + Request::has_values * sizeof(Value);
+  static constexpr i64 bucket_items = (512 << 10) / item_bytes;
+
+  const gp_cpu_plan &plan;
+  const Items out, spare;
+  i64 *const places;
+  const u32 flip;
+  const u64 counted;
+  int depth = 0;
+
+  static u64 bits_below(int bit) { return bit < 64 ? (1ULL << bit) - 1 : ~0ULL; }
+  static int lowest_bit(u64 bits) { return __builtin_ctzll(bits); }
+
+  // The input may be the output, so the first pass goes to the spare buffers.
+  Items other(Items from) const { return from.keys == spare.keys ? out : spare; }
+
+  u64 varying_bits(const Key *keys, i64 begin, i64 end, Key sample) const {
+    Rank<Key> varying = 0;
+    for (i64 i = begin; i < end; i++) varying |= rank_of(keys[i]) ^ rank_of(sample);
+    return varying & counted;
+  }
+
+  template <class Place> static void advance(Place &count, Place &next) {
+    const Place start = next;
+    next += count;
+    count = start;
+  }
+
+  template <class Place> static void count(Items from, i64 begin, i64 end, Digit digit, Place *counts) {
+    for (u32 value = 0; value <= digit.mask; value++) counts[value] = 0;
+    for (i64 i = begin; i < end; i++) counts[digit(from.keys[i])]++;
+  }
+
+  template <class Place>
+  static void scatter(Items from, Items to, i64 begin, i64 end, Digit digit, Place *next) {
+    for (i64 i = begin; i < end; i++) {
+      const Key key = from.keys[i];
+      const Place place = next[digit(key)]++;
+      to.keys[place] = key;
+      if constexpr (Request::has_values) to.values[place] = from.values[i];
+    }
+  }
+
+  void move_out(Items from, i64 begin, i64 end) const {
+    if (begin == end) return;
+    if (from.keys != out.keys) copy_bytes(out.keys + begin, from.keys + begin, (end - begin) * sizeof(Key));
+    if (Request::has_values && from.values != out.values)
+      copy_bytes(out.values + begin, from.values + begin, (end - begin) * sizeof(Value));
+  }
+
+  void finish(Items from, i64 begin, i64 end) const {
+    u64 varying = begin < end ? varying_bits(from.keys, begin, end, from.keys[begin]) : 0;
+    const int widest = end - begin < 2048 ? 8 : 11;
+    while (varying) {
+      const int shift = lowest_bit(varying), left = 64 - leading_zeros(varying) - shift;
+      const int bits = divide_up(left, divide_up(left, widest));
+      const Digit digit{u32(shift), u32(bits_below(bits)), flip};
+      u32 next[GP_CPU_RADIX], start = 0;
+      count(from, begin, end, digit, next);
+      for (u32 value = 0; value <= digit.mask; value++) advance(next[value], start);
+      const Items to = other(from);
+      scatter(from, {to.keys + begin, to.values + begin}, begin, end, digit, next);
+      from = to;
+      varying &= ~bits_below(shift + bits);
+    }
+    move_out(from, begin, end);
+  }
+};
+
+template <class Request> void radix_sort(const Request &request, const gp_cpu_plan &plan) {
+  RadixSort(request, plan).sort({request.keys.data, request.values.data}, 0, request.length.get());
+}
+
+} // namespace gpuprim

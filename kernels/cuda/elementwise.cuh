@@ -1,0 +1,26 @@
+// Work in which no item depends on another.
+#pragma once
+
+#include <gpuprim/plan.h>
+#include <gpuprim/span.cuh>
+
+namespace gpuprim {
+
+template <class Tuning, class Request> GP_INLINE void copy(const Request &request, const gp_plan &) {
+  const i64 length = request.length.get();
+  for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
+    const Span<Tuning> span(tile, length, request.aligned);
+    ItemOf<decltype(request.in)> items[Tuning::rows][Tuning::run];
+    span.load(request.in, items);
+    span.store(request.out, items);
+  }
+}
+
+template <class Tuning, class Request> GP_INLINE void each(const Request &request, const gp_plan &) {
+  const i64 length = request.length.get(), threads = i64(gridDim.x) * Tuning::threads;
+#pragma unroll 1
+  for (i64 i = i64(blockIdx.x) * Tuning::threads + threadIdx.x; i < length; i += threads)
+    request.op(i);
+}
+
+} // namespace gpuprim
