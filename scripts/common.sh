@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and builds the module.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# Prints the comment at the top of the calling script.
+usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+
+has_command() { command -v "$1" >/dev/null; }
+
+has_lua_module() { lua5.4 -e "os.exit(package.searchpath('$1', package.path) ~= nil)" 2>/dev/null; }
+
+has_lua_headers() {
+  local prefixes prefix
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}:/usr/local:/usr"
+  for prefix in "${prefixes[@]}"; do
+    grep -qs 'LUA_VERSION_NUM\s*504' "$prefix"/include/{lua*/,}lua.h && return
+  done
+  return 1
+}
+
+# Looks for what a Debian package provides, since it may have come from somewhere else.
+has_package() {
+  case $1 in
+    liblua5.4-dev) has_lua_headers ;;
+    lua-busted) has_lua_module busted.runner ;;
+    lua-system) has_lua_module system ;;
+    lua-check) has_command luacheck ;;
+    libclang-rt-dev) compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/*asan*" >/dev/null ;;
+    locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
+    *) has_command "$1" ;;
+  esac
+}
+
+# need PACKAGE...: installs the missing ones if that takes no password, or else says how to.
+need() {
+  local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+  for package; do has_package "$package" || missing+=("$package"); done
+  ((${#missing[@]})) || return 0
+  has_command apt-get || fail "Install these first (the names are Debian's): ${missing[*]}"
+  if ((EUID != 0)); then
+    sudo -n true 2>/dev/null ||
+      fail "Run this first: sudo apt-get update && sudo apt-get install -y ${missing[*]}"
+    as_root=(sudo -n "${as_root[@]}")
+  fi
+  echo "Installing ${missing[*]}" >&2
+  quietly "${as_root[@]}" apt-get update
+  quietly "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# shellcheck disable=SC2034 # for the scripts that source this one
+toolchain=(lua5.4 liblua5.4-dev cmake make g++)
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || fail "$output"$'\n'"Failed: $*"
+}
+
+# build FOLDER [CMAKE OPTION]...
+build() {
+  echo "Building in ${1#"$root"/}" >&2
+  quietly cmake -S "$root" -B "$@"
+  quietly cmake --build "$1" --parallel "$(nproc)"
+}
+
+# use_build FOLDER: makes `require "gpuprim"` find that build and this checkout's Lua files.
+use_build() {
+  export LUA_CPATH_5_4="$1/?.so;${LUA_CPATH_5_4:-${LUA_CPATH:-;}}"
+  export LUA_PATH_5_4="$root/lua/?.lua;$root/lua/?/init.lua;$root/?.lua;${LUA_PATH_5_4:-${LUA_PATH:-;}}"
+}
+
+# Kernels compiled for the stand-in depend on its headers, which gpuprim's cache cannot know of.
+use_spec_cache() {
+  local version
+  version=$(cat "$root"/spec/sim/device/* | cksum)
+  export GPUPRIM_CACHE_DIR=${GPUPRIM_CACHE_DIR:-$root/build/cache-${version%% *}}
+}
