@@ -1,0 +1,2 @@
+-- Busted, for whichever interpreter runs this file: the system's `busted` may be tied to Lua 5.1.
+require "busted.runner" { standalone = false }
