@@ -82,3 +82,19 @@ use_spec_cache() {
   version=$(cat "$root"/spec/sim/device/* | cksum)
   export GPUPRIM_CACHE_DIR=${GPUPRIM_CACHE_DIR:-$root/build/cache-${version%% *}}
 }
+
+# step NAME COMMAND...: runs one of several checks, and goes on if it fails. Were the command tested
+# by `if` or `||`, bash would ignore the failures inside it.
+failed_steps=0
+step() {
+  local start=$SECONDS status outcome=ok
+  set +e
+  (
+    set -e
+    "${@:2}"
+  )
+  status=$?
+  set -e
+  ((status == 0)) || outcome=FAILED failed_steps=$((failed_steps + 1))
+  echo "== $1: $outcome in $((SECONDS - start)) s"
+}
