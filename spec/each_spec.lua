@@ -1,0 +1,63 @@
+local gp = require "gpuprim"
+local arrays = require "spec.support.arrays"
+local expect = require "spec.support.expect"
+local lengths = require "spec.support.lengths"
+local numbers = require "spec.support.numbers"
+
+local N = lengths.several_tiles
+
+describe("each", function()
+  it("runs once for each i below a number, or below a length #sanitize", function()
+    for _, n in ipairs(lengths.classes) do
+      local visits = gp.buffer("u32", n + 1)
+      for _, length in ipairs { n, n + 0.0, gp.empty("u8", n), gp.range(1, n) } do
+        gp.each(length, { "visits[i] += 1", visits = visits })
+      end
+      expect.same(arrays.join(arrays.filled(n, 4), { 0 }), visits)
+    end
+  end)
+
+  it("takes statements, helpers, an early return, and structs to change", function()
+    local Ball = gp.struct("Ball", { { "height", "f32" }, { "bounces", "u8" } })
+    local balls = gp.buffer(Ball, { { height = 5, bounces = 0 }, { height = 1, bounces = 0 } })
+    gp.each(balls, { [[
+      balls[i].height -= drop;
+      if (balls[i].height >= 0) return;
+      bounce(balls[i]);]],
+      "void bounce(Ball& ball) { ball.height *= -1; ball.bounces++; }",
+      balls = balls, drop = 1.5,
+    })
+    expect.same({ { height = 3.5, bounces = 0 }, { height = 0.5, bounces = 1 } }, balls)
+  end)
+
+  local ATOMIC_TYPES = { "i32", "u32", "i64", "u64", "f32", "f64" }
+  for type, tag in numbers.sample(ATOMIC_TYPES, "i32", "u64", "f32") do
+    it(("has atomics on %s%s"):format(type, tag), function()
+      local n = 5000
+      local cells, taken = gp.buffer(type, { 0, 100, 0, 0, 0, 0 }), gp.buffer("i32", n)
+      gp.each(n, { ([[
+        using V = %s;
+        taken[i64(atomicAdd(&cells[0], 1))] = 1;
+        atomicMin(&cells[1], V(i + 7));
+        atomicMax(&cells[2], V(i));
+        atomicAdd(&cells[4], atomicExch(&cells[3], V(2)));
+        for (V seen = 0, found; (found = atomicCAS(&cells[5], seen, seen + 3)) != seen;)
+          seen = found;
+      ]]):format(type), cells = cells, taken = taken })
+      assert.same({ n, 7, n - 1, 2, 2 * (n - 1), 3 * n }, cells:totable())
+      expect.same(arrays.filled(n, 1), taken)
+    end)
+  end
+
+  it("loses no atomic add between threads", function()
+    local totals = gp.buffer("i64", 3)
+    gp.each(4 * N, { "atomicAdd(&totals[i % 3], i);", totals = totals })
+    expect.same(2 * N * (4 * N - 1), totals[1] + totals[2] + totals[3])
+  end)
+
+  it("refuses a length that is none", function()
+    for _, n in ipairs { -1, 1.5, "3", {} } do
+      expect.error("argument", function() gp.each(n, "i;") end, "each")
+    end
+  end)
+end)

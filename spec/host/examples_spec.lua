@@ -1,0 +1,38 @@
+-- Every example checks its own answers against plain Lua, and fails if they differ.
+local child = require "spec.support.child"
+local expect = require "spec.support.expect"
+
+local function run(name, ...)
+  local result = child.run_file("examples/" .. name, { args = { ... } })
+  assert(result.ok, result.output)
+  return result.output
+end
+
+local function count_words(text)
+  local folder <close> = child.folder()
+  return run("words.lua", folder:write("a text.txt", text), 1000)
+end
+
+describe("the example", function()
+  for name in child.shell("ls examples").output:gmatch "%S+%.lua" do
+    it(name .. " agrees with plain Lua", function()
+      assert.matches("%d", run(name))
+    end)
+  end
+
+  it("words.lua counts the file that it is given, and names the device", function()
+    expect.contains(count_words "The cat, the hat.\r\nTHE END; the\tcat", "8 words, 4 of them",
+      "4  the\n", "2  cat\n", "Running on c")
+  end)
+
+  it("words.lua takes a file with no words", function()
+    expect.contains(count_words "", "0 words, 0 of them")
+    expect.contains(count_words "1 + 1 = 2\0\255", "0 words, 0 of them")
+  end)
+
+  it("words.lua names a file that it cannot open", function()
+    local result = child.run_file("examples/words.lua", { args = { "no-such-file" } })
+    assert.is_false(result.ok)
+    expect.contains(result.output, "no-such-file")
+  end)
+end)

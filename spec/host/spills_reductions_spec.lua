@@ -1,0 +1,15 @@
+local matrix = require "spec.support.matrix"
+
+describe("no local memory in", function()
+  matrix.add_family("reductions", {
+    reduce = "Record32",
+    sum = "f16",
+    min = "f64",
+    max = "i8",
+    count = "u16",
+    argmin = "f32",
+    argmax = "u64",
+    find = "Record12",
+    histogram = "u8",
+  })
+end)

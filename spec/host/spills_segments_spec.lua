@@ -1,0 +1,10 @@
+local matrix = require "spec.support.matrix"
+
+describe("no local memory in", function()
+  matrix.add_family("segments", {
+    segmented_reduce = "Record32",
+    segmented_scan = "f64",
+    segmented_sort = "f32",
+    ["segmented_sort with values"] = "u64",
+  })
+end)

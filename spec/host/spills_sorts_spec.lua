@@ -1,0 +1,11 @@
+local matrix = require "spec.support.matrix"
+
+describe("no local memory in", function()
+  matrix.add_family("sorts", {
+    sort = "f32",
+    ["sort with less"] = "Record32",
+    sort_by_key = "u64",
+    argsort = "i16",
+    topk = "f64",
+  })
+end)

@@ -1,0 +1,38 @@
+-- Lengths at which tiles look back past more than one window of others.
+local gp = require "gpuprim"
+local device = require "spec.support.device"
+local expect = require "spec.support.expect"
+local lengths = require "spec.support.lengths"
+local numbers = require "spec.support.numbers"
+local trial = require "spec.support.trial"
+
+local BY_REFERENCE = { "scan", "select", "reduce_by_key", "reduce", "partition in three", "unique",
+  "scan_by_key", "segmented_reduce", "segmented_scan", "histogram", "argmin" }
+
+describe("over millions of items,", function()
+  for name, tag in numbers.sample(BY_REFERENCE, "scan", "select", "reduce_by_key", "reduce") do
+    it(name .. " agrees with plain Lua" .. tag, function()
+      trial.sweep(name, { lengths.many_tiles })
+    end)
+  end
+
+  -- These have closed forms, so the device can check them itself.
+  local n = device.choose { gpu = 20000003, default = lengths.many_tiles }
+  local function count_in(x, source)
+    return x:count { source, n = n }
+  end
+
+  it("segments and runs of seven items are summed", function()
+    local ones, sevens = gp.empty("u32", n):fill(1), gp.range(0, n, 7):copy()
+    expect.same(n // 7, count_in(ones:segmented_reduce(sevens), "x == 7 && i < n"))
+    local keys = gp.range(0, n - 1):map("x / 7", "u32"):copy()
+    expect.same(n, count_in(keys:scan_by_key(ones), "x == i % 7 + 1 && i < n"))
+    expect.same((n + 6) // 7, count_in(keys:unique(), "x == i && i < n"))
+  end)
+
+  it("two sorted halves merge", function()
+    local even = gp.range(0, n - 1, 2, { type = "u32" }):copy()
+    local odd = gp.range(1, n - 1, 2, { type = "u32" }):copy()
+    expect.same(n, count_in(even:merge(odd), "x == i && i < n"))
+  end)
+end)

@@ -1,0 +1,100 @@
+local gp = require "gpuprim"
+local arrays = require "spec.support.arrays"
+local expect = require "spec.support.expect"
+local kinds = require "spec.support.kinds"
+local lengths = require "spec.support.lengths"
+local random = require "spec.support.random"
+local reference = require "spec.support.reference"
+
+local N = lengths.several_tiles
+local less = kinds.usual.less
+
+local function words(values)
+  return gp.buffer("u32", values)
+end
+
+describe("merge is stable", function()
+  -- Each side is { length, least, greatest }.
+  local SIDES = {
+    ["with an empty side"] = { { 0, 0, 0 }, { 5000, 0, 99 } },
+    ["with one item against many"] = { { 1, 50, 50 }, { N, 0, 99 } },
+    ["when the sides do not interleave"] = { { 20000, 0, 99 }, { 9000, 100, 199 } },
+    ["when all keys are equal"] = { { 20000, 7, 7 }, { 9000, 7, 7 } },
+  }
+  for name, sides in pairs(SIDES) do
+    it(name .. ", either way round and in both directions", function()
+      local rng = random.new(1)
+      for _, descending in ipairs { false, true } do
+        local order = descending and reference.reversed() or nil
+        local a = reference.sort(rng:integers(table.unpack(sides[1])), order)
+        local b = reference.sort(rng:integers(table.unpack(sides[2])), order)
+        local va, vb = rng:numbers("u32", #a), rng:numbers("u32", #b)
+        for _ = 1, 2 do
+          local options = { descending = descending }
+          local expected = { reference.merge_by_key(a, va, b, vb, order) }
+          expect.same(expected, { words(a):merge_by_key(words(va), words(b), words(vb), options) })
+          expect.same(expected[1], words(a):merge(words(b), options))
+          a, va, b, vb = b, vb, a, va
+        end
+      end
+    end)
+  end
+
+  it("with `less`", function()
+    local rng = random.new(2)
+    local a = reference.sort(rng:numbers("u32", N), less.lua)
+    local b = reference.sort(rng:numbers("u32", 9000), less.lua)
+    expect.same(reference.merge(a, b, less.lua), words(a):merge(words(b), { less = less.source }))
+  end)
+end)
+
+describe("merge", function()
+  it("refuses sides of different types, and structs without `less`", function()
+    local records = gp.buffer(kinds.record(8).type, 2)
+    expect.error("argument", function() words(2):merge(gp.buffer("f32", 2)) end, "u32", "f32")
+    expect.error("argument", function() records:merge(records) end, "less")
+  end)
+
+  it("of unsorted sides touches no stray memory #sanitize", function()
+    local values = random.new(3):permutation(N)
+    local finished, result = pcall(function()
+      return words(values):slice(1, 9000):merge(words(values):slice(9001)):totable()
+    end)
+    assert.is_true(finished and #result == N or expect.kind_of(result) == "argument")
+  end)
+end)
+
+describe("lower_bound and upper_bound", function()
+  it("give where each needle would go, from 1 or from 0", function()
+    local sorted, needles = words { 10, 20, 20, 30 }, words { 5, 20, 25, 30, 35 }
+    expect.same({ 1, 2, 4, 4, 5 }, sorted:lower_bound(needles))
+    expect.same({ 1, 4, 4, 5, 5 }, sorted:upper_bound(needles))
+    expect.same({ 0, 1, 3, 3, 4 }, sorted:lower_bound(needles, { base = 0 }))
+    expect.same({ 1, 1, 1, 1, 1 }, words(0):upper_bound(needles))
+  end)
+
+  it("take `less`, and give positions of `type`", function()
+    local options = { less = "a > b", type = "u8" }
+    local positions = words({ 30, 20, 20, 10 }):upper_bound(words { 20 }, options)
+    expect.same({ "u8", { 4 } }, { positions.type.name, positions })
+    expect.error("argument", function() words(255):upper_bound(words { 0 }, options) end, "u8")
+  end)
+
+  it("compare by value, whatever the needles' type", function()
+    local sorted = words { 0, 2, 3, 0xffffffff }
+    expect.same({ 1, 5, 2 }, sorted:lower_bound { -1, 1 << 32, 2 })
+    expect.same({ 1, 3, 5, 5 }, sorted:lower_bound { -0.5, 2.5, 1e30, 0 / 0 })
+  end)
+
+  it("compare 64-bit values exactly", function()
+    local big = 1 << 53
+    local signed, unsigned = gp.buffer("i64", { -1, big, big + 1 }), gp.buffer("u64", { 0, -1 })
+    expect.same({ 3 }, signed:upper_bound(gp.buffer("f64", { big })))
+    expect.same({ 2, 4 }, signed:lower_bound(unsigned))
+  end)
+
+  it("search a view far longer than memory", function()
+    local needles = arrays.build(100, function(k) return k * 10000000019 end)
+    expect.same(needles, gp.range(1, 1 << 40):lower_bound(needles))
+  end)
+end)

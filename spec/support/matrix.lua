@@ -1,0 +1,71 @@
+-- The zero-spill matrix: no kernel may use local memory, for any item of up to 32 bytes, on any
+-- architecture. It needs NVRTC but no GPU. SPEC_MATRIX=all takes every type, not only a sample.
+local busted = require "busted"
+local gp = require "gpuprim"
+local arrays = require "spec.support.arrays"
+local catalogue = require "spec.support.catalogue"
+local kinds = require "spec.support.kinds"
+local numbers = require "spec.support.numbers"
+local trial = require "spec.support.trial"
+
+local matrix = {}
+
+matrix.TARGETS = { "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120" }
+
+local KINDS = arrays.join(
+  arrays.map(numbers.all, kinds.number),
+  arrays.map({ 8, 12, 16, 24, 32 }, kinds.record)
+)
+
+--- Why nothing can be compiled for a GPU here, or nil if it can.
+function matrix.obstacle()
+  local nvrtc = gp.info().nvrtc
+  return not (nvrtc and nvrtc.version) and "NVRTC is not installed" or nil
+end
+
+--- Compiles all that `action` could need for every architecture, and fails if any of it spills.
+function matrix.check(action)
+  local spills, compiled = {}, {}
+  for _, row in ipairs(gp.precompile(action, { targets = matrix.TARGETS })) do
+    compiled[row.target] = row.registers > 0
+    if row.local_bytes ~= 0 then
+      table.insert(spills, ("%s on %s: %d bytes"):format(row.name, row.target, row.local_bytes))
+    end
+  end
+  for _, target in ipairs(matrix.TARGETS) do
+    assert(compiled[target], "nothing was compiled for " .. target)
+  end
+  assert(#spills == 0, "local memory is used by\n" .. table.concat(spills, "\n"))
+end
+
+--- Like busted's `it`, but pending where there is no NVRTC.
+function matrix.it(name, body)
+  if matrix.obstacle() then
+    busted.pending(("%s (%s)"):format(name, matrix.obstacle()))
+  else
+    busted.it(name, body)
+  end
+end
+
+local function add_primitive(primitive, sampled)
+  for _, kind in ipairs(KINDS) do
+    local wanted = kind.name == sampled or os.getenv "SPEC_MATRIX" == "all"
+    if wanted and (kind.is_number or not primitive.numbers) then
+      matrix.it(("%s of %s"):format(primitive.name, kind.name), function()
+        local run = trial.new(primitive.name, 100, { kind = kind })
+        matrix.check(function() run:call() end)
+      end)
+    end
+  end
+end
+
+--- Adds the specs of one family of the catalogue. `sample` names a kind for each primitive.
+function matrix.add_family(family, sample)
+  for _, primitive in ipairs(catalogue) do
+    if primitive.family == family then
+      add_primitive(primitive, (assert(sample[primitive.name], primitive.name .. " has no sample")))
+    end
+  end
+end
+
+return matrix
