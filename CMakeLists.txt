@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(gpuprim VERSION 0.1.0 LANGUAGES C)
 
 option(GPUPRIM_WERROR "Treat warnings as errors" OFF)
+option(GPUPRIM_BUILD_TESTS "Build the stand-in driver and the test programs" OFF)
 set(GPUPRIM_LIBDIR "lib/lua/5.4" CACHE STRING "Where gpuprim/core.so is installed")
 set(GPUPRIM_LUADIR "share/lua/5.4" CACHE STRING "Where the Lua files are installed")
 if(NOT CMAKE_BUILD_TYPE)
@@ -40,3 +41,7 @@ set_target_properties(core PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY gpuprim
 
 install(TARGETS core DESTINATION "${GPUPRIM_LIBDIR}/gpuprim")
 install(DIRECTORY lua/gpuprim DESTINATION "${GPUPRIM_LUADIR}")
+
+if(GPUPRIM_BUILD_TESTS)
+  add_subdirectory(spec/sim)
+endif()

@@ -79,12 +79,15 @@ typedef struct gp_driver {
   GP_DRIVER_FUNCTIONS(GP_DECLARE)
 #undef GP_DECLARE
   int version;       // 1000 * major + 10 * minor
+  int device_count;
   char path[512];    // empty if no library was found
   char problem[768]; // empty if the driver is usable; else why not, and what to do
 } gp_driver;
 
 // Opens and starts the driver, once a process. Never NULL: look at `problem`.
 const gp_driver *gp_driver_open(void);
+
+const char *gp_driver_error_name(cu_result error);
 
 // The driver's threads do not survive a fork, so the child must make no call into it.
 bool gp_driver_forked(void);

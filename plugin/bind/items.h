@@ -1,0 +1,18 @@
+// Items as Lua values, and Lua values as items.
+#pragma once
+
+#include "bind/call.h"
+#include "core/node.h"
+
+void gp_push_item(lua_State *L, const gp_type *type, const void *item);
+// A Value node of `type`. `what` names the Lua value in an error.
+gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_type *type, const char *what);
+
+// Items on the host, which last as long as the call.
+typedef struct gp_items {
+  const void *bytes;
+  int64_t length;
+} gp_items;
+
+// From a Lua array, or from a string of raw bytes.
+gp_items gp_check_items(lua_State *L, gp_context *context, int index, const gp_type *type);

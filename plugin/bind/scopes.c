@@ -1,0 +1,107 @@
+// gp.time and gp.precompile, which run a function of the script's.
+#include "bind/bindings.h"
+#include "bind/devices.h"
+#include "bind/options.h"
+#include "cpu/cpu.h"
+#include "cuda/gpus.h"
+#include "jit/precompile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void check_function(lua_State *L, gp_context *context) {
+  if (!lua_isfunction(L, 1)) GP_REFUSE(L, context, "expected a function, not %s", gp_describe(L, 1));
+}
+
+// Gives whether it returned; if not, what it raised is on top of the stack. Its calls are the
+// script's own, not a part of this one.
+static bool run_function(lua_State *L, gp_context *context) {
+  gp_call *call = context->call;
+  gp_device *device = context->current;
+  lua_pushvalue(L, 1);
+  context->call = call->outer;
+  const bool returned = lua_pcall(L, 0, 0, 0) == LUA_OK;
+  context->call = call;
+  if (!returned) context->current = device;
+  return returned;
+}
+
+static int time_function(lua_State *L, gp_context *context) {
+  check_function(L, context);
+  gp_check_no_more(L, context, 1);
+  gp_device *device = gp_current_device(L, context);
+  void *mark = gp_device_ready(context, device) ? device->backend->mark_time(context, device) : NULL;
+  const bool raised = !gp_failed(context) && !run_function(L, context);
+  if (raised) gp_fail(context, GP_STATE, "the function raised"); // so that nothing waits
+  const double seconds = device->backend->seconds_since(context, device, mark);
+  if (raised) return lua_error(L);
+  lua_pushnumber(L, seconds);
+  return 1;
+}
+
+static gp_target check_target(lua_State *L, gp_context *context, int index) {
+  const char *name = gp_check_string(L, context, index, "a target");
+  if (strcmp(name, "cpu") == 0) return gp_cpu_target();
+  const long arch = strncmp(name, "sm_", 3) == 0 ? strtol(name + 3, NULL, 10) : 0;
+  const gp_target target = gp_cuda_target((int)gp_min(gp_max(arch, 0), 9999));
+  if (strcmp(name, target.name) != 0 || arch < GP_OLDEST_ARCH)
+    GP_REFUSE(L, context, "\"%.40s\" is no target; give \"cpu\", or an architecture from \"sm_%d\" up", name, GP_OLDEST_ARCH);
+  gp_cuda_check_arch(context, target.arch);
+  return target;
+}
+
+static void read_targets(lua_State *L, gp_context *context, gp_precompilation *report) {
+  if (lua_isnil(L, -1)) {
+    report->targets[report->target_count++] = gp_current_device(L, context)->target;
+    return;
+  }
+  const int64_t count = lua_istable(L, -1) ? (int64_t)lua_rawlen(L, -1) : 0;
+  if (count < 1 || count > GP_MAX_TARGETS)
+    GP_REFUSE(L, context, "targets must be a list of 1 to %d names, such as { \"sm_80\", \"cpu\" }", GP_MAX_TARGETS);
+  for (; report->target_count < count; lua_pop(L, 1)) {
+    lua_rawgeti(L, -1, report->target_count + 1);
+    report->targets[report->target_count] = check_target(L, context, -1);
+    report->target_count++;
+  }
+}
+
+static void push_row(lua_State *L, const gp_precompiled *row) {
+  const char *const texts[][2] = {{"name", row->name}, {"target", row->target->name}, {"source", row->source.data}};
+  const char *const figures[] = {"registers", "shared_bytes", "local_bytes"};
+  const int32_t amounts[] = {row->resources.registers, row->resources.shared_bytes, row->resources.local_bytes};
+  lua_createtable(L, 0, 6);
+  for (int k = 0; k < 3; k++) {
+    lua_pushstring(L, texts[k][1]);
+    lua_setfield(L, -2, texts[k][0]);
+    lua_pushinteger(L, amounts[k]);
+    lua_setfield(L, -2, figures[k]);
+  }
+}
+
+static int precompile(lua_State *L, gp_context *context) {
+  static const char *const names[] = {"targets", NULL};
+  check_function(L, context);
+  gp_check_no_more(L, context, 2);
+  lua_settop(L, 2);
+  if (context->precompilation) gp_fail(context, GP_STATE, "it cannot be called inside another precompile");
+  gp_precompilation *report = gp_precompilation_new(context);
+  gp_check(L, context);
+  gp_push_named_options(L, context, 2, names);
+  read_targets(L, context, report);
+  gp_check(L, context);
+
+  context->precompilation = report;
+  const bool returned = run_function(L, context);
+  context->precompilation = NULL;
+  if (!returned) return lua_error(L);
+
+  lua_newtable(L);
+  int count = 0;
+  for (const gp_precompiled *row = report->first; row; row = row->next) {
+    push_row(L, row);
+    lua_rawseti(L, -2, ++count);
+  }
+  return 1;
+}
+
+const gp_binding gp_scope_bindings[] = {{"time", time_function, false}, {"precompile", precompile, false}, {0}};

@@ -1,0 +1,133 @@
+// gp.configure, gp.stats and gp.info.
+#include "bind/bindings.h"
+#include "bind/devices.h"
+#include "bind/options.h"
+#include "cpu/cpu.h"
+#include "cuda/driver.h"
+#include "cuda/nvrtc.h"
+#include "jit/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREADS = 1024 };
+
+static void set_integer(lua_State *L, const char *key, int64_t value) {
+  lua_pushinteger(L, value);
+  lua_setfield(L, -2, key);
+}
+
+static void set_boolean(lua_State *L, const char *key, bool value) {
+  lua_pushboolean(L, value);
+  lua_setfield(L, -2, key);
+}
+
+// Nothing for an empty string.
+static void set_text(lua_State *L, const char *key, const char *value) {
+  if (!*value) return;
+  lua_pushstring(L, value);
+  lua_setfield(L, -2, key);
+}
+
+static void set_cache_dir(lua_State *L, gp_context *context) {
+  gp_text path = {0};
+  gp_store_folder(&context->settings, &path);
+  char *copy = gp_check_text(context, &path) ? gp_temporary(context, path.length + 1) : NULL;
+  if (copy) memcpy(copy, gp_text_string(&path), path.length + 1);
+  gp_text_free(&path);
+  if (copy) set_text(L, "cache_dir", copy);
+}
+
+static int64_t check_amount(lua_State *L, gp_context *context, int index, const char *what, int64_t least, int64_t most) {
+  const int64_t amount = gp_check_integer(L, context, index, what);
+  if (amount < least || amount > most)
+    GP_REFUSE(L, context, "%s must be from %lld to %lld, not %lld", what, (long long)least, (long long)most, (long long)amount);
+  return amount;
+}
+
+static bool is_false(lua_State *L, int index) {
+  return lua_isboolean(L, index) && !lua_toboolean(L, index);
+}
+
+// Nothing changes unless all of it is right.
+static int configure(lua_State *L, gp_context *context) {
+  enum { CACHE_DIR = 2, CACHE_BYTES, COMPILE, THREADS, MEMORY_LIMIT, AUTO_COLLECT };
+  static const char *const names[] = {"cache_dir", "cache_bytes", "compile", "threads", "memory_limit", "auto_collect", NULL};
+  gp_check_no_more(L, context, 1);
+  lua_settop(L, 1);
+  gp_push_named_options(L, context, 1, names);
+  gp_settings next = context->settings;
+  if (!lua_isnil(L, CACHE_BYTES)) next.cache_bytes = check_amount(L, context, CACHE_BYTES, "cache_bytes", 0, INT64_MAX);
+  if (!lua_isnil(L, COMPILE)) next.compile = gp_check_boolean(L, context, COMPILE, "compile");
+  if (!lua_isnil(L, THREADS)) next.threads = (int)check_amount(L, context, THREADS, "threads", 1, MAX_THREADS);
+  if (!lua_isnil(L, AUTO_COLLECT)) next.auto_collect = gp_check_boolean(L, context, AUTO_COLLECT, "auto_collect");
+  if (!lua_isnil(L, MEMORY_LIMIT))
+    next.memory_limit = is_false(L, MEMORY_LIMIT) ? 0 : check_amount(L, context, MEMORY_LIMIT, "memory_limit", 0, INT64_MAX);
+  if (!lua_isnil(L, CACHE_DIR)) {
+    next.cache_dir = strdup(is_false(L, CACHE_DIR) ? "" : gp_check_string(L, context, CACHE_DIR, "cache_dir"));
+    if (!next.cache_dir) gp_fail_host_memory(context);
+    gp_check(L, context);
+    free(context->settings.cache_dir);
+  }
+  context->settings = next;
+
+  lua_newtable(L);
+  set_boolean(L, "cache_dir", false);
+  set_cache_dir(L, context);
+  set_integer(L, "cache_bytes", next.cache_bytes);
+  set_boolean(L, "compile", next.compile);
+  set_integer(L, "threads", next.threads);
+  set_integer(L, "memory_limit", next.memory_limit);
+  set_boolean(L, "auto_collect", next.auto_collect);
+  return 1;
+}
+
+static int stats(lua_State *L, gp_context *context) {
+  lua_createtable(L, 0, 6);
+  const gp_stats now = context->stats;
+  set_integer(L, "compiles", now.compiles);
+  set_integer(L, "disk_hits", now.disk_hits);
+  set_integer(L, "launches", now.launches);
+  set_integer(L, "bytes_live", now.bytes_live);
+  set_integer(L, "bytes_peak", now.bytes_peak);
+  set_integer(L, "bytes_pooled", now.bytes_pooled);
+  return 1;
+}
+
+static void set_library(lua_State *L, const char *key, const char *path, int version) {
+  if (!*path) return;
+  lua_newtable(L);
+  set_text(L, "path", path);
+  lua_pushfstring(L, "%d.%d", version / 1000, version % 1000 / 10);
+  lua_setfield(L, -2, "version");
+  lua_setfield(L, -2, key);
+}
+
+static int device_name(lua_State *L, gp_context *context) {
+  lua_pushstring(L, gp_current_device(L, context)->name);
+  return 1;
+}
+
+// It is for finding out what is wrong, so it works when no device does.
+static int info(lua_State *L, gp_context *context) {
+  static const gp_binding current = {"info", device_name, false};
+  gp_find_gpus(context);
+  gp_check(L, context);
+  lua_newtable(L);
+  set_text(L, "version", GP_VERSION);
+  set_text(L, "lua", LUA_RELEASE);
+  gp_push_binding(L, context, &current);
+  lua_setfield(L, -2, lua_pcall(L, 0, 1, 0) == LUA_OK ? "device" : "no_device");
+  const gp_driver *driver = gp_driver_open();
+  const gp_nvrtc *nvrtc = gp_nvrtc_open();
+  set_library(L, "driver", driver->path, driver->version);
+  set_library(L, "nvrtc", nvrtc->path, nvrtc->version);
+  const bool is_passed_over = !*context->why_no_gpu && context->current && context->current->target.arch == 0;
+  set_text(L, "no_gpu", is_passed_over ? "the CPU was chosen, by GPUPRIM_DEVICE or gp.use" : context->why_no_gpu);
+  char compiler[1024];
+  set_text(L, gp_cpu_find_compiler(compiler, sizeof compiler) ? "cxx" : "no_cpu", compiler);
+  set_cache_dir(L, context);
+  return 1;
+}
+
+const gp_binding gp_setting_bindings[] = {{"configure", configure, false}, {"stats", stats, false}, {"info", info, false}, {0}};

@@ -1,0 +1,124 @@
+// What a kind of device must do. A device knows no Lua, and nothing above it knows its driver.
+#pragma once
+
+#include "common/abi.h"
+#include "core/digest.h"
+#include "core/memory.h"
+
+typedef struct gp_request gp_request;
+typedef struct gp_compiler gp_compiler;
+
+// What code is compiled for.
+typedef struct gp_target {
+  const gp_compiler *compiler;
+  int arch; // 90 for sm_90; 0 for the CPU
+  char name[16];
+} gp_target;
+
+// One kernel that a request may need: an engine's function, and the numbers it is built with.
+typedef struct gp_variant {
+  const char *name, *header;
+  int threads, rows, run; // a tile has threads * rows * run items
+  int blocks;             // that should fit a multiprocessor together
+  int look_back, offset_bytes, shared_bytes;
+} gp_variant;
+
+enum { GP_MAX_VARIANTS = 8 };
+
+typedef struct gp_resources {
+  int32_t registers, shared_bytes, local_bytes;
+} gp_resources;
+
+typedef struct gp_binary {
+  gp_text code;
+  gp_resources resources;
+} gp_binary;
+
+struct gp_compiler {
+  const char *prologue;
+  // Lists all that the request's shape can need, at any length. Pure.
+  int (*list_variants)(const gp_request *request, int arch, gp_variant *variants);
+  // Writes the function that runs `variant` on a gp_request of `request_bytes`.
+  void (*write_entry)(gp_text *source, const gp_variant *variant, int64_t request_bytes);
+  // Writes all but the source that decides the binary. Fails if there is no compiler for `arch`.
+  void (*identify)(gp_context *context, int arch, gp_text *identity);
+  // Gives false if the source is at fault, as `log` then says; fails for any other reason.
+  bool (*compile)(gp_context *context, int arch, const char *source, gp_binary *binary, gp_text *log);
+};
+
+// A binary, loaded on a device.
+typedef struct gp_kernel {
+  gp_variant variant;
+  void *module, *function;
+  int resident_blocks; // in the whole device
+} gp_kernel;
+
+// A request, ready to run.
+typedef struct gp_job {
+  gp_context *context;
+  gp_device *device;
+  const gp_request *request;
+  gp_digest shape;
+  void *arguments;
+  int64_t argument_bytes;
+  // Finds or compiles one of the listed variants; NULL on failure. Runs no collector.
+  const gp_kernel *(*kernel)(const struct gp_job *job, int variant);
+} gp_job;
+
+// Host memory that a device can write.
+typedef struct gp_mailbox {
+  _Alignas(256) unsigned char result[GP_MAX_ITEM_BYTES + 64];
+  unsigned signal;
+  gp_mistake mistake;
+} gp_mailbox;
+
+typedef enum gp_direction { GP_UPLOAD, GP_DOWNLOAD, GP_WITHIN } gp_direction;
+
+// Those without a context cannot fail. The others are called only while the call is sound.
+typedef struct gp_backend {
+  const char *kind;
+  // Before every use: starts the device, with its mailbox and log, or says why it cannot work.
+  void (*prepare)(gp_context *context, gp_device *device);
+  // Whether it has been started, and is not known to be lost.
+  bool (*is_working)(const gp_device *device);
+  void (*close)(gp_device *device);
+  // NULL without failing if there is no room.
+  void *(*allocate)(gp_context *context, gp_device *device, int64_t bytes);
+  void (*release)(gp_device *device, void *data);
+  // An upload has read `from` when it returns; a download is complete after a wait.
+  void (*transfer)(gp_context *context, gp_device *device, gp_direction direction, void *to, const void *from, int64_t bytes);
+  void (*zero)(gp_context *context, gp_device *device, void *data, int64_t bytes);
+  // With `for_signal`, may return as soon as the mailbox's signal is set.
+  void (*wait)(gp_context *context, gp_device *device, bool for_signal);
+  // Waits, and leaves any error for the next call to find.
+  void (*drain)(gp_device *device);
+  void (*load)(gp_context *context, gp_device *device, const gp_binary *binary, gp_kernel *kernel);
+  void (*unload)(gp_device *device, gp_kernel *kernel);
+  void (*run)(const gp_job *job);
+  // A mark of the time at which the device gets here. `seconds_since` waits, if it is given a
+  // sound call, and always disposes of the mark.
+  void *(*mark_time)(gp_context *context, gp_device *device);
+  double (*seconds_since)(gp_context *context, gp_device *device, void *mark);
+} gp_backend;
+
+struct gp_device {
+  const gp_backend *backend;
+  gp_target target;
+  char name[16], model[128];
+  int64_t memory;
+  gp_pool pool;
+  gp_mailbox *mailbox;      // the host's address
+  gp_memory mailbox_memory; // the device's
+  gp_mistake_log *log;
+  gp_memory *workspace; // kept between calls by the device's launch plans, until a trim
+};
+
+// Each of these does nothing once the call has failed.
+bool gp_device_ready(gp_context *context, gp_device *device);
+void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to, const void *from, int64_t bytes);
+void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes);
+// Also raises the first mistake that the device's work has found since the last wait.
+void gp_wait(gp_context *context, gp_device *device, bool for_signal);
+
+// Makes `device`, if it is one, the place where the call runs. Fails if that is already another.
+void gp_run_on(gp_context *context, gp_device *device);

@@ -1,0 +1,91 @@
+#include "core/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+char *gp_text_extend(gp_text *text, size_t count) {
+  if (text->failed) return NULL;
+  const size_t needed = text->length + count + 1;
+  if (needed > text->capacity) {
+    char *data = realloc(text->data, 2 * needed + 256);
+    text->failed = !data;
+    if (!data) return NULL;
+    text->data = data;
+    text->capacity = 2 * needed + 256;
+  }
+  text->length += count;
+  text->data[text->length] = '\0';
+  return text->data + text->length - count;
+}
+
+void gp_text_append(gp_text *text, const void *bytes, size_t count) {
+  char *room = gp_text_extend(text, count);
+  if (room && count) memcpy(room, bytes, count);
+}
+
+void gp_text_print(gp_text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const size_t count = (size_t)vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  char *room = gp_text_extend(text, count);
+  if (!room) return;
+  va_start(arguments, format);
+  vsnprintf(room, count + 1, format, arguments);
+  va_end(arguments);
+}
+
+bool gp_text_read(gp_text *text, int file) {
+  enum { STEP = 1 << 16 };
+  for (char *room; (room = gp_text_extend(text, STEP));) {
+    const ssize_t count = read(file, room, STEP);
+    text->length -= STEP - (size_t)(count > 0 ? count : 0);
+    text->data[text->length] = '\0';
+    if (count == 0 || (count < 0 && errno != EINTR)) return count == 0;
+  }
+  return false;
+}
+
+bool gp_text_write(const gp_text *text, int file) {
+  for (size_t done = 0; done < text->length;) {
+    const ssize_t count = write(file, text->data + done, text->length - done);
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) done += (size_t)count;
+  }
+  return !text->failed;
+}
+
+void gp_text_free(gp_text *text) {
+  free(text->data);
+  *text = (gp_text){0};
+}
+
+// Levenshtein's distance, over the first few letters of each word.
+static size_t edit_distance(const char *a, const char *b) {
+  enum { LONGEST = 40 };
+  const size_t a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST);
+  size_t row[LONGEST + 1];
+  for (size_t j = 0; j <= b_length; j++) row[j] = j;
+  for (size_t i = 1; i <= a_length; i++) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b_length; j++) {
+      const size_t changed = diagonal + (a[i - 1] != b[j - 1]);
+      const size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+      diagonal = row[j];
+      row[j] = changed < skipped ? changed : skipped;
+    }
+  }
+  return row[b_length];
+}
+
+void gp_spelling_offer(gp_spelling *spelling, const char *candidate) {
+  const bool abbreviates = strncmp(candidate, spelling->word, strlen(spelling->word)) == 0;
+  const size_t distance = abbreviates ? 1 : edit_distance(spelling->word, candidate);
+  if (spelling->nearest && distance >= spelling->distance) return;
+  spelling->nearest = candidate;
+  spelling->distance = distance;
+}

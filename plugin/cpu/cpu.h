@@ -1,0 +1,16 @@
+// The host's own processors as a device.
+#pragma once
+
+#include "core/device.h"
+
+gp_target gp_cpu_target(void);
+// NULL if there is no memory for it.
+gp_device *gp_cpu_new(void);
+// Writes the host compiler's path and gives true, or writes why there is none.
+bool gp_cpu_find_compiler(char *found, size_t size);
+
+// Among the files of this folder.
+int gp_cpu_variants(const gp_request *request, int arch, gp_variant *variants);
+void gp_cpu_run(const gp_job *job);
+// The value of a line of /proc/cpuinfo, or nothing.
+void gp_cpu_info(const char *key, char *value, size_t size);

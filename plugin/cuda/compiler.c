@@ -1,0 +1,169 @@
+// Source to cubin, through NVRTC.
+#include "cuda/gpus.h"
+#include "cuda/launch.h"
+#include "cuda/nvrtc.h"
+#include "cuda/tuning.h"
+#include "jit/headers.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct compilation {
+  const char *source;
+  int arch;
+  bool relaxed; // may take more registers than the tuning wants
+  gp_binary *binary;
+  gp_text *log;
+  nvrtc_result result;
+} compilation;
+
+enum { COMPILATION_ERROR = 6, MAX_OPTIONS = 12 };
+
+// The newest architecture that NVRTC knows, up to `arch`; 0 if there is none.
+static int known_arch(const gp_nvrtc *nvrtc, int arch) {
+  int known = 0;
+  for (int k = 0; k < nvrtc->arch_count; k++)
+    if (nvrtc->archs[k] <= arch) known = nvrtc->archs[k];
+  return known;
+}
+
+// A GPU that is newer than the compiler gets PTX, which its driver finishes.
+static int list_options(const gp_nvrtc *nvrtc, int arch, char target[48], const char **options) {
+  const int known = known_arch(nvrtc, arch);
+  snprintf(target, 48, "--gpu-architecture=%s_%d", known == arch ? "sm" : "compute", known);
+  int count = 0;
+  options[count++] = target;
+  options[count++] = "-std=c++17";
+  options[count++] = "-default-device";
+  options[count++] = "--device-int128";
+  options[count++] = "--diag-error=940";       // a missing return
+  options[count++] = "--diag-suppress=2361,2362"; // narrowing in braces
+  options[count++] = "--ptxas-options=-v";
+  options[count++] = "--modify-stack-limit=false";
+  if (nvrtc->version >= 12090) options[count++] = "--no-cache"; // a hit would have no log
+  return count;
+}
+
+static void identify(gp_context *context, int arch, gp_text *identity) {
+  const gp_nvrtc *nvrtc = gp_nvrtc_open();
+  if (*nvrtc->problem) gp_fail(context, GP_DEVICE, "%s", nvrtc->problem);
+  else if (!known_arch(nvrtc, arch))
+    gp_fail(context, GP_DEVICE, "NVRTC %d.%d cannot compile for sm_%d", nvrtc->version / 1000, nvrtc->version % 1000 / 10, arch);
+  if (gp_failed(context)) return;
+  char target[48];
+  const char *options[MAX_OPTIONS];
+  gp_text_print(identity, "nvrtc %d\n", nvrtc->version);
+  for (int k = 0, count = list_options(nvrtc, arch, target, options); k < count; k++) gp_text_print(identity, "%s\n", options[k]);
+}
+
+static nvrtc_result fetch(nvrtc_program program, nvrtc_result (*measure)(nvrtc_program, size_t *),
+                          nvrtc_result (*get)(nvrtc_program, char *), gp_text *text) {
+  size_t size = 0;
+  const nvrtc_result result = measure(program, &size);
+  if (result != GP_NVRTC_SUCCESS) return result;
+  text->length = 0;
+  char *room = gp_text_extend(text, size);
+  return room ? get(program, room) : GP_NVRTC_ERROR_OUT_OF_MEMORY;
+}
+
+static void *run_nvrtc(void *closure) {
+  compilation *job = closure;
+  const gp_nvrtc *nvrtc = gp_nvrtc_open();
+  char target[48];
+  const char *options[MAX_OPTIONS];
+  int count = list_options(nvrtc, job->arch, target, options);
+  if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
+
+  nvrtc_program program = NULL;
+  job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count, gp_header_texts, gp_header_names);
+  if (job->result != GP_NVRTC_SUCCESS) return NULL;
+  job->result = nvrtc->CompileProgram(program, count, options);
+  const nvrtc_result logged = fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, job->log);
+  if (logged != GP_NVRTC_SUCCESS) job->result = logged;
+  if (job->result == GP_NVRTC_SUCCESS && known_arch(nvrtc, job->arch) == job->arch)
+    job->result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &job->binary->code);
+  else if (job->result == GP_NVRTC_SUCCESS)
+    job->result = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX, &job->binary->code);
+  nvrtc->DestroyProgram(&program);
+  return NULL;
+}
+
+// NVRTC recurses deeply, so it gets a thread with a large stack. It also replaces signal handlers,
+// which are put back.
+static void run_sheltered(compilation *job) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static const int signals[] = {SIGINT, SIGTERM, SIGFPE, SIGXFSZ};
+  struct sigaction handlers[GP_COUNT_OF(signals)];
+  pthread_mutex_lock(&lock);
+  for (int k = 0; k < GP_COUNT_OF(signals); k++) sigaction(signals[k], NULL, &handlers[k]);
+
+  job->result = GP_NVRTC_ERROR_OUT_OF_MEMORY;
+  pthread_attr_t attributes;
+  pthread_t thread;
+  if (pthread_attr_init(&attributes) == 0) {
+    pthread_attr_setstacksize(&attributes, (size_t)256 << 20);
+    if (pthread_create(&thread, &attributes, run_nvrtc, job) == 0) pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+  }
+
+  for (int k = 0; k < GP_COUNT_OF(signals); k++) sigaction(signals[k], &handlers[k], NULL);
+  pthread_mutex_unlock(&lock);
+}
+
+// The largest number in ptxas's report that is followed by `unit`.
+static int32_t reported(const gp_text *log, const char *unit) {
+  const char *text = gp_text_string(log);
+  long largest = 0;
+  for (const char *at = text; (at = strstr(at, unit)); at++) {
+    const char *digits = at;
+    while (digits > text && digits[-1] != ' ') digits--;
+    largest = gp_max(largest, strtol(digits, NULL, 10));
+  }
+  return (int32_t)largest;
+}
+
+static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary, gp_text *log) {
+  compilation job = {source, arch, false, binary, log, 0};
+  run_sheltered(&job);
+  // An operator that needs many registers does better with fewer blocks than with spills.
+  if (job.result == GP_NVRTC_SUCCESS && reported(log, " bytes spill stores") > 0) {
+    job.relaxed = true;
+    run_sheltered(&job);
+  }
+  if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY) gp_fail_host_memory(context);
+  else if (job.result != GP_NVRTC_SUCCESS && job.result != COMPILATION_ERROR)
+    gp_fail(context, GP_COMPILE, "NVRTC failed with status %d: %.800s", job.result, gp_text_string(log));
+  binary->resources = (gp_resources){reported(log, " registers"), reported(log, " bytes smem"), reported(log, " bytes stack frame")};
+  return job.result == GP_NVRTC_SUCCESS;
+}
+
+static void write_entry(gp_text *source, const gp_variant *variant, int64_t request_bytes) {
+  gp_text_print(source,
+                "struct gp_tuning {\n  static constexpr int threads = %d, rows = %d, run = %d;\n"
+                "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n"
+                "#ifndef GP_BLOCKS\n#define GP_BLOCKS %d\n#endif\n"
+                "extern \"C\" __global__ void __launch_bounds__(%d, GP_BLOCKS)\n"
+                "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
+                variant->threads, variant->rows, variant->run, variant->look_back, variant->offset_bytes,
+                variant->shared_bytes, variant->blocks, variant->threads,
+                request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request" : "__grid_constant__ gp_request request",
+                variant->name);
+}
+
+gp_target gp_cuda_target(int arch) {
+  static const gp_compiler compiler = {"#define GP_CUDA 1\n", gp_cuda_variants, write_entry, identify, compile};
+  gp_target target = {&compiler, arch, ""};
+  snprintf(target.name, sizeof target.name, "sm_%d", arch);
+  return target;
+}
+
+void gp_cuda_check_arch(gp_context *context, int arch) {
+  const gp_nvrtc *nvrtc = gp_nvrtc_open();
+  if (*nvrtc->problem) gp_fail(context, GP_DEVICE, "%s", nvrtc->problem);
+  else if (known_arch(nvrtc, arch) != arch)
+    gp_fail(context, GP_ARGUMENT, "NVRTC %d.%d does not know sm_%d; its newest is sm_%d", nvrtc->version / 1000,
+            nvrtc->version % 1000 / 10, arch, nvrtc->archs[nvrtc->arch_count - 1]);
+}

@@ -1,0 +1,65 @@
+#include "cuda/driver.h"
+
+#include "cuda/library.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static gp_driver driver;
+static bool forked;
+
+static void note_fork(void) { forked = true; }
+bool gp_driver_forked(void) { return forked; }
+
+#define PROBLEM(...) (void)snprintf(driver.problem, sizeof driver.problem, __VA_ARGS__)
+
+static bool find_functions(void *library) {
+  cu_result (*find)(const char *name, void **function, int version, uint64_t flags, int *status);
+  if (!gp_find_symbol(library, "cuGetProcAddress_v2", &find)) return false;
+  void *function = NULL;
+#define GP_FIND(name, parameters)                                                                  \
+  if (find("cu" #name, &function, GP_DRIVER_ABI, 0, NULL) != GP_CU_SUCCESS || !function) return false; \
+  memcpy(&driver.name, &function, sizeof function);
+  GP_DRIVER_FUNCTIONS(GP_FIND)
+#undef GP_FIND
+  return true;
+}
+
+static void open_driver(void) {
+  const char *chosen = secure_getenv("GPUPRIM_LIBCUDA");
+  void *library = dlopen(chosen && *chosen ? chosen : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    PROBLEM("no NVIDIA driver was found (%.400s); install one for CUDA 12 or later, or set GPUPRIM_LIBCUDA to its libcuda.so.1", dlerror());
+    return;
+  }
+  gp_library_path(library, driver.path, sizeof driver.path);
+  if (!find_functions(library)) {
+    PROBLEM("%.400s is no driver for CUDA 12 or later; install a newer NVIDIA driver", driver.path);
+    return;
+  }
+
+  pthread_atfork(NULL, NULL, note_fork);
+  int count = 0;
+  cu_result result = driver.DriverGetVersion(&driver.version);
+  if (result == GP_CU_SUCCESS) result = driver.Init(0);
+  if (result == GP_CU_SUCCESS) result = driver.DeviceGetCount(&count);
+  if (result == GP_CU_ERROR_NO_DEVICE || (result == GP_CU_SUCCESS && count == 0))
+    PROBLEM("the NVIDIA driver finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+  else if (result != GP_CU_SUCCESS)
+    PROBLEM("the NVIDIA driver did not start (%s); check nvidia-smi, or install the driver again", gp_driver_error_name(result));
+  else driver.device_count = count;
+}
+
+const gp_driver *gp_driver_open(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, open_driver);
+  return &driver;
+}
+
+const char *gp_driver_error_name(cu_result error) {
+  const char *name = NULL;
+  return driver.GetErrorName(error, &name) == GP_CU_SUCCESS && name ? name : "an unknown error";
+}

@@ -1,0 +1,154 @@
+#include "cuda/tuning.h"
+
+#include "core/request.h"
+
+// Per thread, an engine holds `bytes` of items in registers, in runs of `run_bytes`.
+typedef struct tuning {
+  int threads, bytes, run_bytes, longest_run, blocks, look_back;
+} tuning;
+
+// Measured on an H100. Other GPUs differ only where their shared memory demands it.
+// clang-format off
+static const tuning
+  //                threads bytes run_bytes longest_run blocks look_back
+  copying        = {256,    64,   16,       16,         4,     0},
+  reducing       = {256,    128,  32,       16,         4,     0},
+  scanning       = {256,    192,  16,       8,          3,     4},
+  scanning_wide  = {256,    192,  16,       8,          3,     2},
+  scanning_runs  = {256,    96,   16,       8,          3,     2},
+  compacting     = {256,    192,  16,       4,          3,     4},
+  reducing_runs  = {256,    160,  32,       4,          3,     2},
+  segmenting     = {256,    64,   32,       16,         4,     0},
+  tallying       = {1024,   64,   16,       16,         1,     0},
+  radix_block    = {512,    64,   0,        1,          1,     0},
+  radix_small    = {256,    64,   0,        1,          2,     16},
+  radix_large    = {512,    128,  0,        1,          2,     4},
+  merging        = {256,    68,   0,        1,          4,     0};
+// clang-format on
+
+enum { KIB = 1024, LARGEST_FAST_ITEM = 64 };
+
+// The most that one block may use, less room for a kernel's own variables.
+static int shared_memory(int arch) {
+  return (arch == 90 || arch / 10 == 10 ? 200 : arch == 80 ? 150 : arch == 75 ? 56 : 90) * KIB;
+}
+
+static int power_of_two_below(int64_t limit) {
+  return 1 << (63 - __builtin_clzll((uint64_t)gp_max(limit, 1)));
+}
+
+// The bytes that reading one item of a view brings in, if more than the item's own.
+static int64_t bytes_in_flight(const gp_node *view) {
+  int64_t bytes = 0;
+  for (int k = 0; k < view->child_count; k++)
+    if (gp_child_use(view, k) == 's') bytes += bytes_in_flight(view->children[k]);
+  const bool is_part = view->form->flags & GP_PART;
+  return is_part ? bytes : gp_max(bytes, view->type->size);
+}
+
+// How much code it takes to reach one item. Unrolling multiplies it, and compile time with it.
+static int weight(const gp_node *node) {
+  int total = node->op ? 2 : node->form->flags & GP_HAS_REPORTER ? 4 : 0;
+  for (int k = 0; k < node->child_count; k++) total += weight(node->children[k]);
+  return total + (node->child_count > 0 && node->views > 8);
+}
+
+static int request_weight(const gp_request *request) {
+  int total = 0;
+  for (const gp_slot *slot = request->slots; slot < request->slots + GP_MAX_SLOTS; slot++)
+    if (slot->node) total += weight(slot->node) - (slot->node->op ? 2 : 0);
+  return total;
+}
+
+static gp_variant shape_tile(const char *name, const char *header, const tuning *from, int64_t item_bytes, int64_t most_items) {
+  const int64_t items = gp_max(gp_min(from->bytes / item_bytes, most_items), 1);
+  const int run = power_of_two_below(gp_min(gp_min(from->run_bytes / item_bytes, from->longest_run), items));
+  const bool is_large = item_bytes > LARGEST_FAST_ITEM;
+  return (gp_variant){name, header, from->threads, (int)(items / run), run, is_large ? 1 : from->blocks,
+                      is_large ? 1 : from->look_back, 4, 0};
+}
+
+// A tile whose items are read through views; fewer of them if those are wide or heavy.
+static gp_variant view_tile(const gp_request *request, const char *name, const char *header, const tuning *from,
+                            int64_t item_bytes, int64_t most_items) {
+  const int heavy = request_weight(request);
+  most_items = gp_min(most_items, 2 * from->bytes / bytes_in_flight(gp_request_node(request, "in")));
+  if (heavy > 0) most_items = gp_min(most_items, gp_max(32 / heavy, heavy < 32 ? 4 : 1));
+  return shape_tile(name, header, from, item_bytes, most_items);
+}
+
+// A compaction lines its whole tile up in shared memory.
+static gp_variant staged(gp_variant variant, int64_t item_bytes) {
+  while (variant.threads > 32 && gp_tile_items(&variant) * item_bytes > (int64_t)48 * KIB) variant.threads /= 2;
+  variant.shared_bytes = (int)(gp_tile_items(&variant) * item_bytes);
+  return variant;
+}
+
+static gp_variant tally(gp_variant variant, int arch) {
+  variant.shared_bytes = shared_memory(arch);
+  return variant;
+}
+
+static int radix_variants(const gp_request *request, int arch, gp_variant *variants) {
+  const int64_t key = gp_request_node(request, "keys")->type->size;
+  const int64_t value = gp_request_number(request, "has_values") ? gp_request_node(request, "values")->type->size : 0;
+  const int64_t in_registers = gp_round_up(key, 4) + gp_round_up(value, 4);
+  tuning large = radix_large;
+  if (shared_memory(arch) < 150 * KIB) large.threads /= 2;
+
+  variants[GP_RADIX_BLOCK] = shape_tile("radix_block", "radix.cuh", &radix_block, in_registers, 8);
+  variants[GP_RADIX_SMALL_PASS] = shape_tile("radix_pass", "radix.cuh", &radix_small, in_registers, 12);
+  variants[GP_RADIX_PASS] = shape_tile("radix_pass", "radix.cuh", &large, in_registers, 24);
+  variants[GP_RADIX_HUGE_PASS] = variants[GP_RADIX_PASS];
+  variants[GP_RADIX_HUGE_PASS].offset_bytes = 8;
+  for (gp_variant *variant = variants; variant <= variants + GP_RADIX_HUGE_PASS; variant++)
+    if (variant != variants + GP_RADIX_COUNT)
+      variant->shared_bytes = (int)(variant->threads / 32 * GP_RADIX * 4 + gp_tile_items(variant) * (key + value) + 64);
+  variants[GP_RADIX_COUNT] = tally(shape_tile("radix_count", "radix.cuh", &tallying, key, 16), arch);
+  return GP_RADIX_HUGE_PASS + 1;
+}
+
+static int merge_variants(const gp_request *request, int64_t item, gp_variant *variants) {
+  gp_variant tiles = view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 17);
+  tiles.rows = (tiles.rows - 1) | 1;
+  while (tiles.threads > 32 && gp_tile_items(&tiles) * item > (int64_t)32 * KIB) tiles.threads /= 2;
+  tiles.shared_bytes = (int)((gp_tile_items(&tiles) + tiles.rows + 1) * item + (int64_t)4 * tiles.threads + GP_MAX_ALIGN);
+  variants[GP_SPLIT_MERGES] = (gp_variant){"split_merges", "merge.cuh", 128, 1, (int)gp_tile_items(&tiles), 1, 0, 0, 0};
+  variants[GP_MERGE_TILES] = variants[GP_SORT_TILES] = tiles;
+  variants[GP_SORT_TILES].name = "sort_tiles";
+  return request->engine == GP_MERGE ? 2 : 3;
+}
+
+int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) {
+  const gp_node *in = gp_request_node(request, "in");
+  const int64_t item = in ? in->type->size : 0;
+  switch (request->engine) {
+  case GP_EACH: variants[0] = (gp_variant){"each", "elementwise.cuh", 256, 1, 1, 1, 0, 0, 0}; return 1;
+  case GP_COPY: variants[0] = view_tile(request, "copy", "elementwise.cuh", &copying, item, 16); return 1;
+  case GP_REDUCE: variants[0] = view_tile(request, "reduce", "reduce.cuh", &reducing, item, 64); return 1;
+  case GP_SCAN: {
+    const tuning *from = gp_request_number(request, "segmented") ? &scanning_runs : item > 8 ? &scanning_wide : &scanning;
+    variants[0] = view_tile(request, "scan", "scan.cuh", from, item, from->bytes / 4);
+    return 1;
+  }
+  case GP_COMPACT:
+    variants[0] = staged(view_tile(request, "compact", "compact.cuh", &compacting, item, 48 / gp_request_number(request, "parts")), item);
+    return 1;
+  case GP_REDUCE_RUNS: {
+    const gp_type *key = gp_request_node(request, "keys")->type;
+    const int64_t entry = gp_round_up(key->size + item, gp_max(key->align, in->type->align));
+    variants[0] = staged(view_tile(request, "reduce_runs", "compact.cuh", &reducing_runs, entry, 20), entry);
+    return 1;
+  }
+  case GP_SEGMENTED_REDUCE:
+    variants[GP_OPEN_SEGMENTS] = view_tile(request, "open_segments", "segmented.cuh", &segmenting, item, 32);
+    variants[GP_CLOSE_SEGMENTS] = variants[GP_OPEN_SEGMENTS];
+    variants[GP_CLOSE_SEGMENTS].name = "close_segments";
+    return 2;
+  case GP_HISTOGRAM:
+    variants[0] = tally(view_tile(request, "histogram", "histogram.cuh", &tallying, item, item == 1 ? 64 : 8), arch);
+    return 1;
+  case GP_RADIX_SORT: return radix_variants(request, arch, variants);
+  default: return merge_variants(request, item, variants);
+  }
+}

@@ -1,0 +1,28 @@
+// Compiling, for other targets, all that the requests of some calls could need.
+#pragma once
+
+#include "core/device.h"
+#include "core/request.h"
+
+typedef struct gp_precompiled {
+  struct gp_precompiled *next;
+  gp_digest shape;
+  const char *name;
+  const gp_target *target;
+  gp_text source;
+  gp_resources resources;
+} gp_precompiled;
+
+enum { GP_MAX_TARGETS = 32 };
+
+// While the context points to one, every request adds to it.
+typedef struct gp_precompilation {
+  gp_object object;
+  gp_target targets[GP_MAX_TARGETS];
+  int target_count;
+  gp_precompiled *first, **end;
+} gp_precompilation;
+
+// With no targets yet. NULL once the call has failed.
+gp_precompilation *gp_precompilation_new(gp_context *context);
+void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape);

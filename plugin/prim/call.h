@@ -1,0 +1,65 @@
+// What all primitives share: their options, their results, and where they write.
+// The call's device has been chosen by the time a primitive is called.
+#pragma once
+
+#include "core/overlap.h"
+#include "core/view.h"
+#include "jit/run.h"
+
+enum { GP_MAX_RESULTS = 3 };
+
+// A bound of a histogram's range. Integer items are binned exactly between whole ones.
+typedef struct gp_bound {
+  double real;
+  bool is_whole;
+  __extension__ __int128 whole;
+} gp_bound;
+
+// Zero is "not given", but for `base`.
+typedef struct gp_options {
+  gp_node *out[GP_MAX_RESULTS], *count[GP_MAX_RESULTS];
+  const gp_type *type;
+  gp_node *init; // a Value
+  gp_node *by, *values, *edges;
+  const gp_operator *less, *equal;
+  gp_device *device;
+  bool exclusive, descending, smallest, has_bits, has_range;
+  int64_t base, bins, bits[2];
+  gp_bound range[2];
+} gp_options;
+
+// Views, each the option `out` or a part of it if that was given, else a new buffer.
+typedef struct gp_results {
+  gp_node *views[GP_MAX_RESULTS];
+} gp_results;
+
+typedef struct gp_output {
+  gp_node *result; // for the caller
+  gp_node *sink;   // the same, taking the items that the primitive makes
+} gp_output;
+
+// For one item of `type` to each item of `like`: `out` if it is given, else a new buffer.
+gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type, const gp_node *like);
+gp_output gp_output_of(gp_context *context, gp_node *out, const gp_type *type, int64_t length);
+// The same for positions up to `largest`, in the option `type` or that of `out`. The sink takes i64.
+gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options, const gp_node *like, int64_t largest);
+
+// Gives two inputs their shared count, or fails if their lengths differ.
+void gp_match(gp_context *context, gp_node **a, gp_node **b);
+// `view`, with the count of `out` if it has none of its own.
+gp_node *gp_counted_by(gp_context *context, gp_node *view, const gp_node *out);
+// The view without its count, as long as that says. Waits if there is one.
+gp_node *gp_settle(gp_context *context, gp_node *view);
+
+// Copies `from` to `to`, of the same type, with no checks.
+void gp_copy_items(gp_context *context, gp_node *from, gp_node *to);
+// A new buffer with the items of a view.
+gp_node *gp_evaluate(gp_context *context, gp_node *view);
+// Runs a library operator for each i below `length`.
+void gp_for_each(gp_context *context, int64_t length, gp_node *op);
+// The option `equal`, or the built-in one.
+gp_node *gp_equality(gp_context *context, const gp_options *options, const gp_type *type);
+// The options `less` and `descending`, or the built-in order.
+gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_type *type);
+// Makes a comparison of keys one of pairs.
+gp_node *gp_by_first(gp_context *context, gp_node *comparison);

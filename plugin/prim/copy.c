@@ -1,0 +1,71 @@
+#include "prim/copy.h"
+
+#include "core/device.h"
+
+static const gp_form adjacent_form = {"Adjacent", "views", "ar", 0, GP_READABLE};
+static const gp_form difference_form = {"Difference", "operators", "", 0, 0};
+
+void gp_upload(gp_context *context, gp_node *to, const void *items) {
+  gp_node *buffer = gp_is_buffer(to) ? to : gp_empty(context, to->type, to->length);
+  gp_transfer(context, context->call->device, GP_UPLOAD, gp_address(buffer), items, gp_bytes(buffer));
+  if (buffer != to) gp_copy_items(context, buffer, to);
+}
+
+void gp_download(gp_context *context, gp_node *from, void *items) {
+  gp_node *buffer = gp_is_buffer(from) ? from : gp_evaluate(context, from);
+  gp_transfer(context, context->call->device, GP_DOWNLOAD, items, gp_address(buffer), gp_bytes(buffer));
+  gp_wait(context, context->call->device, false);
+}
+
+// Through the host, a piece at a time.
+static gp_node *move(gp_context *context, gp_node *x, gp_device *target, gp_node *out) {
+  gp_device *source = context->call->device;
+  x = gp_settle(context, x);
+  const int64_t piece = gp_max(((int64_t)16 << 20) / x->type->size, 1);
+  context->call->device = target;
+  const gp_output output = gp_output_of(context, out, x->type, x->length);
+  context->call->device = source;
+  if (!gp_is_buffer(x)) x = gp_evaluate(context, x);
+  void *staging = gp_temporary(context, (size_t)(gp_min(piece, x->length) * x->type->size));
+  for (int64_t first = 0; first < x->length && !gp_failed(context); first += piece) {
+    const int64_t length = gp_min(piece, x->length - first);
+    context->call->device = source;
+    gp_download(context, gp_slice(context, x, first, length), staging);
+    context->call->device = target;
+    gp_upload(context, gp_slice(context, output.sink, first, length), staging);
+  }
+  return output.result;
+}
+
+gp_results gp_copy(gp_context *context, gp_node *x, const gp_options *options) {
+  gp_node *out = options->out[0];
+  gp_device *target = out && out->device ? out->device : options->device ? options->device : context->call->device;
+  if (options->device && options->device != target)
+    gp_fail(context, GP_ARGUMENT, "out is on %s, but device names %s; give only one", target->name, options->device->name);
+  if (options->type) x = gp_read_as(context, x, options->type);
+  if (x->device && x->device != target) return (gp_results){{move(context, x, target, out)}};
+
+  context->call->device = target;
+  x = gp_counted_by(context, x, out);
+  const gp_output output = gp_output_like(context, out, x->type, x);
+  if (out) gp_check_uses(context, &(gp_uses){{output.result}, {x}, {0}});
+  gp_copy_items(context, x, output.sink);
+  return (gp_results){{output.result}};
+}
+
+gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options) {
+  gp_node *out = options->out[0];
+  const gp_type *type = options->type ? options->type : out ? out->type : x->type;
+  x = gp_read_as(context, gp_counted_by(context, x, out), type);
+  if (!op && !gp_is_number(type))
+    gp_fail(context, GP_ARGUMENT, "items of type %s have no difference of their own; give an operator", type->name);
+  gp_node *combine = op ? gp_combiner(context, op, type, type, !options->type && !out) : GP_NODE(context, &difference_form, .type = type);
+  gp_node *differences = GP_NODE(context, &adjacent_form, .type = type, .children = {x, combine}, .length = x->length, .count = x->count);
+  return gp_copy(context, differences, &(gp_options){.out = {out}});
+}
+
+void gp_each(gp_context *context, const gp_node *over, const gp_operator *op) {
+  gp_node *statements = gp_statements(context, op);
+  gp_snapshot_written_counts(context, statements, over);
+  GP_RUN(context, GP_EACH, over, .slots = {gp_give("op", statements)});
+}
