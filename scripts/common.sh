@@ -32,7 +32,7 @@ has_package() {
     lua-busted) has_lua_module busted.runner ;;
     lua-system) has_lua_module system ;;
     lua-check) has_command luacheck ;;
-    libclang-rt-dev) compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/*asan*" >/dev/null ;;
+    libclang-rt-dev) compgen -G "/usr/lib/llvm-*/lib/clang/*/lib/*/*fuzzer*" >/dev/null ;;
     locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
     *) has_command "$1" ;;
   esac
@@ -73,7 +73,8 @@ build() {
 # use_build FOLDER: makes `require "gpuprim"` find that build and this checkout's Lua files.
 use_build() {
   export LUA_CPATH_5_4="$1/?.so;${LUA_CPATH_5_4:-${LUA_CPATH:-;}}"
-  export LUA_PATH_5_4="$root/lua/?.lua;$root/lua/?/init.lua;$root/?.lua;${LUA_PATH_5_4:-${LUA_PATH:-;}}"
+  local ours="$root/lua/?.lua;$root/lua/?/init.lua;$root/?.lua"
+  export LUA_PATH_5_4="$ours;${LUA_PATH_5_4:-${LUA_PATH:-;}}"
 }
 
 # Kernels compiled for the stand-in depend on its headers, which gpuprim's cache cannot know of.
