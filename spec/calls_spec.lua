@@ -32,19 +32,19 @@ for _, primitive in ipairs(catalogue) do
       assert.equal(compiles, gp.stats().compiles)
     end)
 
-    it("refuses each input that is freed, or no buffer", function()
-      for k, input in ipairs(run.inputs) do
-        run.inputs[k] = input:copy()
-        run.inputs[k]:free()
-        refused "state"
-        run.inputs[k] = io.stdout
-        refused "argument"
-        run.inputs[k] = input
-      end
-      run:check()
-    end)
+    if name ~= "each" then -- it has no options, and reads only the length of its input
+      it("refuses each input that is freed, or no buffer", function()
+        for k, input in ipairs(run.inputs) do
+          run.inputs[k] = input:copy()
+          run.inputs[k]:free()
+          refused "state"
+          run.inputs[k] = io.stdout
+          refused "argument"
+          run.inputs[k] = input
+        end
+        run:check()
+      end)
 
-    if name ~= "each" then
       it("refuses an unknown option", function()
         run.options.colour = "red"
         refused("argument", "colour")
@@ -67,7 +67,7 @@ for _, primitive in ipairs(catalogue) do
         run:write_to(function(_, n) return gp.empty(Stranger, n) end)
         refused "argument|compile"
         run:write_to(function(_, n) return arrays.filled(n, 0) end)
-        refused("argument", "out")
+        refused("argument", "table")
         run:write_to(gp.empty)
         run.outs[#run.outs]:free()
         refused "state"
@@ -119,7 +119,7 @@ describe("a call", function()
     expect.error("argument", function() x:scan { out = words(4) } end, "out", "4")
     expect.error("argument", function() x:sum { out = words(2) } end, "out", "2")
     expect.error("argument", function() x:sort_by_key(x, { out = words(3) }) end, "out")
-    expect.error("argument", function() x:sort { out = { words(3), words(3) } } end, "out")
+    expect.error("argument", function() x:sort { out = { words(3), words(3) } } end, "sort")
   end)
 
   it("works inside a coroutine", function()

@@ -56,7 +56,7 @@ describe("each", function()
   end)
 
   it("refuses a length that is none", function()
-    for _, n in ipairs { -1, 1.5, "3", {} } do
+    for _, n in ipairs { -1, 1.5, "3", {}, io.stdout } do
       expect.error("argument", function() gp.each(n, "i;") end, "each")
     end
   end)

@@ -161,7 +161,7 @@ describe("a mistake", function()
     sums:unique({ count = count }):sum { out = gp.buffer("u64", 1) }
     gp.each(sums, { "squares[i] = i * i;", squares = gp.empty("i64", 3) })
     x:histogram { bins = 4, range = { 0, 4 } }
-    chosen:topk(2)
+    x:topk(2)
     expect.error("argument", gp.sync)
   end)
 

@@ -102,7 +102,7 @@ describe("operator source", function()
     local SPELLINGS = {
       "x + 1;", "x + 1 ; \n", "\239\187\191x + 1", "\n\n\tx\n  + 1\n", "x /* return, ~= */ + 1",
       "// don't return\nx + 1 // one, more", "// a\r\nT y = x;\r\nreturn y + 1;\r\n",
-      "// a\rT y = x; // b\rreturn y + 1;", "x + 1; // caf\195\169\n", "return x + 1; /* done */",
+      "// a\rT y = x; // b\rreturn y + 1;", "x +\n1; // caf\195\169\n", "return x + 1; /* done */",
       "return x + 1",
       { "next(x)", "\239\187\191int next(int v) {\r\n  return v + 1;\r\n} // no line end" },
     }

@@ -39,7 +39,8 @@ describe("an `out` that overlaps an input is refused by", function()
   for _, primitive in ipairs(catalogue) do
     if primitive.writes then
       it(primitive.name, function()
-        for _, shift in ipairs(primitive.in_place and { 1 } or { 0, 1 }) do
+        local may_coincide = primitive.in_place or primitive.name == "argsort"
+        for _, shift in ipairs(may_coincide and { 1 } or { 0, 1 }) do
           local run = trial.new(primitive.name, 200)
           run:write_to(gp.empty)
           local type, length = run.outs[1].type, #run.outs[1]
@@ -82,6 +83,11 @@ describe("overlap", function()
   it("lets a sort write over the items that its keys come from", function()
     x:sort { by = x:map "x % 7", out = x }
     expect.same(reference.sort(values, function(a, b) return a % 7 < b % 7 end), x)
+  end)
+
+  it("lets argsort write positions over its keys", function()
+    x:argsort { out = x }
+    expect.same(reference.argsort(values), x)
   end)
 
   it("is not what neighbouring slices do", function()

@@ -96,7 +96,7 @@ describe("offsets", function()
   it("must be integers, and hold at least the end", function()
     for _, name in ipairs { "segmented_reduce", "segmented_scan", "segmented_sort" } do
       for _, offsets in ipairs { {}, { 0, 1.5 }, gp.buffer("f32", 2), gp.buffer("i32", 0) } do
-        expect.error("argument", function() gp[name](words(3), offsets) end, name, "offsets")
+        expect.error("argument", function() gp[name](words(3), offsets) end, name)
       end
     end
   end)

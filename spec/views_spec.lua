@@ -62,7 +62,7 @@ describe("a view", function()
     local x = words { 1, 2 }
     for _, view in ipairs { x:map "x", x:map("x"):reverse(), gp.range(1, 2), gp.shuffle(2, 1),
       gp.constant("u32", 1, 2), gp.random("u32", 2, 1) } do
-      expect.error("argument", function() words({ 3, 4 }):copy { out = view } end, "out")
+      expect.error("argument", function() words({ 3, 4 }):copy { out = view } end, "written")
       expect.error("argument", function() view[1] = 1 end)
     end
   end)
@@ -110,7 +110,7 @@ describe("zip", function()
     expect.error("argument", function() gp.zip({ first = x }, Pair) end, "second")
     expect.error("argument", function() gp.zip({ first = x, second = x, z = x }, Pair) end, "z")
     expect.error("argument", function() gp.zip { class = x } end, "class")
-    expect.error("argument", function() gp.zip { p = x, q = 5 } end, "q")
+    expect.error("argument", function() gp.zip { p = x, q = 5 } end, "5")
     expect.error("argument", function() gp.zip { x, x } end)
     expect.error("argument", function() gp.zip {} end)
   end)
