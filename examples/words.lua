@@ -9,9 +9,11 @@ local file <close> = assert(io.open(path, "rb"))
 local text = " " .. assert(file:read "a"):lower() .. " "
 print(("Running on %s (%s)\n"):format(gp.device().name, gp.device().model))
 
--- A word is a run of the letters a to z.
-local WORD = "[a-z]+"
-local LETTER = "bool letter(u8 c) { return c >= 'a' && c <= 'z'; }"
+-- A word is a run of a to z and of characters beyond ASCII, except for UTF-8's byte-order mark and
+-- its two blocks of quotes, dashes and spaces.
+text = text:gsub("\u{feff}", " "):gsub("\xe2\x80[\x80-\xbf]", " "):gsub("\xc2[\x80-\xbf]", " ")
+local WORD = "[a-z\x80-\xff]+"
+local LETTER = "bool letter(u8 c) { return (c >= 'a' && c <= 'z') || c >= 0x80; }"
 local bytes = gp.buffer("u8", text)
 
 -- One scan hashes every word: a letter extends the hash so far, anything else wipes it.

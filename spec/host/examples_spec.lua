@@ -25,9 +25,14 @@ describe("the example", function()
       "4  the\n", "2  cat\n", "Running on c")
   end)
 
+  it("words.lua keeps accented words whole, and apart from their punctuation", function()
+    local output = count_words "\u{feff}naïve “naïve”—naïve\u{a0}café"
+    expect.contains(output, "4 words, 2 of", "3  naïve")
+  end)
+
   it("words.lua takes a file with no words", function()
     expect.contains(count_words "", "0 words, 0 of them")
-    expect.contains(count_words "1 + 1 = 2\0\255", "0 words, 0 of them")
+    expect.contains(count_words "1 + 1 = 2\0", "0 words, 0 of them")
   end)
 
   it("words.lua names a file that it cannot open", function()
