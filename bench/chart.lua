@@ -10,7 +10,7 @@ return function(all_rows)
     if row.check == "ok" then
       rows[#rows + 1] = row
       local octaves = math.log(results.ratio(row), 2)
-      low, high = math.min(low, math.floor(octaves) - 1), math.max(high, math.ceil(octaves))
+      low, high = math.min(low, math.floor(octaves)), math.max(high, math.ceil(octaves))
     end
   end
   local bottom = top + #rows * line_height
@@ -33,7 +33,8 @@ return function(all_rows)
   text(width / 2, 24, "middle", ("CUB's time over gpuprim's, on %s"):format(all_rows[1].device))
   for octave = low, high do
     box(x_of(2 ^ octave) - 0.5, top - 6, 1, bottom - top + 6, octave == 0 and ink or "#dddddd")
-    text(x_of(2 ^ octave), top - 12, "middle", ("%g×"):format(2 ^ octave))
+    local label = (octave < 0 and "1/%d" or "%d×"):format(1 << math.abs(octave))
+    text(x_of(2 ^ octave), top - 12, "middle", label)
   end
   for k, row in ipairs(rows) do
     local ratio, y = results.ratio(row), top + (k - 1) * line_height
