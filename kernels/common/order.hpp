@@ -48,11 +48,16 @@ template <class T> using Rank = Either<sizeof(T) == 8, u64, u32>;
 // An unsigned number, no wider than the key, that sorts as the key does.
 template <class T> GP_INLINE Rank<T> rank_of(T key) {
   constexpr Rank<T> sign = Rank<T>(1) << (8 * sizeof(T) - 1), all = sign | (sign - 1);
-  const Rank<T> bits = from_bytes<Bits<sizeof(T)>>(&key);
+  [[maybe_unused]] const Rank<T> bits = from_bytes<Bits<sizeof(T)>>(&key);
+#ifdef __CUDACC_RTC__
+  if constexpr (is_same<T, f32>) { // a GPU's sum has one zero, and one NaN: the largest word
+    const i32 word = __float_as_int(__fadd_rn(key, 0));
+    return word ^ (word >> 31 | sign);
+  } else
+#endif
   if constexpr (is_float<T>) {
     // Negating the magnitude, where flipping its bits would do, brings the zeros together.
-    const Rank<T> rank = bits & sign ? (0 - bits) & all : bits | sign;
-    return is_nan(key) ? all : bits == sign ? sign : rank;
+    return is_nan(key) ? all : bits & sign ? (0 - bits) & all : bits | sign;
   } else {
     return is_signed<T> ? bits ^ sign : bits;
   }

@@ -106,37 +106,37 @@ public:
   GP_INLINE Chain(gp_workspace *workspace, TileQueue &queue, const Op &op, int filled)
       : links(reinterpret_cast<Link *>(workspace + 1)), queue(queue), op(op), filled(filled) {}
 
-  // Publishes the tile's total. A barrier.
-  GP_INLINE void offer(const T &warp_total) {
+  // Gives the total of `seed` and all before this warp. A barrier.
+  GP_INLINE Maybe<T> before_warp(const T &warp_total, Maybe<T> seed) {
     if (lane_index() == 0) shared()[warp_index()] = warp_total;
     __syncthreads();
-    if (warp_index() != 0) return;
-    const bool mine = lane_index() < filled;
-    through_warp = warp_scan<warps>(shared()[lane_index() % warps], op, mine ? lane_index() : 0);
-    if (lane_index() == filled - 1 && !queue.is_last())
-      links[queue.tile].total.publish(through_warp, queue.epoch);
-  }
-
-  // Gives the total of `seed` and all before this warp. A barrier.
-  GP_INLINE Maybe<T> resolve(Maybe<T> seed) {
     if (warp_index() == 0) {
+      const bool mine = lane_index() < filled, tells = lane_index() == filled - 1 && !queue.is_last();
+      T through = warp_scan<warps>(shared()[lane_index() % warps], op, mine ? lane_index() : 0);
+      if (tells) links[queue.tile].total.publish(through, queue.epoch);
       if (queue.tile > 0) seed = {look_back(), true};
+      if (mine) through = seed.then(through, op);
+      if (tells) links[queue.tile].prefix.publish(through, queue.epoch);
       __syncwarp();
       if (lane_index() == 0) shared()[0] = seed.value;
-      if (lane_index() < filled) {
-        const T through = seed.then(through_warp, op);
-        if (lane_index() == filled - 1 && !queue.is_last())
-          links[queue.tile].prefix.publish(through, queue.epoch);
-        shared()[lane_index() + 1] = through;
-      }
+      if (mine) shared()[lane_index() + 1] = through;
     }
     __syncthreads();
     queue.request();
-    return {shared()[warp_index()], seed.present || queue.tile > 0 || warp_index() > 0};
+    return {through_warps(warp_index()), seed.present || queue.tile > 0 || warp_index() > 0};
   }
 
-  // After resolve: the total of all through this tile.
-  GP_INLINE T through_tile() const { return shared()[filled]; }
+  // The same for each of the warp's first `lanes` lanes, which have a total each.
+  GP_INLINE Maybe<T> before_lane(const T &lane_total, int lanes, const Maybe<T> &seed) {
+    const bool mine = lane_index() < lanes;
+    const T through = warp_scan(lane_total, op, mine ? lane_index() : 0), earlier = shuffle_up(through, 1);
+    Maybe<T> before = before_warp(shuffle(through, (lanes - 1) & (warp_lanes - 1)), seed);
+    if (mine && lane_index() > 0) before.append(earlier, op);
+    return before;
+  }
+
+  // After either: the total of all through this tile's first `count` warps.
+  GP_INLINE T through_warps(int count) const { return shared()[count]; }
 
 private:
   static constexpr int warps = Tuning::threads / warp_lanes, depth = Tuning::look_back;
@@ -148,7 +148,6 @@ private:
   TileQueue &queue;
   const Op &op;
   int filled;
-  T through_warp{};
 
   static GP_INLINE T *shared() {
     __shared__ T totals[warps + 1];

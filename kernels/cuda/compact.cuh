@@ -1,113 +1,104 @@
 // Single-pass compactions: the items that are kept, and the totals of runs of equal keys.
 #pragma once
 
-#include <gpuprim/scan.cuh>
+#include <gpuprim/chain.cuh>
+#include <gpuprim/stage.cuh>
 
 namespace gpuprim {
 
-// Where a warp lines up what it keeps, so that it can write whole cache lines.
-template <class Tuning, class T> GP_INLINE T *staging_area() {
-  static_assert(sizeof(T) * Span<Tuning>::tile_items <= Tuning::shared_bytes);
-  return &ptx::dynamic_shared<T>() + warp_index() * Span<Tuning>::capacity;
-}
+// A lane's marks, which come out in the order in which they went in.
+class Marks {
+public:
+  GP_INLINE void push(bool marked) { bits = bits << 1 | marked; }
+  GP_INLINE int count() const { return count_ones(bits); }
+  GP_INLINE void rewind(int pushed) { bits <<= (64 - pushed) & 63; }
+  GP_INLINE bool pop() {
+    const bool marked = i64(bits) < 0;
+    bits <<= 1;
+    return marked;
+  }
 
-// Calls `visit(k)` for each k below `count`, with `first + k` aligned across the warp.
-template <class Visit> GP_INLINE void for_output(i64 first, int count, Visit visit) {
-#pragma unroll 2
-  for (int k = lane_index() - int(first & (warp_lanes - 1)); k < count; k += warp_lanes)
-    if (k >= 0) visit(k);
-}
+private:
+  u64 bits = 0;
+};
 
-template <class Tuning, class Request>
-GP_INLINE void compact(const Request &request, const gp_plan &plan) {
+template <class Tuning, class Request> GP_INLINE void compact(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   constexpr int parts = Request::parts;
   const i64 length = request.length.get();
-  const i64 tiles = greater<i64>(Span<Tuning>::tiles(length), 1); // even no items have a count
+  const i64 tiles = greater<i64>(Stage<Tuning>::tiles(length), 1); // even no items have a count
   for (TileQueue queue(plan.workspace, tiles); queue.next();) {
-    const Span<Tuning> span(queue.tile, length, request.aligned);
-    T items[Tuning::rows][Tuning::run];
-    Marks<Tuning> kept[parts];
-    if constexpr (Request::predicates == 0) {
-      kept[0] = span.load_heads(request.in, items, request.equal);
-    } else {
-      span.load(request.in, items);
-      GP_FOR_ROWS(row) GP_FOR_RUN(k) {
-        const int chosen = span.has(row, k) ? part_of(request, items[row][k], span.index(row, k)) : parts;
+    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+    const auto items = stage.template array<T>();
+    const auto choose = [&] {
+      if constexpr (Request::predicates == 0)
+        return [&, heads = HeadFinder<T>(stage, request.in)](int at) { return int(!heads.is_head(items, at, request.equal)); };
+      else return [&](int at) { return part_of(request, items.get(at), stage.first + at); };
+    }();
+    stage.load(request.in, items);
+
+    Marks kept[parts];
+    int turns = 0;
+    stage.for_turns([&](int at) {
+      const int chosen = at < stage.count ? choose(at) : parts;
 #pragma unroll
-        for (int part = 0; part < parts; part++) kept[part].set(row, k, chosen == part);
-      }
-    }
+      for (int part = 0; part < parts; part++) kept[part].push(chosen == part);
+      turns++;
+    });
 
     Counts<parts> counts;
 #pragma unroll
-    for (int part = 0; part < parts; part++) counts.of[part] = kept[part].warp_count();
+    for (int part = 0; part < parts; part++) counts.of[part] = warp_reduce(kept[part].count(), Plus{});
     const AddCounts add;
-    Chain<Tuning, Counts<parts>, AddCounts> chain(plan.workspace, queue, add, span.warps);
-    chain.offer(counts);
+    Chain<Tuning, Counts<parts>, AddCounts> chain(plan.workspace, queue, add, stage.warps);
+    const Counts<parts> before = chain.before_warp(counts, {{}, true}).value;
 
-    T *stage = staging_area<Tuning, T>();
-#pragma unroll
-    for (int part = 0; part < parts; part++) {
-      kept[part].for_ranks([&](int row, int k, bool marked, int rank) {
-        if (marked) stage[rank] = items[row][k];
-      });
-      stage += counts.of[part];
-    }
-
-    const Counts<parts> before = chain.resolve({{}, true}).value;
-    stage = staging_area<Tuning, T>();
     for_parts(request, [&](int part, const auto &out, const Counter &count) {
-      const i64 first = before.of[part];
-      for_output(first, int(counts.of[part]), [&](int k) { out.set(first + k, stage[k]); });
-      stage += counts.of[part];
-      if (queue.is_last() && threadIdx.x == 0) count.set(chain.through_tile().of[part]);
+      kept[part].rewind(turns);
+      stage.for_marked([&](int) { return kept[part].pop(); },
+                       [&](int at, int rank) { out.set(before.of[part] + rank, items.get(at)); });
+      if (queue.is_last() && threadIdx.x == 0) count.set(chain.through_warps(stage.warps).of[part]);
     });
   }
 }
 
 // Each head writes its key, and the total of the run that it ends.
-template <class Tuning, class Request>
-GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
+template <class Tuning, class Request> GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
   using T = ItemOf<decltype(request.in)>;
   using Op = Restarting<decltype(request.op)>;
   const i64 length = request.length.get();
+  const Maybe<T> init = init_of(request);
   if (length == 0 && blockIdx.x == 0 && threadIdx.x == 0) request.count.set(0);
-  for (TileQueue queue(plan.workspace, Span<Tuning>::tiles(length)); queue.next();) {
-    const Span<Tuning> span(queue.tile, length, request.aligned);
-    Key keys[Tuning::rows][Tuning::run];
-    T totals[Tuning::rows][Tuning::run];
-    span.load(request.in, totals);
-    const Marks<Tuning> heads = span.load_heads(request.keys, keys, request.equal);
-    seed_heads(totals, heads, init_of(request), request.op);
-
-    Marks<Tuning> open;
-    const int count = heads.warp_count();
-    const Op restarting{request.op};
-    Chain<Tuning, RunTotal<T, i64>, Op> chain(plan.workspace, queue, restarting, span.filled);
-    chain.offer({count, span.template scan<true>(totals, request.op, heads, open)});
-
-    span.shift(totals, T{});
-    auto *stage = staging_area<Tuning, Pair<Key, T>>();
-    heads.for_ranks([&](int row, int k, bool marked, int rank) {
-      if (marked) stage[rank] = {keys[row][k], totals[row][k]};
-    });
-
-    const auto before = chain.resolve({});
-    // The run that the warp's first head ends may have begun in an earlier warp.
-    if (lane_index() == 0 && count > 0 && before.present)
-      stage[0].second =
-          heads.get(0, 0) ? before.value.open : request.op(before.value.open, stage[0].second);
+  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
+    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+    const auto keys = stage.template array<Key>();
+    const auto totals = stage.template array<T, Key>();
+    const auto heads = stage.template array<bool, Key, T>();
+    const HeadFinder<Key> finder(stage, request.keys);
+    stage.load(request.keys, keys, request.in, totals);
+    stage.for_turns([&](int at) { heads.set(at, at < stage.count && finder.is_head(keys, at, request.equal)); });
     __syncwarp();
-    const i64 first = before.present ? before.value.heads : 0;
-    for_output(first, count, [&](int k) {
-      const Pair<Key, T> entry = stage[k];
-      request.keys_out.set(first + k, entry.first);
-      if (first + k > 0) request.out.set(first + k - 1, entry.second);
+
+    const Op restarting{request.op};
+    Chain<Tuning, RunTotal<T, i64>, Op> chain(plan.workspace, queue, restarting, stage.filled);
+    const auto before = chain.before_lane(stage.template fold<i64>(totals, heads, init, request.op), stage.lanes_filled(), {});
+    Maybe<T> running{before.value.open, true};
+    stage.template for_stretch<true>(totals, heads, [&](T &item, bool is_head) {
+      const T ended = running.value;
+      if (is_head) running = init;
+      running.append(item, request.op);
+      item = ended;
+    });
+    __syncwarp();
+
+    const i64 first = stage.first > 0 ? chain.through_warps(warp_index()).heads : 0;
+    stage.for_marked([&](int at) { return heads.get(at); }, [&](int at, int rank) {
+      request.keys_out.set(first + rank, keys.get(at));
+      if (first + rank > 0) request.out.set(first + rank - 1, totals.get(at));
     });
     if (queue.is_last() && threadIdx.x == 0) {
-      const RunTotal<T, i64> all = chain.through_tile();
+      const RunTotal<T, i64> all = chain.through_warps(stage.filled);
       request.out.set(all.heads - 1, all.open);
       request.count.set(all.heads);
     }

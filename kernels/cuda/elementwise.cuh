@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuprim/plan.h>
-#include <gpuprim/span.cuh>
+#include <gpuprim/tile.cuh>
 
 namespace gpuprim {
 
@@ -10,9 +10,7 @@ template <class Tuning, class Request> GP_INLINE void copy(const Request &reques
   const i64 length = request.length.get();
   for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
     const Span<Tuning> span(tile, length, request.aligned);
-    ItemOf<decltype(request.in)> items[Tuning::rows][Tuning::run];
-    span.load(request.in, items);
-    span.store(request.out, items);
+    span.move(request.in, span.first, request.out, span.first);
   }
 }
 

@@ -1,7 +1,7 @@
 // One warp totals any stretch of a view, in order. Alignment changes the loads, never the result.
 #pragma once
 
-#include <gpuprim/span.cuh>
+#include <gpuprim/tile.cuh>
 
 namespace gpuprim {
 
@@ -17,7 +17,7 @@ template <class Tuning, class View, class Op>
 GP_INLINE ItemOf<View> fold_row(const View &view, i64 at, i64 begin, i64 end, const Op &op,
                                 bool aligned) {
   const int count = int(lesser<i64>(end - at, Span<Tuning>::row_items));
-  const int from = greater(int(greater<i64>(begin - at, 0)) - lane_index() * Tuning::run, 0);
+  const int from = lane_index() == 0 && at < begin ? int(begin - at) : 0;
   const int to = count - lane_index() * Tuning::run;
   const i64 mine = at + lane_index() * Tuning::run;
   ItemOf<View> total{};

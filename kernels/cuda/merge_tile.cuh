@@ -6,7 +6,7 @@
 
 #include <gpuprim/common/search.hpp>
 #include <gpuprim/ptx.cuh>
-#include <gpuprim/span.cuh>
+#include <gpuprim/tile.cuh>
 
 namespace gpuprim {
 

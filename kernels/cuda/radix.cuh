@@ -14,8 +14,9 @@ using RadixTileFor = RadixTile<Tuning, ItemOf<decltype(Request::keys)>,
 
 template <class Request> GP_INLINE Digit digit_of(const Request &request, int index) {
   const int shift = int(request.low_bit) + index * GP_RADIX_BITS;
-  const int bits = greater(lesser<int>(int(request.high_bit) - shift, GP_RADIX_BITS), 0);
-  return {bits ? u32(shift) : 0, (1U << bits) - 1, request.descending ? ~0U : 0};
+  const int left = int(request.high_bit) - shift;
+  if (left <= 0) return {};
+  return {u32(shift), u8(~0ULL >> (64 - left)), request.descending ? ~0U : 0};
 }
 
 // All of a sort that fits one tile.

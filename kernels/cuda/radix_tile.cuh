@@ -4,7 +4,7 @@
 #include <gpuprim/common/buffer.hpp>
 #include <gpuprim/common/order.hpp>
 #include <gpuprim/ptx.cuh>
-#include <gpuprim/span.cuh>
+#include <gpuprim/tile.cuh>
 
 namespace gpuprim {
 

@@ -2,61 +2,40 @@
 #pragma once
 
 #include <gpuprim/chain.cuh>
-#include <gpuprim/common/runs.hpp>
-#include <gpuprim/span.cuh>
+#include <gpuprim/stage.cuh>
 
 namespace gpuprim {
 
-// Puts `init` to the left of each head.
-template <class Tuning, class T, class Op>
-GP_INLINE void seed_heads(T (&items)[Tuning::rows][Tuning::run], Marks<Tuning> heads,
-                          const Maybe<T> &init, const Op &op) {
-  if (!init.present) return;
-  GP_FOR_ROWS(row) GP_FOR_RUN(k) {
-    if (heads.get(row, k)) items[row][k] = op(init.value, items[row][k]);
-  }
-}
-
-template <class Tuning, class Request>
-GP_INLINE void scan(const Request &request, const gp_plan &plan) {
+template <class Tuning, class Request> GP_INLINE void scan(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   using Op = decltype(request.op);
   const i64 length = request.length.get();
-  for (TileQueue queue(plan.workspace, Span<Tuning>::tiles(length)); queue.next();) {
-    const Span<Tuning> span(queue.tile, length, request.aligned);
-    T items[Tuning::rows][Tuning::run];
-    span.load(request.in, items);
-
-    Marks<Tuning> heads, open;
-    Maybe<T> before;
+  const Maybe<T> init = init_of(request);
+  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
+    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+    const auto items = stage.template array<T>();
+    Either<Request::segmented, Buffer<bool>, NoHeads> heads;
+    Maybe<T> running;
     if constexpr (Request::segmented) {
-      bool flags[Tuning::rows][Tuning::run];
-      span.load(request.heads, flags);
-      GP_FOR_ROWS(row) GP_FOR_RUN(k) heads.set(row, k, flags[row][k]);
-      seed_heads(items, heads, init_of(request), request.op);
+      heads = stage.template array<bool, T>();
+      stage.load(request.in, items, request.heads, heads);
       const Restarting<Op> restarting{request.op};
-      Chain<Tuning, RunTotal<T, bool>, Restarting<Op>> chain(plan.workspace, queue, restarting, span.filled);
-      const T total = span.template scan<true>(items, request.op, heads, open);
-      chain.offer({__any_sync(all_lanes, heads.bits != 0) != 0, total});
-      const auto earlier = chain.resolve({});
-      before = {earlier.value.open, earlier.present};
+      Chain<Tuning, RunTotal<T, bool>, Restarting<Op>> chain(plan.workspace, queue, restarting, stage.filled);
+      const auto before = chain.before_lane(stage.template fold<bool>(items, heads, init, request.op), stage.lanes_filled(), {});
+      running = {before.value.open, true};
     } else {
-      Chain<Tuning, T, Op> chain(plan.workspace, queue, request.op, span.filled);
-      chain.offer(span.template scan<false>(items, request.op, heads, open));
-      before = chain.resolve(init_of(request));
+      stage.load(request.in, items);
+      Chain<Tuning, T, Op> chain(plan.workspace, queue, request.op, stage.filled);
+      running = chain.before_lane(stage.template fold<bool>(items, heads, init, request.op).open, stage.lanes_filled(), init);
     }
 
-    GP_FOR_ROWS(row) GP_FOR_RUN(k) {
-      if (before.present && span.has(row, k) && open.get(row, k))
-        items[row][k] = request.op(before.value, items[row][k]);
-    }
-    if constexpr (Request::exclusive) {
-      span.shift(items, before.value);
-      GP_FOR_ROWS(row) GP_FOR_RUN(k) {
-        if (heads.get(row, k)) items[row][k] = request.init.get();
-      }
-    }
-    span.store(request.out, items);
+    stage.template for_stretch<true>(items, heads, [&](T &item, bool is_head) {
+      if (is_head) running = init;
+      const T before = running.value;
+      running.append(item, request.op);
+      item = Request::exclusive ? before : running.value;
+    });
+    stage.store(items, request.out);
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuprim/ptx.cuh>
-#include <gpuprim/span.cuh>
+#include <gpuprim/tile.cuh>
 
 namespace gpuprim {
 

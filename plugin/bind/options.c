@@ -122,6 +122,10 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
   }
 }
 
+enum {
+  NAMES_ITSELF = GP_OPTION(exclusive) | GP_OPTION(descending) | GP_OPTION(smallest) | GP_OPTION(base) | GP_OPTION(bits) | GP_OPTION(bins) | GP_OPTION(range),
+};
+
 gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_option_rules rules) {
   gp_options options = {.base = 1};
   const char *names[GP_OPTION_COUNT + 1] = {0};
@@ -132,9 +136,11 @@ gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_opti
   if (!has_options(L, context, index, names)) return options;
   for (int option = 0; option < GP_OPTION_COUNT; option++) {
     if (!(rules.allowed >> option & 1)) continue;
+    context->call->subject = NAMES_ITSELF >> option & 1 ? NULL : option_names[option];
     if (lua_getfield(L, index, option_names[option]) != LUA_TNIL) read_option(L, context, option, &rules, &options);
     lua_settop(L, index);
   }
+  context->call->subject = NULL;
   gp_check(L, context);
   return options;
 }

@@ -48,8 +48,12 @@ static gp_node *take_view_unless_array(arguments *call) {
   return NULL;
 }
 
-static gp_node *or_array(const arguments *call, gp_node *view, int index, const gp_type *type) {
-  return view ? view : gp_check_view_or_array(call->L, call->context, index, type);
+// An array is always the second argument.
+static gp_node *or_array(const arguments *call, gp_node *view, const char *name, const gp_type *type) {
+  call->context->call->subject = name;
+  if (!view) view = gp_check_view_or_array(call->L, call->context, 2, type);
+  call->context->call->subject = NULL;
+  return view;
 }
 
 static const gp_operator *take_operator(arguments *call) {
@@ -216,7 +220,7 @@ static int select_items(lua_State *L, gp_context *context) {
   }
   gp_node *flags = take_view_unless_array(&call);
   const gp_options *options = take_options(&call, ALLOW(COMPACTING));
-  return give(&call, gp_select_flagged(context, x, or_array(&call, flags, 2, NULL), options));
+  return give(&call, gp_select_flagged(context, x, or_array(&call, flags, "flags", NULL), options));
 }
 
 static int partition(lua_State *L, gp_context *context) {
@@ -232,7 +236,7 @@ static int segmented_fold(lua_State *L, gp_context *context, bool scans) {
   gp_node *x = take_view(&call), *offsets = take_view_unless_array(&call);
   const gp_operator *op = take_combiner(&call);
   const gp_options *options = take_fold_options(&call, ALLOW(scans ? SCANNING : FOLDING), x, op, scans ? GP_SCAN_WIDTH : GP_REDUCE_WIDTH);
-  return give(&call, (scans ? gp_segmented_scan : gp_segmented_reduce)(context, x, or_array(&call, offsets, 2, &gp_i64), op, options));
+  return give(&call, (scans ? gp_segmented_scan : gp_segmented_reduce)(context, x, or_array(&call, offsets, "offsets", &gp_i64), op, options));
 }
 
 static int segmented_reduce(lua_State *L, gp_context *context) { return segmented_fold(L, context, false); }
@@ -247,7 +251,7 @@ static int segmented_sort(lua_State *L, gp_context *context) {
     lua_pop(L, 1);
   }
   const gp_options *options = take_options(&call, ALLOW(SORTING | GP_OPTION(values), .results = results, .items = x));
-  return give(&call, gp_segmented_sort(context, x, or_array(&call, offsets, 2, &gp_i64), options));
+  return give(&call, gp_segmented_sort(context, x, or_array(&call, offsets, "offsets", &gp_i64), options));
 }
 
 static int merge_sides(lua_State *L, gp_context *context, bool has_values) {
@@ -269,7 +273,7 @@ static int search(lua_State *L, gp_context *context, bool upper) {
   gp_node *sorted = take_view(&call), *needles = take_view_unless_array(&call);
   const gp_options *options = take_options(&call, ALLOW(ORDERING | POSITIONS));
   const bool by_value = !options->less && gp_is_number(sorted->type) && sorted->type != &gp_u64;
-  return give(&call, gp_search(context, sorted, or_array(&call, needles, 2, by_value ? NULL : sorted->type), upper, options));
+  return give(&call, gp_search(context, sorted, or_array(&call, needles, "needles", by_value ? NULL : sorted->type), upper, options));
 }
 
 static int lower_bound(lua_State *L, gp_context *context) { return search(L, context, false); }

@@ -30,8 +30,10 @@ static const gp_type *struct_by_alphabet(lua_State *L, gp_context *context) {
   for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
     if (count == GP_MAX_FIELDS) GP_REFUSE(L, context, "there are too many columns; the limit is 1,024 fields");
     const char *name = gp_check_string(L, context, -2, "a column's name");
+    context->call->subject = name;
     fields[count++] = (gp_field){name, column_type(L, context), lua_istable(L, -1) ? (int64_t)lua_rawlen(L, -1) : 0, -1};
   }
+  context->call->subject = NULL;
   qsort(fields, (size_t)count, sizeof *fields, by_name);
   return gp_struct(context, "Zip", fields, count, 0, 0);
 }
@@ -39,6 +41,7 @@ static const gp_type *struct_by_alphabet(lua_State *L, gp_context *context) {
 // Gives how many it added.
 static int take_columns(lua_State *L, gp_context *context, const gp_field *field, gp_node **columns) {
   if (lua_getfield(L, 1, field->name) == LUA_TNIL) GP_REFUSE(L, context, "there is no column for the field '%s'", field->name);
+  context->call->subject = field->name;
   if (!field->count) *columns = gp_check_view(L, context, -1, 0);
   else if (!lua_istable(L, -1) || (int64_t)lua_rawlen(L, -1) != field->count)
     GP_REFUSE(L, context, "the field '%s' is an array, so it takes a list of %lld columns", field->name, (long long)field->count);
@@ -47,6 +50,7 @@ static int take_columns(lua_State *L, gp_context *context, const gp_field *field
     columns[k] = gp_check_view(L, context, -1, 0);
     lua_pop(L, 1);
   }
+  context->call->subject = NULL;
   lua_pop(L, 1);
   return (int)gp_max(field->count, 1);
 }

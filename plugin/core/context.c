@@ -36,9 +36,11 @@ void gp_fail(gp_context *context, gp_error_kind kind, const char *format, ...) {
   context->call->error = kind;
   char *message = gp_text_extend(&context->call->message, LONGEST);
   if (!message) return;
+  const char *subject = context->call->subject;
+  const int used = subject ? snprintf(message, LONGEST, "%.80s: ", subject) : 0;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(message, LONGEST, format, arguments);
+  vsnprintf(message + used, (size_t)(LONGEST - used), format, arguments);
   va_end(arguments);
 }
 

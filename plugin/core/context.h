@@ -40,6 +40,7 @@ typedef struct gp_call {
   gp_device *device;             // where its buffers live, once it has seen one
   struct gp_snapshot *snapshots; // of the counts that it both reads and writes
   int parameters;
+  const char *subject; // the option or argument that is being read, for an error to name
   gp_error_kind error;
   gp_text message;
 } gp_call;

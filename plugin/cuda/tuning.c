@@ -13,11 +13,9 @@ static const tuning
   //                threads bytes run_bytes longest_run blocks look_back
   copying        = {256,    64,   16,       16,         4,     0},
   reducing       = {256,    128,  32,       16,         4,     0},
-  scanning       = {256,    192,  16,       8,          3,     4},
-  scanning_wide  = {256,    192,  16,       8,          3,     2},
-  scanning_runs  = {256,    96,   16,       8,          3,     2},
-  compacting     = {256,    192,  16,       4,          3,     4},
-  reducing_runs  = {256,    160,  32,       4,          3,     2},
+  scanning       = {256,    176,  16,       16,         4,     4},
+  compacting     = {256,    176,  16,       4,          4,     4},
+  reducing_runs  = {256,    160,  32,       4,          4,     2},
   segmenting     = {256,    64,   32,       16,         4,     0},
   tallying       = {1024,   64,   16,       16,         1,     0},
   radix_block    = {512,    64,   0,        1,          1,     0},
@@ -73,13 +71,14 @@ static gp_variant view_tile(const gp_request *request, const char *name, const c
                             int64_t item_bytes, int64_t most_items) {
   const int heavy = request_weight(request);
   most_items = gp_min(most_items, 2 * from->bytes / bytes_in_flight(gp_request_node(request, "in")));
-  if (heavy > 0) most_items = gp_min(most_items, gp_max(32 / heavy, heavy < 32 ? 4 : 1));
+  if (heavy > 0) most_items = gp_min(most_items, gp_max(64 / heavy, heavy < 32 ? 4 : 1));
   return shape_tile(name, header, from, item_bytes, most_items);
 }
 
-// A compaction lines its whole tile up in shared memory.
+// For kernels that hold their whole tile in shared memory.
 static gp_variant staged(gp_variant variant, int64_t item_bytes) {
-  while (variant.threads > 32 && gp_tile_items(&variant) * item_bytes > (int64_t)48 * KIB) variant.threads /= 2;
+  variant.rows = (variant.rows - 1) | 1;
+  while (variant.threads > 32 && gp_tile_items(&variant) * item_bytes > (int64_t)56 * KIB) variant.threads /= 2;
   variant.shared_bytes = (int)(gp_tile_items(&variant) * item_bytes);
   return variant;
 }
@@ -121,23 +120,19 @@ static int merge_variants(const gp_request *request, int64_t item, gp_variant *v
 
 int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = gp_request_node(request, "in");
-  const int64_t item = in ? in->type->size : 0;
+  const int64_t item = in ? in->type->size : 0, segmented = gp_request_number(request, "segmented");
   switch (request->engine) {
   case GP_EACH: variants[0] = (gp_variant){"each", "elementwise.cuh", 256, 1, 1, 1, 0, 0, 0}; return 1;
   case GP_COPY: variants[0] = view_tile(request, "copy", "elementwise.cuh", &copying, item, 16); return 1;
   case GP_REDUCE: variants[0] = view_tile(request, "reduce", "reduce.cuh", &reducing, item, 64); return 1;
-  case GP_SCAN: {
-    const tuning *from = gp_request_number(request, "segmented") ? &scanning_runs : item > 8 ? &scanning_wide : &scanning;
-    variants[0] = view_tile(request, "scan", "scan.cuh", from, item, from->bytes / 4);
+  case GP_SCAN:
+    variants[0] = staged(view_tile(request, "scan", "scan.cuh", &scanning, item, segmented ? 20 : 64), item + segmented);
+    if (item > 8) variants[0].look_back = (variants[0].look_back + 1) / 2;
     return 1;
-  }
-  case GP_COMPACT:
-    variants[0] = staged(view_tile(request, "compact", "compact.cuh", &compacting, item, 48 / gp_request_number(request, "parts")), item);
-    return 1;
+  case GP_COMPACT: variants[0] = staged(view_tile(request, "compact", "compact.cuh", &compacting, item, 64), item); return 1;
   case GP_REDUCE_RUNS: {
-    const gp_type *key = gp_request_node(request, "keys")->type;
-    const int64_t entry = gp_round_up(key->size + item, gp_max(key->align, in->type->align));
-    variants[0] = staged(view_tile(request, "reduce_runs", "compact.cuh", &reducing_runs, entry, 20), entry);
+    const int64_t entry = gp_request_node(request, "keys")->type->size + item;
+    variants[0] = staged(view_tile(request, "reduce_runs", "compact.cuh", &reducing_runs, entry, 64), entry + 1);
     return 1;
   }
   case GP_SEGMENTED_REDUCE:
