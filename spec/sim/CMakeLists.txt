@@ -36,6 +36,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_link_libraries(sim_misuse PRIVATE ${CMAKE_DL_LIBS})
   set_target_properties(sim_misuse PROPERTIES CXX_STANDARD 17 OUTPUT_NAME misuse
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+
+  add_subdirectory(../faults "${PROJECT_BINARY_DIR}/spec/faults")
 else()
   message(WARNING "The stand-in GPU is for x86-64 only, and is left out")
 endif()

@@ -121,6 +121,7 @@ const std::map<std::string, std::function<void()>> &uses() {
       {"write past the end", [] { launch(load("data[t] = 1;")); }},
       {"write before the start", [] { launch(load("data[-1] = 1;")); }},
       {"misaligned atomic", [] { launch(load("atomicAdd((unsigned *)((char *)data + 2), 1);")); }},
+      {"misaligned load", [] { launch(load("*data = *(unsigned long long *)(data + 1);")); }},
       {"divergent barrier", [] { launch(load("if (t % 2) __syncthreads(); else __syncwarp();")); }},
       {"no blocks", [] { launch(load(""), 0); }},
       {"threads past the launch bounds", [] { launch(load(""), 1, 256); }},

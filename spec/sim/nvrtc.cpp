@@ -93,18 +93,23 @@ bool write_sources(const _nvrtcProgram &program, const TemporaryFolder &folder) 
 }
 
 std::vector<std::string> compiler_command(const Target &target, const TemporaryFolder &folder) {
-  std::vector<std::string> command = {
-      SIM_CXX, "-std=c++17", "-Og", "-pipe", "-shared", "-fPIC", "-nostdlib", "-nostdinc",
-      "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
-      "-fno-asynchronous-unwind-tables", "-fno-stack-protector", "-fstack-clash-protection",
-      // The language as NVRTC takes it.
-      "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-ftemplate-depth=4096",
-      "-Werror=return-type", "-Wno-narrowing", "-Wno-attributes", "-Wno-psabi",
-      "-D__CUDA_ARCH__=" + std::to_string(10 * target.arch), "-I", folder / "", "-I",
-      SIM_DEVICE_DIR, "-include", "builtins.hpp", folder / "main.cpp", "-lgcc", "-o",
-      folder / "module.so"};
-  for (const auto *flags : {&target.flags, &settings().compiler_flags})
-    command.insert(command.end(), flags->begin(), flags->end());
+  std::vector<std::string> command = {SIM_CXX,
+                                      "-D__CUDA_ARCH__=" + std::to_string(10 * target.arch)};
+  auto add = [&](const std::vector<std::string> &words) {
+    command.insert(command.end(), words.begin(), words.end());
+  };
+  // Of -O0, -Og and -O1, this takes the least time to compile, and runs almost as fast as any.
+  add({"-Og", "-pipe", "-shared", "-fPIC", "-nostdlib", "-nostdinc", "-fvisibility=hidden"});
+  add({"-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-stack-protector"});
+  // The language as NVRTC takes it.
+  add({"-std=c++17", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"});
+  add({"-ftemplate-depth=4096", "-Werror=return-type", "-Wno-narrowing", "-Wno-attributes"});
+  // What faults on a GPU must trap here.
+  add({"-fsanitize=alignment", "-fsanitize-undefined-trap-on-error", "-fstack-clash-protection"});
+  add({"-I", folder / "", "-I", SIM_DEVICE_DIR, "-include", "builtins.hpp"});
+  add({folder / "main.cpp", "-lgcc", "-o", folder / "module.so"});
+  add(target.flags);
+  add(settings().compiler_flags);
   return command;
 }
 

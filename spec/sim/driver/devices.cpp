@@ -11,7 +11,7 @@ enum { not_started, started, forked } state;
 
 std::vector<CUctx_st> &gpus = *new std::vector<CUctx_st>;
 
-constexpr int max_context_depth = 16;
+constexpr int max_context_depth = 1024;
 thread_local cu_context context_stack[max_context_depth];
 thread_local int context_depth;
 

@@ -205,7 +205,9 @@ void run_thread() {
 }
 
 void start_thread(unsigned thread) {
-  if (thread == block->stacks.size()) block->stacks.emplace_back(stack_bytes, Mapping::page);
+  // Fences for all would pass Linux's limit on mappings, and an overflow shows in any block.
+  size_t fence = block == &block_pool.front() ? Mapping::page : 0;
+  if (thread == block->stacks.size()) block->stacks.emplace_back(stack_bytes, fence);
   if (!block->stacks[thread].begin()) abort();
   // Staggered, or the tops of all stacks would compete for the same cache lines.
   char *top = block->stacks[thread].end() - size_t(thread % 32) * 64;

@@ -26,13 +26,15 @@ public:
   char *begin() const { return start; } // NULL if the host had no room
   char *end() const { return start + size; }
 
-  void set_reachable(bool reachable) const {
-    mprotect(start, size, reachable ? PROT_READ | PROT_WRITE : PROT_NONE);
+  void set_reachable(bool wanted) {
+    if (wanted != reachable) mprotect(start, size, wanted ? PROT_READ | PROT_WRITE : PROT_NONE);
+    reachable = wanted;
   }
 
 private:
   char *start = nullptr;
   size_t size, fence;
+  bool reachable = false;
 };
 
 } // namespace sim

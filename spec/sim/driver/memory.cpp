@@ -39,7 +39,7 @@ char *address(cu_pointer pointer) {
   return reinterpret_cast<char *>(pointer); // NOLINT(performance-no-int-to-ptr)
 }
 
-const Allocation *holding(const void *pointer) {
+Allocation *holding(const void *pointer) {
   auto found = by_end.upper_bound(static_cast<const char *>(pointer));
   return found != by_end.end() && found->second->begin() <= pointer ? found->second.get() : nullptr;
 }
@@ -81,9 +81,15 @@ cu_result release(const void *pointer, bool pinned) {
   return SUCCESS;
 }
 
+// The last kernel to run may have been another GPU's.
+template <class T> T *reached(T *pointer) {
+  if (Allocation *allocation = holding(pointer)) allocation->mapping.set_reachable(true);
+  return pointer;
+}
+
 Command copying(void *to, const void *from, size_t bytes) {
   return [=] {
-    std::copy_n(static_cast<const char *>(from), bytes, static_cast<char *>(to));
+    memmove(reached(to), reached(from), bytes);
     return SUCCESS;
   };
 }
@@ -97,15 +103,9 @@ cu_result enqueue_copy(void *to, const void *from, size_t bytes, cu_stream strea
 } // namespace
 
 cu_result with_memory_guarded(cu_context context, const Command &kernel) {
-  auto reach_others = [&](bool reachable) {
-    for (const auto &[end, allocation] : by_end)
-      if (allocation->context != context && !allocation->pinned)
-        allocation->mapping.set_reachable(reachable);
-  };
-  reach_others(false);
-  cu_result result = kernel();
-  reach_others(true);
-  SIM_TRY(result);
+  for (const auto &[end, allocation] : by_end)
+    allocation->mapping.set_reachable(allocation->context == context || allocation->pinned);
+  SIM_TRY(kernel());
   for (const auto &[end, allocation] : by_end)
     if (allocation->context == context && !allocation->slack_is_intact())
       return refuse(ERROR_ILLEGAL_ADDRESS, "a kernel wrote just outside the %zu bytes at %p",
@@ -140,7 +140,7 @@ cu_result api::MemcpyHtoDAsync(cu_pointer to, const void *from, size_t bytes, cu
   if (holding(from)) return enqueue_copy(address(to), from, bytes, stream);
   SIM_TRY(check_range(address(to), bytes));
   return enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] {
-    staged.copy(address(to), staged.size());
+    staged.copy(reached(address(to)), staged.size());
     return SUCCESS;
   });
 }
@@ -162,7 +162,7 @@ cu_result api::MemcpyDtoDAsync(cu_pointer to, cu_pointer from, size_t bytes, cu_
 cu_result api::MemsetD8Async(cu_pointer to, unsigned char value, size_t bytes, cu_stream stream) {
   SIM_TRY(check_range(address(to), bytes));
   return enqueue(stream, [=] {
-    std::fill_n(address(to), bytes, char(value));
+    std::fill_n(reached(address(to)), bytes, char(value));
     return SUCCESS;
   });
 }

@@ -1,0 +1,25 @@
+local child = require "spec.support.child"
+
+local function toolkit_headers()
+  for _, root in ipairs { os.getenv "CUDA_HOME" or "/usr/local/cuda", "/usr" } do
+    local header <close> = io.open(root .. "/include/nvrtc.h")
+    if header then
+      return root .. "/include"
+    end
+  end
+  return nil
+end
+
+describe("our declarations of the driver and NVRTC", function()
+  local headers = toolkit_headers()
+  if not headers then
+    pending "agree with the toolkit's (no CUDA toolkit here)"
+    return
+  end
+
+  it("agree with the toolkit's", function()
+    local result = child.shell("c++ -std=c++17 -fsyntax-only -I plugin -I spec/sim -I "
+      .. child.quote(headers) .. " spec/faults/declarations.cpp")
+    assert(result.ok, result.output)
+  end)
+end)

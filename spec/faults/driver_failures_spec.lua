@@ -1,0 +1,196 @@
+-- Each call into the driver and NVRTC fails in turn.
+local gp = require "gpuprim"
+local catalogue = require "spec.support.catalogue"
+local child = require "spec.support.child"
+local driver = require "spec.faults.support.driver"
+local expect = require "spec.support.expect"
+local holdings = require "spec.faults.support.holdings"
+local host = require "spec.faults.support.host"
+local machines = require "spec.faults.support.machines"
+local scenario = require "spec.faults.support.scenario"
+local trial = require "spec.support.trial"
+local work = require "spec.faults.support.work"
+
+local FOREVER, LENGTH = 1 << 30, 17000
+
+-- What one of these was to release is beyond anyone's reach if it fails.
+local function releases(call)
+  return call:find "Free" or call:find "Destroy" or call:find "Unload" or call:find "Pop"
+    or call:find "Release"
+end
+
+-- Calls `job` while the driver fails as planned. Gives the call that failed, if any, then as
+-- `pcall`. Unless the product can work around the failure, it must raise an error of this kind.
+local function suffer(plan, kind, job)
+  driver.fail(plan)
+  local finished, result = pcall(job)
+  local call = driver.heal()
+  if not finished then
+    assert(call and kind:find(expect.kind_of(result) or "?"),
+      ("%s, after %d calls: %s"):format(call, plan.after, result))
+  end
+  return call, finished, result
+end
+
+local function with_wait(attempt)
+  return function()
+    local results = attempt:call()
+    gp.sync()
+    return results
+  end
+end
+
+-- Fails each call of a primitive whose kernels are loaded. Gives how many errors were raised.
+local function sweep(attempt, plan, kind)
+  local function try()
+    local call, finished, results = suffer(plan, kind, with_wait(attempt))
+    attempt:check(finished and results or nil)
+    attempt:check_inputs_intact()
+    return call, finished
+  end
+  local errors = 0
+  for after = 0, math.huge do
+    local before = holdings.count()
+    plan.after = after
+    local call, finished = try()
+    if not call then
+      return errors
+    elseif not releases(call) then
+      expect.same(before, holdings.count(), "after failing " .. call)
+    end
+    errors = errors + (finished and 0 or 1)
+  end
+end
+
+describe("a driver call that fails", function()
+  for _, primitive in ipairs(catalogue) do
+    local name = primitive.name
+    it("is an error, and no more, in " .. name, function()
+      scenario.run(machines.sim {}, function()
+        local attempt = trial.new(name, LENGTH):check()
+        assert(sweep(attempt, { code = driver.UNKNOWN }, "device") > 0)
+        sweep(attempt, { code = driver.OUT_OF_MEMORY, call = "cuMem", times = FOREVER }, "memory")
+      end)
+    end)
+  end
+
+  it("is the same in transfers and timing", function()
+    scenario.run(machines.sim {}, function()
+      local input = gp.buffer("i32", { 1, 2, 3 })
+      local errand = {}
+      function errand.call()
+        local x = gp.buffer("i32", 3)
+        assert(gp.time(function() input:copy { out = x } end) >= 0)
+        x[2] = 7
+        return x:copy { device = "cpu" }:copy { device = "cuda" }:totable()
+      end
+      function errand:check(results)
+        expect.same({ 1, 7, 3 }, results or self:call())
+      end
+      function errand.check_inputs_intact()
+        expect.same({ 1, 2, 3 }, input)
+      end
+      errand:check()
+      assert(sweep(errand, { code = driver.UNKNOWN }, "device") > 0)
+    end)
+  end)
+end)
+
+-- Fails each call from a process's first to its first result.
+local function sweep_first_use(plan, kind, prepare)
+  host.until_spared(function(after)
+    prepare(after)
+    plan.after = after
+    local call = suffer(plan, kind, work.add)
+    -- A driver or compiler that failed to start stays unusable, and must say so.
+    local recovered, reason = pcall(work.add)
+    assert(recovered or expect.kind_of(reason) and gp.info().no_gpu, reason)
+    local held = driver.held()
+    assert(held.programs + held.pushed_contexts == 0 or releases(call), call)
+    return call
+  end)
+end
+
+describe("a call that fails at first use", function()
+  it("is an error, from starting the driver to loading a kernel", function()
+    scenario.run(machines.sim {}, work.add)
+    scenario.run(machines.sim {}, function()
+      sweep_first_use({ code = driver.UNKNOWN, call = "cu" }, "device", function() end)
+    end)
+  end)
+
+  it("is an error in NVRTC", function()
+    local folder <close> = child.folder()
+    local path, internal_error = folder.path, 11
+    scenario.run(machines.sim {}, function()
+      sweep_first_use({ code = internal_error, call = "nvrtc" }, "compile|device",
+        function(after) gp.configure { cache_dir = path .. "/" .. after } end)
+    end)
+  end)
+
+  it("is an error at each kernel that a primitive loads", function()
+    scenario.run(machines.sim {}, function()
+      for _, primitive in ipairs(catalogue) do
+        local attempt = trial.new(primitive.name, LENGTH)
+        -- Each turn but the first loads one more kernel, and fails at the next.
+        local plan = { code = driver.OUT_OF_MEMORY, call = "cuModuleLoadData", after = 0,
+          times = FOREVER }
+        while suffer(plan, "memory", with_wait(attempt)) do
+          attempt:check_inputs_intact()
+          plan.after = 1
+        end
+        attempt:check()
+      end
+    end)
+  end)
+
+  it("names both versions and the architecture when the driver refuses a cubin", function()
+    local machine = machines.sim { GPUPRIM_SIM_DRIVER_VERSION = 13980 }
+    scenario.run(machine, function()
+      driver.fail { code = driver.NO_BINARY_FOR_GPU, call = "cuModuleLoadData", times = FOREVER }
+      expect.error("device", work.add, "13.98", "13.99", "sm_90")
+      driver.heal()
+      work.add()
+    end)
+  end)
+end)
+
+describe("a GPU fault", function()
+  local function check_aftermath(x)
+    for _, later in ipairs { gp.sync, work.add, function() return x[1] end } do
+      expect.error("device", later, "ILLEGAL_ADDRESS", "process")
+    end
+    x:free()
+    expect.same("string", type(gp.info().version))
+    gp.use "cpu"
+    work.add()
+  end
+
+  it("lasts, while free, info, the CPU device and a clean exit still work", function()
+    local output = scenario.run_aloud(machines.sim {}, function()
+      local x, kept = gp.buffer("i32", 100), gp.buffer("i32", 100)
+      expect.error("device", function()
+        gp.each(1, { "x.data[i64(1) << 44] = 1;", x = x })
+        gp.sync()
+      end)
+      check_aftermath(x)
+      return kept
+    end)
+    assert.matches("^stand%-in: an illegal access[^\n]*\n$", output)
+  end)
+
+  it("does the same whichever call reports it", function()
+    scenario.run(machines.sim {}, function()
+      host.until_spared(function(after)
+        local attempt = trial.new("unique", 100):check()
+        gp.trim()
+        local plan = { code = driver.ILLEGAL_ADDRESS, after = after }
+        local call = suffer(plan, "device", with_wait(attempt))
+        if call then
+          check_aftermath(attempt.inputs[1])
+        end
+        return call
+      end)
+    end)
+  end)
+end)

@@ -1,0 +1,106 @@
+-- Machines that lack a driver, a GPU or a compiler.
+local gp = require "gpuprim"
+local child = require "spec.support.child"
+local driver = require "spec.faults.support.driver"
+local expect = require "spec.support.expect"
+local machines = require "spec.faults.support.machines"
+local scenario = require "spec.faults.support.scenario"
+local work = require "spec.faults.support.work"
+
+local NOWHERE = machines.nowhere
+
+describe("require", function()
+  it("touches neither driver nor compiler", function()
+    scenario.run(machines.sim {}, function()
+      expect.same("function", type(gp.sort))
+      expect.same(0, driver.calls(), "calls")
+      local maps <close> = assert(io.open "/proc/self/maps")
+      assert(not maps:read "a":find "libcuda")
+    end)
+  end)
+end)
+
+for _, case in ipairs {
+  { "no driver", { GPUPRIM_LIBCUDA = NOWHERE }, { NOWHERE, "driver" } },
+  { "a library that is no driver", { GPUPRIM_LIBCUDA = "libm.so.6" }, { "driver" } },
+  { "a driver that is too old", { GPUPRIM_SIM_DRIVER_VERSION = 11080 }, { "12", "nstall" } },
+  { "a driver with no GPU", { GPUPRIM_SIM_GPUS = "" }, { "GPU" } },
+  { "a GPU that is too old", { GPUPRIM_SIM_GPUS = "61" }, { "sm_61", "sm_75" } },
+  { "no NVRTC", { GPUPRIM_LIBNVRTC = NOWHERE }, { "NVRTC", "nstall" } },
+  { "a library that is no NVRTC", { GPUPRIM_LIBNVRTC = "libm.so.6" }, { "NVRTC" } },
+  { "an NVRTC too new for the driver", { GPUPRIM_SIM_DRIVER_VERSION = 12080 },
+    { "NVRTC", "13.99", "12.8" } },
+} do
+  local title, variables, reasons = table.unpack(case)
+
+  describe("with " .. title, function()
+    it("the CPU is the default, and info says why", function()
+      local machine = machines.sim(variables)
+      machine.GPUPRIM_DEVICE = false
+      scenario.run(machine, function()
+        work.add()
+        expect.same("cpu", gp.device().name)
+        expect.contains(gp.info().no_gpu, table.unpack(reasons))
+        expect.error("device", function() gp.use "cuda" end, table.unpack(reasons))
+        work.add()
+      end)
+    end)
+
+    it("GPUPRIM_DEVICE=cuda fails rather than fall back", function()
+      scenario.run(machines.sim(variables), function()
+        expect.error("device", work.add, table.unpack(reasons))
+        expect.contains(gp.info().no_gpu, table.unpack(reasons))
+      end)
+    end)
+  end)
+end
+
+describe("a GPU newer than the compiler", function()
+  it("runs PTX", function()
+    scenario.run(machines.sim { GPUPRIM_SIM_GPUS = "150" }, function()
+      work.add()
+      expect.same("sm_150", gp.device().arch)
+    end)
+  end)
+end)
+
+describe("with no host compiler", function()
+  it("the CPU device says what to install, and info says why", function()
+    local cache <close> = child.folder()
+    scenario.run(machines.cpu { GPUPRIM_CXX = NOWHERE, GPUPRIM_CACHE_DIR = cache.path }, function()
+      expect.error("device", work.add, NOWHERE, "nstall", "g++")
+      expect.contains(gp.info().no_cpu, NOWHERE)
+    end)
+  end)
+
+  it("the GPU works", function()
+    scenario.run(machines.sim { GPUPRIM_CXX = NOWHERE }, work.add)
+  end)
+
+  it("and no driver, info gives both reasons", function()
+    local cache <close> = child.folder()
+    local machine = machines.cpu { GPUPRIM_DEVICE = false, GPUPRIM_CXX = NOWHERE,
+      GPUPRIM_CACHE_DIR = cache.path }
+    scenario.run(machine, function()
+      expect.error("device", work.add, "g++")
+      expect.contains(gp.info().no_cpu, "g++")
+      expect.contains(gp.info().no_gpu, "driver")
+    end)
+  end)
+end)
+
+describe("a host compiler that misbehaves", function()
+  for title, script in pairs {
+    ["is killed"] = "kill -KILL $$",
+    ["writes nothing"] = "exit 0",
+  } do
+    it("gives an error if it " .. title, function()
+      local folder <close> = child.folder()
+      local compiler = folder:write("c++",
+        ('#!/bin/sh\ncase "$*" in *-shared*) %s;; esac\nexec c++ "$@"\n'):format(script))
+      child.shell("chmod +x " .. child.quote(compiler))
+      scenario.run(machines.cpu { GPUPRIM_CXX = compiler, GPUPRIM_CACHE_DIR = folder.path },
+        function() expect.error("compile|device", work.add) end)
+    end)
+  end
+end)
