@@ -13,10 +13,11 @@ local work = require "spec.faults.support.work"
 
 local FOREVER, LENGTH = 1 << 30, 17000
 
--- What one of these was to release is beyond anyone's reach if it fails.
-local function releases(call)
+-- What one of these was to release is beyond anyone's reach if it fails. A push that fails without
+-- an error being raised was on the way to one.
+local function releases(call, finished)
   return call:find "Free" or call:find "Destroy" or call:find "Unload" or call:find "Pop"
-    or call:find "Release"
+    or call:find "Release" or finished and call:find "Push"
 end
 
 -- Calls `job` while the driver fails as planned. Gives the call that failed, if any, then as
@@ -55,7 +56,7 @@ local function sweep(attempt, plan, kind)
     local call, finished = try()
     if not call then
       return errors
-    elseif not releases(call) then
+    elseif not releases(call, finished) then
       expect.same(before, holdings.count(), "after failing " .. call)
     end
     errors = errors + (finished and 0 or 1)

@@ -144,7 +144,7 @@ int give_size(size_t *size, size_t value) {
 }
 
 int give_bytes(char *to, const std::string &from, size_t terminator) {
-  memcpy(to, from.c_str(), from.size() + terminator);
+  std::copy_n(from.c_str(), from.size() + terminator, to);
   return success;
 }
 

@@ -20,6 +20,6 @@ struct Launch {
 inline uint64_t volume(gp_sim::Dim3 size) { return uint64_t(size.x) * size.y * size.z; }
 
 // Gives 0, or the result that a real GPU's fault would.
-int run_grid(const Launch &launch);
+int run_grid(const Launch &next);
 
 } // namespace sim

@@ -45,8 +45,8 @@ Allocation *holding(const void *pointer) {
 }
 
 cu_result check_range(const void *pointer, size_t bytes) {
-  const Allocation *allocation = holding(pointer);
   if (bytes == 0) return SUCCESS;
+  const Allocation *allocation = holding(pointer);
   if (allocation && bytes <= size_t(allocation->end() - static_cast<const char *>(pointer)))
     return SUCCESS;
   return refuse(ERROR_INVALID_VALUE, "%zu bytes at %p are not in one allocation", bytes, pointer);
@@ -114,7 +114,7 @@ cu_result with_memory_guarded(cu_context context, const Command &kernel) {
 }
 
 cu_result api::MemAlloc(cu_pointer *pointer, size_t bytes) {
-  char *start;
+  char *start = nullptr;
   SIM_TRY(allocate(&start, bytes, false));
   *pointer = reinterpret_cast<cu_pointer>(start);
   return SUCCESS;
