@@ -85,6 +85,27 @@ describe("sort", function()
     expect.same(expected, words(values):sort { by = words(arrays.reverse(keys)):reverse() })
   end)
 
+  -- A radix sort skips the bytes that all keys share, so its result ends up in other places.
+  it("reaches `out` however many bytes of the keys differ", function()
+    for _, mask in ipairs { 0, 0xff, 0xff00ff, 0xffffff00, 0xffffffff } do
+      local keys = arrays.map(random.new(1):numbers("u32", 20000), function(v) return v & mask end)
+      local sorted, order = reference.sort_by_key(keys, arrays.positions(#keys))
+      local function fresh()
+        return words(keys), words(arrays.positions(#keys))
+      end
+      local x, y = fresh()
+      expect.same(order, x:argsort(), "argsort")
+      expect.same(order, y:sort { by = x, out = y }, "by, in place")
+      expect.same(sorted, x:sort { out = x }, "in place")
+      for _, places in ipairs { { 1, 2 }, { 1, 3 }, { 3, 2 }, { 2, 1 }, { 2, 3 }, { 3, 1 } } do
+        x, y = fresh()
+        local out = arrays.gather({ x, y, words(#keys) }, places)
+        expect.same({ sorted, order }, { x:sort_by_key(y, { out = out }) },
+          ("mask %x, out %d and %d: "):format(mask, table.unpack(places)))
+      end
+    end
+  end)
+
   it("needs `by` or `less` for structs", function()
     local records = gp.buffer(kinds.record(8).type, 3)
     expect.error("argument", function() records:sort() end, "by", "less")

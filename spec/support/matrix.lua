@@ -53,6 +53,9 @@ local function add_primitive(primitive, sampled)
     if wanted and (kind.is_number or not primitive.numbers) then
       matrix.it(("%s of %s"):format(primitive.name, kind.name), function()
         local run = trial.new(primitive.name, 100, { kind = kind })
+        if primitive.name == "copy" then -- a plain buffer's copy needs no kernel
+          run.inputs[1] = run.inputs[1]:reverse()
+        end
         matrix.check(function() run:call() end)
       end)
     end
