@@ -5,13 +5,13 @@ enum { GP_MAX_ITEM_BYTES = 1024 };
 
 typedef enum gp_mistake_kind {
   GP_NO_MISTAKE,
-  GP_BAD_INDEX,     // value: a parameter's index; limit: its size
-  GP_BAD_POSITION,  // value: the position; limit: the length
-  GP_BAD_COUNT,     // value: the count; limit: the bound
-  GP_BAD_OFFSET,    // value: the offset; limit: the length
+  GP_BAD_INDEX,      // value: a parameter's index; limit: its size
+  GP_BAD_POSITION,   // value: the position; limit: the length
+  GP_BAD_COUNT,      // value: the count; limit: the bound
+  GP_BAD_OFFSET,     // value: the offset; limit: the length
   GP_FALLING_OFFSET, // value: the offset; limit: the one before it
-  GP_EMPTY_SEGMENT, // value: the segment's position
-  GP_BAD_EDGE,      // value: the edge's position
+  GP_EMPTY_SEGMENT,  // value: the segment's position
+  GP_BAD_EDGE,       // value: the edge's position
   GP_BAD_ORDER,
   GP_BAD_DIVISION,
 } gp_mistake_kind;

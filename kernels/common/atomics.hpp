@@ -47,7 +47,8 @@ template <class T> GP_INLINE T atomic_add(T *at, T amount) {
   if constexpr (is_integer<T> && !is_same<T, bool>)
     return __atomic_fetch_add(at, amount, __ATOMIC_RELAXED);
 #endif
-  else return atomic_update(at, [&](T old) { return old + amount; });
+  else
+    return atomic_update(at, [&](T old) { return old + amount; });
 }
 
 } // namespace gpuprim

@@ -16,8 +16,8 @@ template <class T> struct WholeBins {
   u32 bins;
   i128 low;
   u128 width;
-  bool narrow;  // every distance from `low` fits 32 bits
-  u32 whole;    // for a narrow range, bins / width is whole + fraction / 2^64
+  bool narrow; // every distance from `low` fits 32 bits
+  u32 whole;   // for a narrow range, bins / width is whole + fraction / 2^64
   u64 fraction;
   f64 scale;
 
@@ -61,7 +61,9 @@ struct RealBins {
   GP_INLINE RealBins(f64 low, f64 high, bool closed, u32 bins)
       : low(low), high(high),
         // A power of two that keeps both width * bins and bins / width finite.
-        shrink(high - low > 0x1p900 ? 0x1p-64 : high - low < 0x1p-900 ? 0x1p512 : 1),
+        shrink(high - low > 0x1p900    ? 0x1p-64
+               : high - low < 0x1p-900 ? 0x1p512
+                                       : 1),
         width(high * shrink - low * shrink), scale(bins / width), closed(closed), bins(bins) {}
 
   template <class T> GP_INLINE u32 operator()(T item) const {

@@ -33,8 +33,10 @@ template <class A, class B> GP_INLINE bool precedes(A a, B b) {
 
 // Structs compare by field, so that padding never counts.
 template <class T> GP_INLINE bool equals(const T &a, const T &b) {
-  if constexpr (is_struct<T>) return a.gp_equals(b);
-  else return Arithmetic<T>(a) == Arithmetic<T>(b) || (is_nan(a) && is_nan(b));
+  if constexpr (is_struct<T>)
+    return a.gp_equals(b);
+  else
+    return Arithmetic<T>(a) == Arithmetic<T>(b) || (is_nan(a) && is_nan(b));
 }
 
 template <class T, u64 count> GP_INLINE bool equals(const T (&a)[count], const T (&b)[count]) {
@@ -55,7 +57,7 @@ template <class T> GP_INLINE Rank<T> rank_of(T key) {
     return word ^ (word >> 31 | sign);
   } else
 #endif
-  if constexpr (is_float<T>) {
+      if constexpr (is_float<T>) {
     // Negating the magnitude, where flipping its bits would do, brings the zeros together.
     return is_nan(key) ? all : bits & sign ? (0 - bits) & all : bits | sign;
   } else {

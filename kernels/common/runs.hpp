@@ -19,9 +19,7 @@ template <class Op> struct Restarting {
 };
 
 // How many items go to each part of a partition.
-template <int parts> struct Counts {
-  i64 of[parts];
-};
+template <int parts> struct Counts { i64 of[parts]; };
 
 struct AddCounts {
   template <int parts>
@@ -35,12 +33,15 @@ struct AddCounts {
 // The part that a compaction's predicates choose for an item. `Request::parts` means none.
 template <class Request, class T> GP_INLINE int part_of(const Request &request, const T &x, i64 i) {
   if (request.choose(x, i)) return 0;
-  if constexpr (Request::predicates == 2) return request.choose_next(x, i) ? 1 : 2;
-  else return 1;
+  if constexpr (Request::predicates == 2)
+    return request.choose_next(x, i) ? 1 : 2;
+  else
+    return 1;
 }
 
 // Calls `visit(part, out, count)` for each part.
-template <class Request, class Visit> GP_INLINE void for_parts(const Request &request, Visit visit) {
+template <class Request, class Visit>
+GP_INLINE void for_parts(const Request &request, Visit visit) {
   visit(0, request.out0, request.count0);
   if constexpr (Request::parts > 1) visit(1, request.out1, request.count1);
   if constexpr (Request::parts > 2) visit(2, request.out2, request.count2);

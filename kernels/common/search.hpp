@@ -11,8 +11,10 @@ template <class Index, class Test>
 GP_INLINE Index partition_point(Index low, Index high, Test is_before) {
   while (low < high) {
     const Index middle = low + (high - low) / 2;
-    if (is_before(middle)) low = middle + 1;
-    else high = middle;
+    if (is_before(middle))
+      low = middle + 1;
+    else
+      high = middle;
   }
   return low;
 }
@@ -34,8 +36,10 @@ template <class T, class Sorted, class SortedLength, class Less, bool upper> str
 
   template <class Needle> GP_INLINE T operator()(const Needle &needle, i64) const {
     return T(origin + partition_point<i64>(0, length.get(), [&](i64 k) {
-               if constexpr (upper) return !less(needle, sorted.get(k));
-               else return less(sorted.get(k), needle);
+               if constexpr (upper)
+                 return !less(needle, sorted.get(k));
+               else
+                 return less(sorted.get(k), needle);
              }));
   }
 };

@@ -22,8 +22,10 @@ template <class, class Offsets, class ItemsLength> struct CheckedOffsets {
     const i64 begin = offsets.get(greater<i64>(k - 1, 0)), end = offsets.get(k);
     const i64 limit = length.get();
     if (u64(begin) <= u64(end) && u64(end) <= u64(limit)) return {begin, end};
-    if (u64(end) > u64(limit)) length.report(GP_BAD_OFFSET, end, limit);
-    else if (u64(begin) <= u64(limit)) length.report(GP_FALLING_OFFSET, end, begin);
+    if (u64(end) > u64(limit))
+      length.report(GP_BAD_OFFSET, end, limit);
+    else if (u64(begin) <= u64(limit))
+      length.report(GP_FALLING_OFFSET, end, begin);
     return {-1, -1};
   }
 };

@@ -10,8 +10,10 @@ template <class T> struct Range {
   Either<is_float<T>, f64, u64> first, step;
 
   GP_INLINE T get(i64 i) const {
-    if constexpr (is_float<T>) return T(first + unfused_product(f64(i), step));
-    else return T(first + i * step);
+    if constexpr (is_float<T>)
+      return T(first + unfused_product(f64(i), step));
+    else
+      return T(first + i * step);
   }
 };
 

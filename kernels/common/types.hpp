@@ -67,8 +67,10 @@ template <int fraction> struct Half {
 
   Half() = default;
   template <class Number, class = decltype(f64(Number()))> Half(Number value) {
-    if constexpr (is_same<Number, f32>) bits = rounded(value);
-    else bits = rounded(to_odd(f64(value)));
+    if constexpr (is_same<Number, f32>)
+      bits = rounded(value);
+    else
+      bits = rounded(to_odd(f64(value)));
   }
 
   operator f32() const {

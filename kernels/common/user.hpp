@@ -20,8 +20,10 @@ template <class T, bool strict> struct Returned {
     static_assert(!strict || !is_same<U, bool> || is_same<T, bool>,
                   "the result is a bool, but the items are numbers: name the result type in the "
                   "call, or cast");
-    if constexpr (is_struct<U>) return T{};
-    else return convert<T>(result);
+    if constexpr (is_struct<U>)
+      return T{};
+    else
+      return convert<T>(result);
   }
 };
 
@@ -50,10 +52,14 @@ template <class T, class Base, class BaseLength, bool writable> struct ArrayPara
 
 // A type that holds the smaller (or larger) of an A and a B, whatever their signs.
 template <class A, class B, bool larger> auto common_value() {
-  if constexpr (is_same<A, B>) return Arithmetic<A>();
-  else if constexpr (is_float<A> || is_float<B>) return Arithmetic<A>() + Arithmetic<B>();
-  else if constexpr (is_signed<A> == is_signed<B> || is_signed<decltype(A() + B())>) return A() + B();
-  else return Either<larger, decltype(A() + B()), Either<is_signed<A>, A, B>>();
+  if constexpr (is_same<A, B>)
+    return Arithmetic<A>();
+  else if constexpr (is_float<A> || is_float<B>)
+    return Arithmetic<A>() + Arithmetic<B>();
+  else if constexpr (is_signed<A> == is_signed<B> || is_signed<decltype(A() + B())>)
+    return A() + B();
+  else
+    return Either<larger, decltype(A() + B()), Either<is_signed<A>, A, B>>();
 }
 template <class A, class B, bool larger> using Common = decltype(common_value<A, B, larger>());
 
@@ -94,8 +100,10 @@ constexpr f64 M_PI = 3.14159265358979323846;
 #define GP_MATH(name)                                                                              \
   template <class... T> GP_INLINE auto name##f(T... x) { return GP_BUILTIN(name##f)(f32(x)...); }  \
   template <class... T> GP_INLINE auto name(T... x) {                                              \
-    if constexpr (sizeof(gpuprim::Real<T...>) == 4) return name##f(x...);                          \
-    else return GP_BUILTIN(name)(f64(x)...);                                                       \
+    if constexpr (sizeof(gpuprim::Real<T...>) == 4)                                                \
+      return name##f(x...);                                                                        \
+    else                                                                                           \
+      return GP_BUILTIN(name)(f64(x)...);                                                          \
   }
 // For functions whose later arguments are integers or pointers.
 #define GP_MATH_WITH(name)                                                                         \
@@ -103,8 +111,10 @@ constexpr f64 M_PI = 3.14159265358979323846;
     return GP_BUILTIN(name##f)(f32(x), with);                                                      \
   }                                                                                                \
   template <class T, class U> GP_INLINE gpuprim::Real<T> name(T x, U with) {                       \
-    if constexpr (sizeof(gpuprim::Real<T>) == 4) return name##f(x, with);                          \
-    else return GP_BUILTIN(name)(f64(x), with);                                                    \
+    if constexpr (sizeof(gpuprim::Real<T>) == 4)                                                   \
+      return name##f(x, with);                                                                     \
+    else                                                                                           \
+      return GP_BUILTIN(name)(f64(x), with);                                                       \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
@@ -142,9 +152,12 @@ template <class T, class Low, class High> GP_INLINE auto clamp(T x, Low low, Hig
 }
 
 template <class T> GP_INLINE auto abs(T x) {
-  if constexpr (gpuprim::is_float<T>) return fabs(x);
-  else if constexpr (gpuprim::is_signed<T>) return x < 0 ? -x : +x;
-  else return x;
+  if constexpr (gpuprim::is_float<T>)
+    return fabs(x);
+  else if constexpr (gpuprim::is_signed<T>)
+    return x < 0 ? -x : +x;
+  else
+    return x;
 }
 
 // Both count within the width of their argument's own type.
@@ -172,7 +185,10 @@ template <class T, class U, class V> GP_INLINE T atomicCAS(T *at, U expected, V 
 }
 
 #ifdef GP_CUDA
-#define GP_NATIVE(name) if constexpr (gpuprim::is_integer<T> && sizeof(T) >= 4) return ::name(at, bound); else
+#define GP_NATIVE(name)                                                                            \
+  if constexpr (gpuprim::is_integer<T> && sizeof(T) >= 4)                                          \
+    return ::name(at, bound);                                                                      \
+  else
 #else
 #define GP_NATIVE(name)
 #endif

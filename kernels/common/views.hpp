@@ -102,8 +102,10 @@ template <class T, class Base, int offset> struct Column {
 
   template <int run> GP_INLINE void read(i64 i, T (&items)[run]) const {
     ItemOf<Base> parts[run];
-    if constexpr (run == 1) parts[0] = base.get(i);
-    else read_run(base, i, parts);
+    if constexpr (run == 1)
+      parts[0] = base.get(i);
+    else
+      read_run(base, i, parts);
 #pragma unroll
     for (int k = 0; k < run; k++)
       *reinterpret_cast<ItemOf<Base> *>(reinterpret_cast<u8 *>(&items[k]) + offset) = parts[k];
@@ -113,9 +115,12 @@ template <class T, class Base, int offset> struct Column {
     ItemOf<Base> parts[run];
 #pragma unroll
     for (int k = 0; k < run; k++)
-      parts[k] = *reinterpret_cast<const ItemOf<Base> *>(reinterpret_cast<const u8 *>(&items[k]) + offset);
-    if constexpr (run == 1) base.set(i, parts[0]);
-    else write_run(base, i, parts);
+      parts[k] =
+          *reinterpret_cast<const ItemOf<Base> *>(reinterpret_cast<const u8 *>(&items[k]) + offset);
+    if constexpr (run == 1)
+      base.set(i, parts[0]);
+    else
+      write_run(base, i, parts);
   }
 };
 

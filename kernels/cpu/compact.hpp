@@ -35,18 +35,23 @@ template <class Request> void compact(const Request &request, const gp_cpu_plan 
     Counts<parts> counts{};
     for (i64 i = begin; i < end; i++) {
       int part = 0;
-      if constexpr (Request::predicates == 0) part = !is_head(in, request.equal, i);
-      else part = part_of(request, in.get(i), i);
+      if constexpr (Request::predicates == 0)
+        part = !is_head(in, request.equal, i);
+      else
+        part = part_of(request, in.get(i), i);
       chosen[i - begin] = u8(part);
       for (int k = 0; k < parts; k++) counts.of[k] += part == k;
     }
     const Counts<parts> before = chain(plan, chunk, running, counts, AddCounts{}).value;
     for_parts(request, [&](int part, const auto &out, const Counter &) {
       const Kept kept(begin, end, [&](i64 i) { return chosen[i - begin] == part; });
-      for (int k = 0; k < kept.count; k++) out.set(before.of[part] + k, in.get(begin + kept.offsets[k]));
+      for (int k = 0; k < kept.count; k++)
+        out.set(before.of[part] + k, in.get(begin + kept.offsets[k]));
     });
   });
-  for_parts(request, [&](int part, const auto &, const Counter &count) { count.set(running.value.of[part]); });
+  for_parts(request, [&](int part, const auto &, const Counter &count) {
+    count.set(running.value.of[part]);
+  });
 }
 
 // Each head writes its key, and the total of the run that it ends.
@@ -56,8 +61,9 @@ template <class Request> void reduce_runs(const Request &request, const gp_cpu_p
   for_chunks(plan, request.length.get(), compaction_chunk, [&](i64 chunk, i64 begin, i64 end) {
     const Kept heads(begin, end, [&](i64 i) { return is_head(request.keys, request.equal, i); });
     const i64 last_head = heads.count ? begin + heads.offsets[heads.count - 1] : -1;
-    const auto before = chain(plan, chunk, running, {heads.count, open_total(request, begin, last_head, end)},
-                              Restarting<decltype(request.op)>{request.op});
+    const auto before =
+        chain(plan, chunk, running, {heads.count, open_total(request, begin, last_head, end)},
+              Restarting<decltype(request.op)>{request.op});
     Maybe<T> total{before.value.open, before.present};
     i64 from = begin, run = before.value.heads;
     for (int k = 0; k < heads.count; k++, run++) {

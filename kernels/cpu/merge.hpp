@@ -32,14 +32,15 @@ void merge_stretches(Stretch<A> a, Stretch<B> b, const Out &out, i64 at, const L
 // Makes `count` items of a merge, from item `taken` on. `split` passes from each task to the next,
 // which keeps them from claiming the same items even if `less` is no order.
 template <class A, class B, class Out, class Less>
-void merge_chunk(const gp_cpu_plan &plan, i64 chunk, i64 &split, Stretch<A> a, Stretch<B> b, i64 taken,
-                 i64 count, const Out &out, i64 at, const Less &less) {
+void merge_chunk(const gp_cpu_plan &plan, i64 chunk, i64 &split, Stretch<A> a, Stretch<B> b,
+                 i64 taken, i64 count, const Out &out, i64 at, const Less &less) {
   i64 a_end = merge_split(a, a.count(), b, b.count(), taken + count, less);
   plan.await_turn(chunk);
   const i64 a_begin = taken > 0 ? split : 0;
   split = a_end = lesser(greater(a_end, a_begin), a_begin + count);
   plan.pass_turn();
-  merge_stretches(a.part(a_begin, a_end), b.part(taken - a_begin, taken + count - a_end), out, at, less);
+  merge_stretches(a.part(a_begin, a_end), b.part(taken - a_begin, taken + count - a_end), out, at,
+                  less);
 }
 
 template <class Request> void merge(const Request &request, const gp_cpu_plan &plan) {
@@ -63,7 +64,8 @@ template <class Request> void merge_sort(const Request &request, const gp_cpu_pl
   const Items buffers[2] = {{request.out.data}, {static_cast<T *>(plan.scratch[0])}};
   const auto home = [&](int level) -> const Items & { return buffers[(levels - level) % 2]; };
   const auto run_at = [&](int level, i64 begin) {
-    return Stretch<Items>{home(level), lesser(begin, length), lesser(begin + (shortest_run << level), length)};
+    return Stretch<Items>{home(level), lesser(begin, length),
+                          lesser(begin + (shortest_run << level), length)};
   };
 
   const int chunk_levels = lesser(levels, __builtin_ctz(GP_CPU_CHUNK / shortest_run));
@@ -72,20 +74,22 @@ template <class Request> void merge_sort(const Request &request, const gp_cpu_pl
     for (i64 i = begin; i < end; i++) {
       const T item = request.in.get(i);
       i64 at = i;
-      for (; at % shortest_run > 0 && request.less(item, items[at - 1]); at--) items[at] = items[at - 1];
+      for (; at % shortest_run > 0 && request.less(item, items[at - 1]); at--)
+        items[at] = items[at - 1];
       items[at] = item;
     }
     for (int level = 0; level < chunk_levels; level++)
       for (i64 at = begin, run = shortest_run << level; at < end; at += 2 * run)
-        merge_stretches(run_at(level, at), run_at(level, at + run), home(level + 1), at, request.less);
+        merge_stretches(run_at(level, at), run_at(level, at + run), home(level + 1), at,
+                        request.less);
   });
 
   for (int level = chunk_levels; level < levels; level++) {
     i64 split = 0;
     for_chunks(plan, length, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
       const i64 run = shortest_run << level, first = begin - begin % (2 * run);
-      merge_chunk(plan, chunk, split, run_at(level, first), run_at(level, first + run), begin - first,
-                  end - begin, home(level + 1), begin, request.less);
+      merge_chunk(plan, chunk, split, run_at(level, first), run_at(level, first + run),
+                  begin - first, end - begin, home(level + 1), begin, request.less);
     });
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 enum {
-  GP_CPU_CHUNK = 16384,    // items in a task
+  GP_CPU_CHUNK = 16384,     // items in a task
   GP_CPU_MAX_PIECES = 1024, // tasks, where each needs scratch
   GP_CPU_RADIX = 2048,
   GP_CPU_MAX_SORT_PIECES = 64,

@@ -34,9 +34,11 @@ public:
 
     u64 varying = 0;
     for_pieces([&](i64 *, i64 first, i64 last) {
-      __atomic_fetch_or(&varying, varying_bits(from.keys, first, last, from.keys[begin]), __ATOMIC_RELAXED);
+      __atomic_fetch_or(&varying, varying_bits(from.keys, first, last, from.keys[begin]),
+                        __ATOMIC_RELAXED);
     });
-    if (!varying) return for_pieces([&](i64 *, i64 first, i64 last) { move_out(from, first, last); });
+    if (!varying)
+      return for_pieces([&](i64 *, i64 first, i64 last) { move_out(from, first, last); });
 
     const int top = 64 - leading_zeros(varying);
     const int wanted = lesser(64 - leading_zeros(u64(end - begin) / bucket_items) + 2, 11);
@@ -45,9 +47,11 @@ public:
     for_pieces([&](i64 *mine, i64 first, i64 last) { count(from, first, last, digit, mine); });
     i64 next = begin;
     for (u32 value = 0; value <= digit.mask; value++)
-      for (i64 piece = 0; piece < pieces; piece++) advance(places[piece * GP_CPU_RADIX + value], next);
+      for (i64 piece = 0; piece < pieces; piece++)
+        advance(places[piece * GP_CPU_RADIX + value], next);
     const Items to = other(from);
-    for_pieces([&](i64 *mine, i64 first, i64 last) { scatter(from, to, first, last, digit, mine); });
+    for_pieces(
+        [&](i64 *mine, i64 first, i64 last) { scatter(from, to, first, last, digit, mine); });
 
     const i64 *ends = places + (pieces - 1) * GP_CPU_RADIX;
     parallel(plan, digit.mask + 1, [&](i64 value) {
@@ -91,7 +95,8 @@ private:
     count = start;
   }
 
-  template <class Place> static void count(Items from, i64 begin, i64 end, Digit digit, Place *counts) {
+  template <class Place>
+  static void count(Items from, i64 begin, i64 end, Digit digit, Place *counts) {
     for (u32 value = 0; value <= digit.mask; value++) counts[value] = 0;
     for (i64 i = begin; i < end; i++) counts[digit(from.keys[i])]++;
   }
@@ -108,7 +113,8 @@ private:
 
   void move_out(Items from, i64 begin, i64 end) const {
     if (begin == end) return;
-    if (from.keys != out.keys) copy_bytes(out.keys + begin, from.keys + begin, (end - begin) * sizeof(Key));
+    if (from.keys != out.keys)
+      copy_bytes(out.keys + begin, from.keys + begin, (end - begin) * sizeof(Key));
     if (Request::has_values && from.values != out.values)
       copy_bytes(out.values + begin, from.values + begin, (end - begin) * sizeof(Value));
   }

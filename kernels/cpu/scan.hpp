@@ -14,7 +14,8 @@ auto open_total(const Request &request, i64 begin, i64 last_head, i64 end) {
 }
 
 template <class Request>
-void scan_stretch(const Request &request, i64 begin, i64 end, Maybe<ItemOf<decltype(Request::in)>> before) {
+void scan_stretch(const Request &request, i64 begin, i64 end,
+                  Maybe<ItemOf<decltype(Request::in)>> before) {
   GP_LOCAL(in);
   GP_LOCAL(out);
   GP_LOCAL(op);
@@ -36,13 +37,14 @@ template <class Request> void scan(const Request &request, const gp_cpu_plan &pl
     for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
       i64 last_head = end - 1;
       while (last_head >= begin && !request.heads.get(last_head)) last_head--;
-      const auto before =
-          chain(plan, chunk, running, {last_head >= begin, open_total(request, begin, last_head, end)},
-                Restarting<decltype(request.op)>{request.op});
+      const auto before = chain(plan, chunk, running,
+                                {last_head >= begin, open_total(request, begin, last_head, end)},
+                                Restarting<decltype(request.op)>{request.op});
       for (i64 from = begin, to = 0; from < end; from = to) {
         for (to = from + 1; to < end && !request.heads.get(to);) to++;
         const bool continues = from == begin && !request.heads.get(from);
-        scan_stretch(request, from, to, continues ? Maybe<T>{before.value.open, true} : init_of(request));
+        scan_stretch(request, from, to,
+                     continues ? Maybe<T>{before.value.open, true} : init_of(request));
       }
     });
   } else {

@@ -12,7 +12,8 @@ template <class Request> void segmented_reduce(const Request &request, const gp_
   const SegmentPath path(request.segments, plan.pieces);
   const Buffer<T> open{static_cast<T *>(plan.scratch[0])};
   const auto ended_before = [&](i64 piece) {
-    return partition_point<i64>(0, path.count, [&](i64 segment) { return path.ends_before(segment, piece); });
+    return partition_point<i64>(0, path.count,
+                                [&](i64 segment) { return path.ends_before(segment, piece); });
   };
 
   parallel(plan, plan.pieces, [&](i64 piece) {
@@ -30,8 +31,10 @@ template <class Request> void segmented_reduce(const Request &request, const gp_
       if (opened < piece) total.append(fold(open, opened, piece, request.op), request.op);
       const i64 begin = path.first_item(segment, piece), end = request.segments.end(segment);
       if (begin < end) total.append(fold(request.in, begin, end, request.op), request.op);
-      if (total.present) request.out.set(segment, total.value);
-      else request.length.report(GP_EMPTY_SEGMENT, segment + 1);
+      if (total.present)
+        request.out.set(segment, total.value);
+      else
+        request.length.report(GP_EMPTY_SEGMENT, segment + 1);
     }
   });
 }

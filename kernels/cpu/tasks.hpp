@@ -7,11 +7,14 @@
 namespace gpuprim {
 
 template <class Task> void parallel(const gp_cpu_plan &plan, i64 tasks, Task task) {
-  plan.parallel(&plan, tasks, [](void *closure, i64 index) { (*static_cast<Task *>(closure))(index); }, &task);
+  plan.parallel(
+      &plan, tasks, [](void *closure, i64 index) { (*static_cast<Task *>(closure))(index); },
+      &task);
 }
 
 // Calls `visit(chunk, begin, end)`.
-template <class Visit> void for_chunks(const gp_cpu_plan &plan, i64 length, i64 chunk_items, Visit visit) {
+template <class Visit>
+void for_chunks(const gp_cpu_plan &plan, i64 length, i64 chunk_items, Visit visit) {
   parallel(plan, divide_up(length, chunk_items), [&](i64 chunk) {
     visit(chunk, chunk * chunk_items, lesser((chunk + 1) * chunk_items, length));
   });
@@ -19,7 +22,8 @@ template <class Visit> void for_chunks(const gp_cpu_plan &plan, i64 length, i64 
 
 // Adds a chunk's total to `running` once the earlier chunks have; gives what was there before.
 template <class T, class Op>
-Maybe<T> chain(const gp_cpu_plan &plan, i64 chunk, Maybe<T> &running, const T &total, const Op &op) {
+Maybe<T> chain(const gp_cpu_plan &plan, i64 chunk, Maybe<T> &running, const T &total,
+               const Op &op) {
   plan.await_turn(chunk);
   const Maybe<T> before = running;
   running.append(total, op);
@@ -38,7 +42,8 @@ inline void start_kernel(const gp_cpu_plan &plan) {
 }
 
 // The compiler checks each integer division, and calls this where the processor would fault.
-[[gnu::used]] inline void on_bad_division(void *, void *, void *) __asm__("__ubsan_handle_divrem_overflow");
+[[gnu::used]] inline void on_bad_division(void *, void *,
+                                          void *) __asm__("__ubsan_handle_divrem_overflow");
 inline void on_bad_division(void *, void *, void *) { __atomic_load_n(&trap, __ATOMIC_RELAXED)(); }
 
 } // namespace gpuprim

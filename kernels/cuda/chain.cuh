@@ -16,13 +16,13 @@ public:
 
   GP_INLINE TileQueue(gp_workspace *workspace, i64 tiles)
       : tickets(&workspace->tickets), tiles(u32(tiles)) {
-    request();
+    if (!is_alone()) request();
   }
 
   // Asks for the next tile; the answer travels while the block finishes this one.
   GP_INLINE void request() {
     if (threadIdx.x != 0) return;
-    ticket = is_alone() ? asked++ : atomicAdd(tickets, 1ULL);
+    ticket = is_alone() ? 1 : atomicAdd(tickets, 1ULL);
   }
 
   // Also a barrier, after which the last tile's shared memory is free.
@@ -43,7 +43,7 @@ public:
 
 private:
   u64 *tickets, ticket = 0;
-  u32 tiles, asked = 0;
+  u32 tiles;
 
   GP_INLINE bool is_alone() const { return tiles == 1 && gridDim.x == 1; }
 };
@@ -80,7 +80,8 @@ template <class T> struct alignas(32) Status {
     const u64 tag = u64(epoch) << 32;
 #pragma unroll(count <= 8 ? count : 1)
     for (int k = 0; k < count; k++)
-      ptx::store<ptx::Access::relaxed_device>(cells + k, Cell{tag | words[2 * k], tag | words[2 * k + 1]});
+      ptx::store<ptx::Access::relaxed_device>(cells + k,
+                                              Cell{tag | words[2 * k], tag | words[2 * k + 1]});
   }
 
   GP_INLINE bool peek(T &value, u32 epoch) const {
@@ -89,13 +90,17 @@ template <class T> struct alignas(32) Status {
 #pragma unroll(count <= 8 ? count : 1)
     for (int k = 0; k < count; k++) {
       const Cell cell = ptx::load<ptx::Access::relaxed_device>(cells + k);
-      ready &= cell.low >> 32 == epoch && cell.high >> 32 == epoch;
+      ready &= (cell.low >> 32 == epoch) & (cell.high >> 32 == epoch);
       words[2 * k] = u32(cell.low);
       words[2 * k + 1] = u32(cell.high);
     }
     copy_bytes(&value, words, sizeof(T));
     return ready;
   }
+};
+
+struct Idle {
+  GP_INLINE void operator()() const {}
 };
 
 // A tile adds the totals of a fixed window of tiles to the prefix of the tile before those. What is
@@ -106,14 +111,20 @@ public:
   GP_INLINE Chain(gp_workspace *workspace, TileQueue &queue, const Op &op, int filled)
       : links(reinterpret_cast<Link *>(workspace + 1)), queue(queue), op(op), filled(filled) {}
 
-  // Gives the total of `seed` and all before this warp. A barrier.
-  GP_INLINE Maybe<T> before_warp(const T &warp_total, Maybe<T> seed) {
+  // Gives the total of `seed` and all before this warp. Calls `meanwhile` once the tile's total is
+  // on its way to the others. A barrier.
+  template <class Meanwhile = Idle>
+  GP_INLINE Maybe<T> before_warp(const T &warp_total, Maybe<T> seed, Meanwhile meanwhile = {}) {
     if (lane_index() == 0) shared()[warp_index()] = warp_total;
     __syncthreads();
+    const bool mine = lane_index() < filled, tells = lane_index() == filled - 1 && !queue.is_last();
+    T through{};
     if (warp_index() == 0) {
-      const bool mine = lane_index() < filled, tells = lane_index() == filled - 1 && !queue.is_last();
-      T through = warp_scan<warps>(shared()[lane_index() % warps], op, mine ? lane_index() : 0);
+      through = warp_scan<warps>(shared()[lane_index() % warps], op, mine ? lane_index() : 0);
       if (tells) links[queue.tile].total.publish(through, queue.epoch);
+    }
+    meanwhile();
+    if (warp_index() == 0) {
       if (queue.tile > 0) seed = {look_back(), true};
       if (mine) through = seed.then(through, op);
       if (tells) links[queue.tile].prefix.publish(through, queue.epoch);
@@ -127,10 +138,14 @@ public:
   }
 
   // The same for each of the warp's first `lanes` lanes, which have a total each.
-  GP_INLINE Maybe<T> before_lane(const T &lane_total, int lanes, const Maybe<T> &seed) {
+  template <class Meanwhile = Idle>
+  GP_INLINE Maybe<T> before_lane(const T &lane_total, int lanes, const Maybe<T> &seed,
+                                 Meanwhile meanwhile = {}) {
     const bool mine = lane_index() < lanes;
-    const T through = warp_scan(lane_total, op, mine ? lane_index() : 0), earlier = shuffle_up(through, 1);
-    Maybe<T> before = before_warp(shuffle(through, (lanes - 1) & (warp_lanes - 1)), seed);
+    const T through = warp_scan(lane_total, op, mine ? lane_index() : 0),
+            earlier = shuffle_up(through, 1);
+    Maybe<T> before =
+        before_warp(shuffle(through, (lanes - 1) & (warp_lanes - 1)), seed, meanwhile);
     if (mine && lane_index() > 0) before.append(earlier, op);
     return before;
   }
@@ -156,14 +171,16 @@ private:
 
   GP_INLINE T look_back() const {
     const int window = lesser<u32>(queue.tile, warp_lanes * depth), first = lane_index() * depth;
-    const Link *mine = links + (queue.tile - window + first);
-    T values[depth] = {};
+    const Link *oldest = links + (queue.tile - window);
+    T values[depth];
+    // With no branch between them, a lane's loads are in flight together.
     for (bool ready = false; !ready;) {
       ready = true;
 #pragma unroll
-      for (int k = 0; k < depth; k++)
-        if (first + k < window)
-          ready &= (first + k == 0 ? mine[k].prefix : mine[k].total).peek(values[k], queue.epoch);
+      for (int k = 0; k < depth; k++) {
+        const Link &link = oldest[lesser(first + k, window - 1)];
+        ready &= (first + k == 0 ? link.prefix : link.total).peek(values[k], queue.epoch);
+      }
     }
 #pragma unroll
     for (int k = 1; k < depth; k++)

@@ -6,7 +6,8 @@
 
 namespace gpuprim {
 
-template <class Tuning, class Request> GP_INLINE void copy(const Request &request, const gp_plan &) {
+template <class Tuning, class Request>
+GP_INLINE void copy(const Request &request, const gp_plan &) {
   const i64 length = request.length.get();
   for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
     const Span<Tuning> span(tile, length, request.aligned);
@@ -14,7 +15,8 @@ template <class Tuning, class Request> GP_INLINE void copy(const Request &reques
   }
 }
 
-template <class Tuning, class Request> GP_INLINE void each(const Request &request, const gp_plan &) {
+template <class Tuning, class Request>
+GP_INLINE void each(const Request &request, const gp_plan &) {
   const i64 length = request.length.get(), threads = i64(gridDim.x) * Tuning::threads;
 #pragma unroll 1
   for (i64 i = i64(blockIdx.x) * Tuning::threads + threadIdx.x; i < length; i += threads)

@@ -45,7 +45,8 @@ GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op 
   for (i64 at = begin & -Tuning::run; at < end;) {
     if (Tuning::rows > 1 && aligned && at >= begin && at + capacity <= end) {
       T items[Tuning::rows][Tuning::run];
-      GP_FOR_ROWS(row) read_run(view, at + lane_index() * Tuning::run + row * row_items, items[row]);
+      GP_FOR_ROWS(row)
+      read_run(view, at + lane_index() * Tuning::run + row * row_items, items[row]);
       GP_FOR_ROWS(row) append(warp_reduce(fold_run(items[row], op), op));
       at += capacity;
     } else {

@@ -22,9 +22,11 @@ GP_INLINE auto inputs_at(const Request &request, const gp_plan &plan, i64 length
     const Buffer<T> from{static_cast<T *>(plan.merge.from)}, to{static_cast<T *>(plan.merge.to)};
     const i64 run = plan.merge.run_length, first = at - at % (2 * run);
     const i64 middle = lesser(first + run, length), end = lesser(middle + run, length);
-    return MergeInputs<Buffer<T>, Buffer<T>, Buffer<T>>{from, from, to, first, middle - first, middle, end - middle};
+    return MergeInputs<Buffer<T>, Buffer<T>, Buffer<T>>{from,           from,   to,          first,
+                                                        middle - first, middle, end - middle};
   } else {
-    return MergeInputs<const decltype(request.in) &, const decltype(request.later) &, const decltype(request.out) &>{
+    return MergeInputs<const decltype(request.in) &, const decltype(request.later) &,
+                       const decltype(request.out) &>{
         request.in, request.later, request.out, 0, request.in_count, 0, length - request.in_count};
   }
 }
@@ -53,8 +55,9 @@ GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
   const bool exists = tile * capacity < length;
   const auto in = inputs_at(request, plan, length, exists ? tile * capacity : 0);
   const i64 taken = exists ? tile * capacity - in.a_first : 0;
-  const i64 split = merge_split([&](i64 k) { return in.a.get(in.a_first + k); }, in.a_count,
-                                [&](i64 k) { return in.b.get(in.b_first + k); }, in.b_count, taken, request.less);
+  const i64 split =
+      merge_split([&](i64 k) { return in.a.get(in.a_first + k); }, in.a_count,
+                  [&](i64 k) { return in.b.get(in.b_first + k); }, in.b_count, taken, request.less);
   const i64 next = shuffle_down(split, 1);
   if (!exists || lane_index() == warp_lanes - 1) return;
   plan.merge.splits[tile] = split;
@@ -83,8 +86,10 @@ GP_INLINE void merge_tiles(const Request &request, const gp_plan &plan) {
 
   Tile tile(count);
   tile.load([&](int k) {
-    if constexpr (Request::sorting) return in.a.get((k < from_a ? a_at : b_at) + k);
-    else return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k);
+    if constexpr (Request::sorting)
+      return in.a.get((k < from_a ? a_at : b_at) + k);
+    else
+      return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k);
   });
   if (!tile.merge(0, from_a, count, request.less) && threadIdx.x == 0)
     request.length.report(GP_BAD_ORDER);

@@ -52,8 +52,10 @@ public:
       GP_FOR_ROWS(row) {
         const bool take_b = b_next < b_end && (a_next >= a_end || less(b_item, a_item));
         merged[row] = take_b ? b_item : a_item;
-        if (take_b) b_item = shared.items[++b_next];
-        else a_item = shared.items[++a_next];
+        if (take_b)
+          b_item = shared.items[++b_next];
+        else
+          a_item = shared.items[++a_next];
       }
     }
     if (__syncthreads_or(!held)) return false;

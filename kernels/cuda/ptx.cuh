@@ -59,8 +59,10 @@ template <Access access, class T> GP_INLINE T load(const T *from) {
   } else {
     GP_LOAD("ld.relaxed.gpu.global");
   }
-  if constexpr (sizeof(T) == 4) return from_bytes<T>(&narrow);
-  else return from_bytes<T>(words);
+  if constexpr (sizeof(T) == 4)
+    return from_bytes<T>(&narrow);
+  else
+    return from_bytes<T>(words);
 }
 
 template <Access access, class T> GP_INLINE void store(T *to, const T &value) {
@@ -83,8 +85,10 @@ template <Access access, class T> GP_INLINE void store(T *to, const T &value) {
 
 // Acquires and releases: with a relaxed atomic between two of them, it passes data between blocks.
 template <Scope scope> GP_INLINE void fence() {
-  if constexpr (scope == Scope::device) asm volatile("fence.acq_rel.gpu;" ::: "memory");
-  else asm volatile("fence.acq_rel.sys;" ::: "memory");
+  if constexpr (scope == Scope::device)
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+  else
+    asm volatile("fence.acq_rel.sys;" ::: "memory");
 }
 
 // The lanes of the warp whose `digit` equals this lane's. Every lane must call it.

@@ -58,7 +58,9 @@ GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan, u6
   for (int index = 0; index < digits; index++)
     if (!__syncthreads_or(counts[index] == length))
       add_pass(digit_of(request, index), sum_of_lower_digits(counts[index]));
-  if (request.in_place ? needed % 2 == 1 : needed == 0) add_pass(Digit{}, 0);
+  // Without a pass nothing would be copied; in place, the first pass must go to the spare buffers.
+  if (needed == 0 ? !request.all_in_place : request.in_place && needed % 2 == 1)
+    add_pass(Digit{}, 0);
 
   if (threadIdx.x < GP_MAX_RADIX_PASSES) {
     passes[threadIdx.x].needed = int(threadIdx.x) < needed;
@@ -73,7 +75,8 @@ GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
   const i64 length = request.length.get();
 
   const i64 threads = i64(gridDim.x) * Tuning::threads;
-  for (i64 k = i64(blockIdx.x) * Tuning::threads + threadIdx.x; k < plan.radix.status_words; k += threads)
+  for (i64 k = i64(blockIdx.x) * Tuning::threads + threadIdx.x; k < plan.radix.status_words;
+       k += threads)
     static_cast<u64 *>(plan.radix.statuses)[k] = 0;
 
   const Tally<Tuning> tally(digits * GP_RADIX, plan.radix.copies_log2);
@@ -86,7 +89,8 @@ GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
     for (int index = 0; index < digits; index++)
       tally.add(index * GP_RADIX + u8(rank >> index * GP_RADIX_BITS));
   });
-  tally.for_counts([&](u32 bin, u64 count) { atomicAdd(plan.workspace->digit_counts + bin, count); });
+  tally.for_counts(
+      [&](u32 bin, u64 count) { atomicAdd(plan.workspace->digit_counts + bin, count); });
 
   if (is_last_block(plan.workspace)) plan_radix_passes<digits>(request, plan, length);
 }
@@ -112,7 +116,9 @@ template <class Tuning, class Word> struct DigitStatus {
       Word seen[Tuning::look_back];
 #pragma unroll
       for (int k = 0; k < Tuning::look_back; k++)
-        seen[k] = k < tiles ? ptx::load<ptx::Access::relaxed_device>(from - (k + 1) * GP_RADIX) ^ pass : odd_pass;
+        seen[k] = k < tiles
+                      ? ptx::load<ptx::Access::relaxed_device>(from - (k + 1) * GP_RADIX) ^ pass
+                      : odd_pass;
 #pragma unroll
       for (int k = 0; k < Tuning::look_back; k++) {
         if (seen[k] & odd_pass) break;
@@ -146,15 +152,18 @@ GP_INLINE void radix_pass(const Request &request, const gp_plan &plan) {
   for (TileQueue queue(plan.workspace, divide_up<i64>(length, Tile::capacity)); queue.next();) {
     const i64 first = i64(queue.tile) * Tile::capacity;
     Tile tile(int(lesser<i64>(length - first, Tile::capacity)));
-    tile.load(source(request.keys.data, request.keys_out.data, plan.radix.spare_keys) + first,
-              source(request.values.data, request.values_out.data, plan.radix.spare_values) + first);
+    const Key *keys = source(request.keys.data, request.keys_out.data, plan.radix.spare_keys);
+    const Value *values =
+        source(request.values.data, request.values_out.data, plan.radix.spare_values);
+    tile.load(keys + first, values + first);
 
     const DigitStatus<Tuning, Offset> status(plan, queue.tile);
     const u32 count = tile.count_digits(digit);
     if (speaks) status.publish(count);
     const u32 start = tile.arrange(digit, count);
     if (speaks) {
-      const Offset digit_start = Offset(pass.starts[threadIdx.x]), before = status.look_back(queue.tile);
+      const Offset digit_start = Offset(pass.starts[threadIdx.x]),
+                   before = status.look_back(queue.tile);
       status.publish(status.inclusive | (before + count));
       shifts[threadIdx.x] = digit_start + before - start;
     }

@@ -24,7 +24,8 @@ template <class Count> GP_INLINE Count sum_of_lower_digits(Count count) {
 // Each warp holds a stretch of the tile, an item a lane in each row. Thread d speaks for digit d.
 template <class Tuning, class Key, class Value, bool has_values> class RadixTile {
 public:
-  static constexpr int warps = Tuning::threads / warp_lanes, capacity = Tuning::threads * Tuning::rows;
+  static constexpr int warps = Tuning::threads / warp_lanes,
+                       capacity = Tuning::threads * Tuning::rows;
   static_assert(Tuning::threads >= GP_RADIX);
 
   struct Shared {

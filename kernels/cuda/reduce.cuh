@@ -9,7 +9,8 @@ namespace gpuprim {
 
 // Thread 0 gets the total of the items from `begin` up to `end`, if there are any.
 template <class Tuning, class View, class Op>
-GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
+GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op &op,
+                                  bool aligned) {
   constexpr int warps = Span<Tuning>::warps, row_items = Span<Tuning>::row_items;
   __shared__ ItemOf<View> totals[warps];
   const i64 share = divide_up<i64>(end - begin, warps * row_items) * row_items;
@@ -23,16 +24,15 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
   return warp_reduce<warps>(totals[lane_index() % warps], op, filled);
 }
 
-template <class Tuning> struct OneRow : Tuning {
-  static constexpr int rows = 1;
-};
+template <class Tuning> struct OneRow : Tuning { static constexpr int rows = 1; };
 
 template <class Tuning, class Request>
 GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   constexpr int tile_items = Span<Tuning>::tile_items;
   const i64 length = request.length.get();
-  const i64 share = greater<i64>(divide_up<i64>(Span<Tuning>::tiles(length), gridDim.x), 1) * tile_items;
+  const i64 share =
+      greater<i64>(divide_up<i64>(Span<Tuning>::tiles(length), gridDim.x), 1) * tile_items;
   const i64 begin = lesser(blockIdx.x * share, length), end = lesser(begin + share, length);
   T total = block_fold<Tuning>(request.in, begin, end, request.op, request.aligned);
 

@@ -6,7 +6,22 @@
 
 namespace gpuprim {
 
-template <class Tuning, class Request> GP_INLINE void scan(const Request &request, const gp_plan &plan) {
+// The total of the lane's stretch since its last head, with `init` to the left of a head.
+template <class Tuning, class T, class Heads, class Op>
+GP_INLINE RunTotal<T, bool> fold_stretch(const Stage<Tuning> &stage, Buffer<T> items,
+                                         const Heads &heads, const Maybe<T> &init, const Op &op) {
+  Maybe<T> total{};
+  bool headed = false;
+  stage.template for_stretch<false>(items, heads, [&](const T &item, bool is_head, int) {
+    if (is_head) total = init;
+    headed |= is_head;
+    total.append(item, op);
+  });
+  return {headed, total.value};
+}
+
+template <class Tuning, class Request>
+GP_INLINE void scan(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   using Op = decltype(request.op);
   const i64 length = request.length.get();
@@ -14,22 +29,25 @@ template <class Tuning, class Request> GP_INLINE void scan(const Request &reques
   for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
     const Stage<Tuning> stage(queue.tile, length, request.aligned);
     const auto items = stage.template array<T>();
-    Either<Request::segmented, Buffer<bool>, NoHeads> heads;
+    Either<Request::segmented, Buffer<bool>, AllFalse> heads;
     Maybe<T> running;
     if constexpr (Request::segmented) {
       heads = stage.template array<bool, T>();
       stage.load(request.in, items, request.heads, heads);
       const Restarting<Op> restarting{request.op};
-      Chain<Tuning, RunTotal<T, bool>, Restarting<Op>> chain(plan.workspace, queue, restarting, stage.filled);
-      const auto before = chain.before_lane(stage.template fold<bool>(items, heads, init, request.op), stage.lanes_filled(), {});
+      Chain<Tuning, RunTotal<T, bool>, Restarting<Op>> chain(plan.workspace, queue, restarting,
+                                                             stage.filled);
+      const auto before = chain.before_lane(fold_stretch(stage, items, heads, init, request.op),
+                                            stage.lanes_filled(), {});
       running = {before.value.open, true};
     } else {
       stage.load(request.in, items);
       Chain<Tuning, T, Op> chain(plan.workspace, queue, request.op, stage.filled);
-      running = chain.before_lane(stage.template fold<bool>(items, heads, init, request.op).open, stage.lanes_filled(), init);
+      running = chain.before_lane(fold_stretch(stage, items, heads, init, request.op).open,
+                                  stage.lanes_filled(), init);
     }
 
-    stage.template for_stretch<true>(items, heads, [&](T &item, bool is_head) {
+    stage.template for_stretch<true>(items, heads, [&](T &item, bool is_head, int) {
       if (is_head) running = init;
       const T before = running.value;
       running.append(item, request.op);

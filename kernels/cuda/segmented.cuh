@@ -17,9 +17,8 @@ template <class Tuning, class Request>
 GP_INLINE void open_segments(const Request &request, const gp_plan &plan) {
   const SegmentPath path(request.segments, plan.segmented.pieces);
   const i64 piece = piece_index<Tuning>();
-  const i64 open = warp_partition_point(0, path.count, [&](i64 segment) {
-    return path.ends_before(segment, piece + 1);
-  });
+  const i64 open = warp_partition_point(
+      0, path.count, [&](i64 segment) { return path.ends_before(segment, piece + 1); });
   if (lane_index() == 0) plan.segmented.ended[piece] = open;
   if (open == path.count) return;
 
@@ -57,16 +56,20 @@ GP_INLINE void close_segments(const Request &request, const gp_plan &plan) {
     const bool alone = end - begin <= short_segment;
     if (alone) {
 #pragma unroll 4
-      for (int k = 0; k < int(end - begin); k++) total.append(request.in.get(begin + k), request.op);
+      for (int k = 0; k < int(end - begin); k++)
+        total.append(request.in.get(begin + k), request.op);
     }
     for (u32 left = __ballot_sync(all_lanes, !alone); left; left &= left - 1) {
       const int owner = 31 - leading_zeros(left & -left);
-      const T whole = shuffle(warp_fold<Tuning>(request.in, shuffle(begin, owner), shuffle(end, owner),
-                                                request.op, request.aligned), 0);
+      const T whole = shuffle(warp_fold<Tuning>(request.in, shuffle(begin, owner),
+                                                shuffle(end, owner), request.op, request.aligned),
+                              0);
       if (lane_index() == owner) total.append(whole, request.op);
     }
-    if (mine && total.present) request.out.set(segment, total.value);
-    else if (mine) request.length.report(GP_EMPTY_SEGMENT, segment + 1);
+    if (mine && total.present)
+      request.out.set(segment, total.value);
+    else if (mine)
+      request.length.report(GP_EMPTY_SEGMENT, segment + 1);
     total = init_of(request);
   }
 }

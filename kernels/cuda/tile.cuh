@@ -37,13 +37,16 @@ template <class Tuning> struct Span {
   // Copies the share from item `from_first` of one view to item `to_first` of another.
   template <class From, class To>
   GP_INLINE void move(const From &from, i64 from_first, const To &to, i64 to_first) const {
-    if (wide) move_runs(from, from_first, to, to_first, [] {});
-    else move_singly(from, from_first, to, to_first);
+    if (wide)
+      move_runs(from, from_first, to, to_first, [] {});
+    else
+      move_singly(from, from_first, to, to_first);
   }
 
   // While its loads are in flight it calls `meanwhile`, which may start others.
   template <class From, class To, class Meanwhile>
-  GP_INLINE void move_runs(const From &from, i64 from_first, const To &to, i64 to_first, Meanwhile meanwhile) const {
+  GP_INLINE void move_runs(const From &from, i64 from_first, const To &to, i64 to_first,
+                           Meanwhile meanwhile) const {
     ItemOf<From> items[Tuning::rows][Tuning::run];
     const int mine = lane_index() * Tuning::run;
     GP_FOR_ROWS(row) read_run(from, from_first + mine + row * row_items, items[row]);

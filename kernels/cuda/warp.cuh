@@ -63,7 +63,8 @@ GP_INLINE T warp_scan(T value, const Op &op, int reach = lane_index()) {
 // The first index from `low` to `high` for which `is_before` fails, tried 32 at a time.
 template <class Test> GP_INLINE i64 warp_partition_point(i64 low, i64 high, Test is_before) {
   while (low < high) {
-    const i64 step = divide_up<i64>(high - low, warp_lanes), probe = low + (lane_index() + 1) * step - 1;
+    const i64 step = divide_up<i64>(high - low, warp_lanes),
+              probe = low + (lane_index() + 1) * step - 1;
     low += count_ones(__ballot_sync(all_lanes, probe < high && is_before(probe))) * step;
     high = lesser(high, low + step - 1);
   }

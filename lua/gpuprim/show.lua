@@ -29,7 +29,8 @@ local function item(type, value)
   local fields = type.fields
   if not fields then
     local digits = DIGITS[type.name]
-    return digits and ("%." .. digits .. "g"):format(value) or tostring(value)
+    local text = digits and ("%." .. digits .. "g"):format(value) or tostring(value)
+    return (text:gsub(",", ".")) -- whatever the locale
   end
   local parts = {}
   for k, field in ipairs(fields) do

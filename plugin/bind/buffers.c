@@ -13,7 +13,8 @@ enum { MAX_TABLE_ITEMS = 1 << 30 };
 
 static int make_buffer(lua_State *L, gp_context *context, bool initialised) {
   const gp_type *type = gp_check_type(L, context, 1);
-  context->call->device = gp_read_options(L, context, 3, (gp_option_rules){.allowed = GP_OPTION(device)}).device;
+  context->call->device =
+      gp_read_options(L, context, 3, (gp_option_rules){.allowed = GP_OPTION(device)}).device;
   gp_node *buffer = NULL;
   if (initialised && (lua_istable(L, 2) || lua_type(L, 2) == LUA_TSTRING)) {
     buffer = gp_upload_items(L, context, 2, type);
@@ -41,7 +42,9 @@ static gp_node *settled_self(lua_State *L, gp_context *context, unsigned uses) {
 
 static const char *download(lua_State *L, gp_context *context, gp_node *view) {
   if (gp_bytes(view) > context->call->device->memory)
-    gp_fail(context, GP_MEMORY, "%lld bytes are past the limit of the device's memory; read a slice", (long long)gp_bytes(view));
+    gp_fail(context, GP_MEMORY,
+            "%lld bytes are past the limit of the device's memory; read a slice",
+            (long long)gp_bytes(view));
   char *items = gp_temporary(context, (size_t)gp_bytes(view));
   gp_download(context, view, items);
   gp_check(L, context);
@@ -52,7 +55,8 @@ static int to_table(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 1);
   gp_node *view = settled_self(L, context, GP_READABLE);
   if (view->length > MAX_TABLE_ITEMS)
-    GP_REFUSE(L, context, "%lld items are past the limit of 2^30 for a table; read a slice", (long long)view->length);
+    GP_REFUSE(L, context, "%lld items are past the limit of 2^30 for a table; read a slice",
+              (long long)view->length);
   const char *items = download(L, context, view);
   lua_createtable(L, (int)view->length, 0);
   for (int64_t k = 0; k < view->length; k++) {
@@ -74,7 +78,8 @@ static int set_items(lua_State *L, gp_context *context) {
   gp_node *view = settled_self(L, context, GP_WRITABLE);
   const gp_items items = gp_check_items(L, context, 2, view->type);
   if (items.length != view->length)
-    GP_REFUSE(L, context, "%lld items were given for %lld; set a slice to change a part", (long long)items.length, (long long)view->length);
+    GP_REFUSE(L, context, "%lld items were given for %lld; set a slice to change a part",
+              (long long)items.length, (long long)view->length);
   gp_check_alive(context, view);
   gp_check_uses(context, &(gp_uses){.outputs = {view}});
   gp_upload(context, view, items.bytes);
@@ -87,15 +92,20 @@ static int fill(lua_State *L, gp_context *context) {
   gp_node *view = gp_check_view(L, context, 1, GP_WRITABLE);
   const gp_node *value = gp_check_value(L, context, 2, view->type, "the value");
   gp_choose_device(L, context);
-  gp_copy(context, gp_constant(context, view->type, value->words, view->length), &(gp_options){.out = {view}});
+  gp_copy(context, gp_constant(context, view->type, value->words, view->length),
+          &(gp_options){.out = {view}});
   lua_settop(L, 1);
   return 1;
 }
 
 static int copy(lua_State *L, gp_context *context) {
   gp_node *view = gp_check_view(L, context, 1, GP_READABLE);
-  const gp_options options = gp_read_options(L, context, 2, (gp_option_rules){.allowed = GP_OPTION(out) | GP_OPTION(type) | GP_OPTION(device)});
-  if (!view->device) gp_run_on(context, options.out[0] && options.out[0]->device ? options.out[0]->device : options.device);
+  const gp_options options = gp_read_options(
+      L, context, 2,
+      (gp_option_rules){.allowed = GP_OPTION(out) | GP_OPTION(type) | GP_OPTION(device)});
+  if (!view->device)
+    gp_run_on(context,
+              options.out[0] && options.out[0]->device ? options.out[0]->device : options.device);
   gp_choose_device(L, context);
   return gp_push_results(L, context, 2, &options, gp_copy(context, view, &options));
 }
@@ -103,7 +113,9 @@ static int copy(lua_State *L, gp_context *context) {
 // Also __close, so it is no binding: it never fails on a handle, even while the state is closing.
 static int free_view(lua_State *L) {
   gp_handle *handle = gp_to_handle(L, 1, gp_view_tag);
-  if (!handle) return luaL_error(L, "gpuprim argument error: free: expected a buffer or view, not %s", gp_describe(L, 1));
+  if (!handle)
+    return luaL_error(L, "gpuprim argument error: free: expected a buffer or view, not %s",
+                      gp_describe(L, 1));
   if (handle->context->closed) return 0;
   if (handle->owned) gp_free(handle->context, handle->owned);
   gp_release(handle->context, handle->object);
@@ -140,7 +152,8 @@ static int write_item(lua_State *L, gp_context *context) {
   gp_node *view = settled_self(L, context, GP_WRITABLE);
   const int64_t position = gp_check_integer(L, context, 2, "a position");
   if (position < 1 || position > view->length)
-    GP_REFUSE(L, context, "position %lld is out of range; positions go from 1 to %lld", (long long)position, (long long)view->length);
+    GP_REFUSE(L, context, "position %lld is out of range; positions go from 1 to %lld",
+              (long long)position, (long long)view->length);
   const gp_node *value = gp_check_value(L, context, 3, view->type, "the value");
   gp_check_alive(context, view);
   gp_upload(context, gp_slice(context, view, position - 1, 1), value->words);
@@ -159,13 +172,16 @@ static int index_view(lua_State *L) {
 // What tostring says before the items: whether it is a buffer, a view, write-only or freed.
 static int kind_of(lua_State *L, gp_context *context) {
   const gp_node *view = gp_check_view(L, context, 1, 0);
-  lua_pushstring(L, gp_is_buffer(view) && !view->count ? "buffer" : view->readable ? "view" : "write-only view");
+  lua_pushstring(L, gp_is_buffer(view) && !view->count ? "buffer"
+                    : view->readable                   ? "view"
+                                                       : "write-only view");
   return 1;
 }
 
 void gp_open_buffers(lua_State *L, gp_context *context) {
-  static const gp_binding read = {"x[i]", read_item, false}, write = {"x[i] = v", write_item, false},
-                          measure = {"#x", length, false}, kind = {"tostring", kind_of, false};
+  static const gp_binding read = {"x[i]", read_item, false},
+                          write = {"x[i] = v", write_item, false}, measure = {"#x", length, false},
+                          kind = {"tostring", kind_of, false};
   const int table = lua_gettop(L);
   lua_pushcfunction(L, free_view);
   lua_setfield(L, table, "free");
@@ -185,6 +201,8 @@ void gp_open_buffers(lua_State *L, gp_context *context) {
 }
 
 const gp_binding gp_buffer_bindings[] = {
-    {"buffer", new_buffer, false}, {"empty", new_empty, false}, {"totable", to_table, true}, {"bytes", to_bytes, true},
-    {"set", set_items, true},      {"fill", fill, true},        {"copy", copy, true},        {0},
+    {"buffer", new_buffer, false}, {"empty", new_empty, false},
+    {"totable", to_table, true},   {"bytes", to_bytes, true},
+    {"set", set_items, true},      {"fill", fill, true},
+    {"copy", copy, true},          {0},
 };

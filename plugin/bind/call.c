@@ -34,14 +34,16 @@ static int word_failure(lua_State *L) {
   static const char *const kinds[] = {"", "argument", "compile", "memory", "device", "state"};
   const gp_call *call = lua_touserdata(L, 1);
   luaL_where(L, 2);
-  lua_pushfstring(L, "%sgpuprim %s error: %s: %s", lua_tostring(L, -1), kinds[call->error], call->name,
+  lua_pushfstring(L, "%sgpuprim %s error: %s: %s", lua_tostring(L, -1), kinds[call->error],
+                  call->name,
                   call->message.data ? call->message.data : "the host is out of memory");
   return 1;
 }
 
 int gp_enter(lua_State *L) {
   gp_module *module = lua_touserdata(L, lua_upvalueindex(1));
-  invocation current = {.context = &module->context, .binding = lua_touserdata(L, lua_upvalueindex(2))};
+  invocation current = {.context = &module->context,
+                        .binding = lua_touserdata(L, lua_upvalueindex(2))};
   const int arguments = lua_gettop(L);
   lua_pushcfunction(L, invoke);
   lua_insert(L, 1);
@@ -89,37 +91,44 @@ const char *gp_describe(lua_State *L, int index) {
     if (lua_rawlen(L, index) > 40) return "a long string";
     return lua_pushfstring(L, "the string \"%s\"", lua_tostring(L, index));
   default:
-    if (luaL_getmetafield(L, index, "__name") == LUA_TSTRING) return lua_pushfstring(L, "a %s", lua_tostring(L, -1));
+    if (luaL_getmetafield(L, index, "__name") == LUA_TSTRING)
+      return lua_pushfstring(L, "a %s", lua_tostring(L, -1));
     return lua_pushfstring(L, "a %s", luaL_typename(L, index));
   }
 }
 
 const char *gp_check_string(lua_State *L, gp_context *context, int index, const char *what) {
-  if (lua_type(L, index) != LUA_TSTRING) GP_REFUSE(L, context, "%s must be a string, not %s", what, gp_describe(L, index));
+  if (lua_type(L, index) != LUA_TSTRING)
+    GP_REFUSE(L, context, "%s must be a string, not %s", what, gp_describe(L, index));
   const char *text = lua_tostring(L, index);
-  if (strlen(text) != lua_rawlen(L, index)) GP_REFUSE(L, context, "%s must not hold a zero byte", what);
+  if (strlen(text) != lua_rawlen(L, index))
+    GP_REFUSE(L, context, "%s must not hold a zero byte", what);
   return text;
 }
 
 int64_t gp_check_integer(lua_State *L, gp_context *context, int index, const char *what) {
   int is_whole = 0;
   const int64_t value = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
-  if (!is_whole) GP_REFUSE(L, context, "%s must be a whole number, not %s", what, gp_describe(L, index));
+  if (!is_whole)
+    GP_REFUSE(L, context, "%s must be a whole number, not %s", what, gp_describe(L, index));
   return value;
 }
 
 int64_t gp_check_length(lua_State *L, gp_context *context, int index, const char *what) {
   if (lua_type(L, index) == LUA_TNUMBER && lua_tonumber(L, index) > (double)GP_MAX_LENGTH)
-    GP_REFUSE(L, context, "%s is %s; the limit on length is 2^48 items", what, gp_describe(L, index));
+    GP_REFUSE(L, context, "%s is %s; the limit on length is 2^48 items", what,
+              gp_describe(L, index));
   const int64_t length = gp_check_integer(L, context, index, what);
-  if (length < 0) GP_REFUSE(L, context, "%s must not be negative, but is %lld", what, (long long)length);
+  if (length < 0)
+    GP_REFUSE(L, context, "%s must not be negative, but is %lld", what, (long long)length);
   return length;
 }
 
 void gp_check_no_more(lua_State *L, gp_context *context, int last) {
   for (int index = last + 1; index <= lua_gettop(L); index++)
     if (!lua_isnil(L, index))
-      GP_REFUSE(L, context, "argument %d, %s, is one too many; options go last, in one table", index, gp_describe(L, index));
+      GP_REFUSE(L, context, "argument %d, %s, is one too many; options go last, in one table",
+                index, gp_describe(L, index));
 }
 
 gp_handle *gp_to_handle(lua_State *L, int index, const char *tag) {

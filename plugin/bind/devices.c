@@ -14,8 +14,10 @@ static gp_device *find_cpu(gp_context *context) {
   for (int k = 0; k < context->device_count; k++)
     if (is_cpu(context->devices[k])) return context->devices[k];
   gp_device *cpu = gp_cpu_new();
-  if (cpu) context->devices[context->device_count++] = cpu;
-  else gp_fail_host_memory(context);
+  if (cpu)
+    context->devices[context->device_count++] = cpu;
+  else
+    gp_fail_host_memory(context);
   return cpu;
 }
 
@@ -35,30 +37,37 @@ static gp_device *find_gpu(gp_context *context, const char *name) {
   gp_find_gpus(context);
   for (int k = 0; k < context->device_count; k++) {
     gp_device *device = context->devices[k];
-    if (!is_cpu(device) && (strcmp(name, "cuda") == 0 || strcmp(name, device->name) == 0)) return device;
+    if (!is_cpu(device) && (strcmp(name, "cuda") == 0 || strcmp(name, device->name) == 0))
+      return device;
   }
   return NULL;
 }
 
 // `origin` says who asked.
-static gp_device *device_named(lua_State *L, gp_context *context, const char *name, const char *origin) {
-  const bool is_gpu = strcmp(name, "cuda") == 0 || (strncmp(name, "cuda:", 5) == 0 && name[5] && !name[5 + strspn(name + 5, "0123456789")]);
+static gp_device *device_named(lua_State *L, gp_context *context, const char *name,
+                               const char *origin) {
+  const bool is_gpu = strcmp(name, "cuda") == 0 || (strncmp(name, "cuda:", 5) == 0 && name[5] &&
+                                                    !name[5 + strspn(name + 5, "0123456789")]);
   if (!is_gpu && strcmp(name, "cpu") != 0)
-    GP_REFUSE(L, context, "%s\"%.40s\" is no device; the names are \"cpu\", \"cuda\" and \"cuda:0\", \"cuda:1\" and so on", origin, name);
+    GP_REFUSE(L, context,
+              "%s\"%.40s\" is no device; the names are \"cpu\", \"cuda\" and \"cuda:0\", "
+              "\"cuda:1\" and so on",
+              origin, name);
   gp_device *device = is_gpu ? find_gpu(context, name) : find_cpu(context);
-  if (!device)
-    gp_fail(context, GP_DEVICE, "%s\"%.40s\" is not available: %s", origin, name,
-            *context->why_no_gpu ? context->why_no_gpu : "there is no such GPU; gp.devices() lists them");
-  gp_check(L, context);
-  return device;
+  if (device) return device;
+  gp_fail(context, GP_DEVICE, "%s\"%.40s\" is not available: %s", origin, name,
+          *context->why_no_gpu ? context->why_no_gpu
+                               : "there is no such GPU; gp.devices() lists them");
+  gp_leave(L);
 }
 
 gp_device *gp_current_device(lua_State *L, gp_context *context) {
   if (context->current) return context->current;
   const char *chosen = secure_getenv("GPUPRIM_DEVICE");
-  gp_device *device = chosen && *chosen ? device_named(L, context, chosen, "GPUPRIM_DEVICE=") : find_gpu(context, "cuda");
-  if (!device) device = find_cpu(context);
+  gp_device *device = chosen && *chosen ? device_named(L, context, chosen, "GPUPRIM_DEVICE=")
+                                        : find_gpu(context, "cuda");
   gp_check(L, context);
+  if (!device) device = device_named(L, context, "cpu", "");
   return context->current = device;
 }
 
@@ -72,7 +81,8 @@ gp_device *gp_check_device(lua_State *L, gp_context *context, int index) {
     lua_getfield(L, index, "name");
     index = -1;
   }
-  gp_device *device = device_named(L, context, gp_check_string(L, context, index, "a device's name"), "");
+  gp_device *device =
+      device_named(L, context, gp_check_string(L, context, index, "a device's name"), "");
   lua_settop(L, top);
   return device;
 }
@@ -130,7 +140,8 @@ static int list_devices(lua_State *L, gp_context *context) {
 }
 
 static int current_device(lua_State *L, gp_context *context) {
-  if (!lua_isnoneornil(L, 1)) GP_REFUSE(L, context, "it takes no argument; switch devices with gp.use");
+  if (!lua_isnoneornil(L, 1))
+    GP_REFUSE(L, context, "it takes no argument; switch devices with gp.use");
   gp_push_device(L, gp_current_device(L, context));
   return 1;
 }

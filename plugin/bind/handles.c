@@ -11,14 +11,17 @@ bool gp_is_view(lua_State *L, int index) { return gp_to_handle(L, index, gp_view
 void gp_count_parameters(lua_State *L, gp_context *context, int count) {
   context->call->parameters += count;
   if (context->call->parameters > GP_MAX_PARAMETERS)
-    GP_REFUSE(L, context, "the call has %d parameters, with those of its views; the limit is %d", context->call->parameters, GP_MAX_PARAMETERS);
+    GP_REFUSE(L, context, "the call has %d parameters, with those of its views; the limit is %d",
+              context->call->parameters, GP_MAX_PARAMETERS);
 }
 
 gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned uses) {
   const gp_handle *handle = gp_to_handle(L, index, gp_view_tag);
   if (!handle)
     GP_REFUSE(L, context, "expected a buffer or view, not %s%s", gp_describe(L, index),
-              lua_istable(L, index) ? "; make one with gp.buffer(type, table)" : index == 1 ? "; call methods with ':'" : "");
+              lua_istable(L, index) ? "; make one with gp.buffer(type, table)"
+              : index == 1          ? "; call methods with ':'"
+                                    : "");
   if (!handle->object) {
     gp_fail(context, GP_STATE, "a buffer or view is used after it was freed");
     gp_leave(L);
@@ -26,9 +29,13 @@ gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned us
   gp_node *view = gp_hold(context, handle->object);
   gp_check_alive(context, view);
   if (uses & GP_READABLE && !view->readable)
-    gp_fail(context, GP_ARGUMENT, "this view can only be written (it has onwrite or discard in it), but the call would read it");
+    gp_fail(context, GP_ARGUMENT,
+            "this view can only be written (it has onwrite or discard in it), but the call would "
+            "read it");
   if (uses & GP_WRITABLE && !view->writable)
-    gp_fail(context, GP_ARGUMENT, "this view computes its items, so it cannot be written; copy it to a buffer, or use onwrite");
+    gp_fail(context, GP_ARGUMENT,
+            "this view computes its items, so it cannot be written; copy it to a buffer, or use "
+            "onwrite");
   if (!(uses & GP_ANY_DEVICE)) gp_run_on(context, view->device);
   gp_check(L, context);
   gp_count_parameters(L, context, view->parameters);
@@ -54,8 +61,10 @@ static const gp_type *plainest_type(lua_State *L, int array) {
     const int kind = lua_rawgeti(L, array, k);
     int is_whole = 0;
     lua_tointegerx(L, -1, &is_whole);
-    if (kind == LUA_TBOOLEAN) type = &gp_bool;
-    else if (kind == LUA_TNUMBER && !is_whole) type = &gp_f64;
+    if (kind == LUA_TBOOLEAN)
+      type = &gp_bool;
+    else if (kind == LUA_TNUMBER && !is_whole)
+      type = &gp_f64;
     lua_pop(L, 1);
   }
   return type;
@@ -63,7 +72,8 @@ static const gp_type *plainest_type(lua_State *L, int array) {
 
 gp_node *gp_check_view_or_array(lua_State *L, gp_context *context, int index, const gp_type *type) {
   index = lua_absindex(L, index);
-  if (lua_istable(L, index)) return gp_upload_items(L, context, index, type ? type : plainest_type(L, index));
+  if (lua_istable(L, index))
+    return gp_upload_items(L, context, index, type ? type : plainest_type(L, index));
   gp_node *view = gp_check_view(L, context, index, GP_READABLE);
   gp_choose_device(L, context);
   return view;

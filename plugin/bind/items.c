@@ -45,13 +45,15 @@ typedef struct place {
 
 static const char *push_place(lua_State *L, const place *at) {
   luaL_checkstack(L, 2, NULL);
-  if (!at->outer) return lua_pushfstring(L, at->position ? "%s %I" : "%s", at->name, (lua_Integer)at->position);
+  if (!at->outer)
+    return lua_pushfstring(L, at->position ? "%s %I" : "%s", at->name, (lua_Integer)at->position);
   const char *outer = push_place(L, at->outer);
   if (at->name) return lua_pushfstring(L, "%s.%s", outer, at->name);
   return lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)at->position);
 }
 
-static _Noreturn void refuse_value(lua_State *L, gp_context *context, int index, const place *at, const char *wanted) {
+static _Noreturn void refuse_value(lua_State *L, gp_context *context, int index, const place *at,
+                                   const char *wanted) {
   const char *found = gp_describe(L, index);
   GP_REFUSE(L, context, "%s is %s, which %s cannot hold", push_place(L, at), found, wanted);
 }
@@ -66,8 +68,10 @@ static bool store_number(lua_State *L, int index, const gp_type *type, void *ite
   int is_whole = 0;
   const int64_t whole = lua_tointegerx(L, index, &is_whole);
   if (type->kind == GP_FLOAT) {
-    if (lua_isinteger(L, index)) gp_store_integer_as_float(type, item, whole);
-    else gp_store_float(type, item, real);
+    if (lua_isinteger(L, index))
+      gp_store_integer_as_float(type, item, whole);
+    else
+      gp_store_float(type, item, real);
     return true;
   }
   if (type == &gp_u64 && !lua_isinteger(L, index)) {
@@ -79,17 +83,22 @@ static bool store_number(lua_State *L, int index, const gp_type *type, void *ite
   return is_whole && gp_holds(type, whole);
 }
 
-static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item, const place *at);
+static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item,
+                       const place *at);
 
 // Pops the value.
-static void store_field(lua_State *L, gp_context *context, const gp_field *field, char *bytes, const place *at) {
+static void store_field(lua_State *L, gp_context *context, const gp_field *field, char *bytes,
+                        const place *at) {
   if (!field->count) {
     store_item(L, context, field->type, bytes, at);
     return;
   }
   if (!lua_istable(L, -1) || (int64_t)lua_rawlen(L, -1) != field->count) {
-    const char *found = lua_istable(L, -1) ? lua_pushfstring(L, "a list of %I", (lua_Integer)lua_rawlen(L, -1)) : gp_describe(L, -1);
-    GP_REFUSE(L, context, "%s is %s, but must be a list of %lld %s", push_place(L, at), found, (long long)field->count, field->type->name);
+    const char *found = lua_istable(L, -1)
+                            ? lua_pushfstring(L, "a list of %I", (lua_Integer)lua_rawlen(L, -1))
+                            : gp_describe(L, -1);
+    GP_REFUSE(L, context, "%s is %s, but must be a list of %lld %s", push_place(L, at), found,
+              (long long)field->count, field->type->name);
   }
   for (int64_t k = 0; k < field->count; k++) {
     lua_rawgeti(L, -1, k + 1);
@@ -99,13 +108,15 @@ static void store_field(lua_State *L, gp_context *context, const gp_field *field
 }
 
 // Pops the value.
-static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item, const place *at) {
+static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item,
+                       const place *at) {
   const gp_node *typed = gp_to_typed_value(L, -1);
   if (typed) {
     gp_push_item(L, typed->type, typed->words);
     lua_replace(L, -2);
   }
-  if (gp_is_number(type) ? !store_number(L, -1, type, item) : !lua_istable(L, -1)) refuse_value(L, context, -1, at, type->name);
+  if (gp_is_number(type) ? !store_number(L, -1, type, item) : !lua_istable(L, -1))
+    refuse_value(L, context, -1, at, type->name);
   if (type->field_count) {
     luaL_checkstack(L, 6, NULL);
     memset(item, 0, (size_t)type->size);
@@ -118,11 +129,14 @@ static void store_item(lua_State *L, gp_context *context, const gp_type *type, c
   lua_pop(L, 1);
 }
 
-gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_type *type, const char *what) {
+gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_type *type,
+                        const char *what) {
   char *item = gp_temporary(context, (size_t)type->size);
   gp_check(L, context);
-  if (lua_isnone(L, index)) lua_pushnil(L);
-  else lua_pushvalue(L, index);
+  if (lua_isnone(L, index))
+    lua_pushnil(L);
+  else
+    lua_pushvalue(L, index);
   store_item(L, context, type, item, &(place){NULL, what, 0});
   return gp_constant(context, type, item, 1);
 }
@@ -135,7 +149,8 @@ static bool has_bool(const gp_type *type) {
 
 // Compilers assume that a bool's byte is 0 or 1.
 static bool bools_are_valid(const gp_type *type, const unsigned char *item) {
-  for (const gp_field *field = type->fields; field && field < type->fields + type->field_count; field++)
+  for (const gp_field *field = type->fields; field && field < type->fields + type->field_count;
+       field++)
     for (int64_t k = 0; k < gp_max(field->count, 1); k++)
       if (!bools_are_valid(field->type, item + field->offset + k * field->type->size)) return false;
   return type->kind != GP_BOOL || *item <= 1;
@@ -145,7 +160,8 @@ static gp_items check_bytes(lua_State *L, gp_context *context, int index, const 
   const int64_t size = (int64_t)lua_rawlen(L, index);
   const gp_items items = {lua_tostring(L, index), size / type->size};
   if (size % type->size)
-    GP_REFUSE(L, context, "a string of %lld bytes is no whole number of %s, of %lld bytes each", (long long)size, type->name, (long long)type->size);
+    GP_REFUSE(L, context, "a string of %lld bytes is no whole number of %s, of %lld bytes each",
+              (long long)size, type->name, (long long)type->size);
   for (int64_t k = 0, count = has_bool(type) ? items.length : 0; k < count; k++)
     if (!bools_are_valid(type, (const unsigned char *)items.bytes + k * type->size))
       GP_REFUSE(L, context, "item %lld has a bool whose byte is neither 0 nor 1", (long long)k + 1);
@@ -156,7 +172,8 @@ static gp_items check_bytes(lua_State *L, gp_context *context, int index, const 
 static int64_t array_length(lua_State *L, gp_context *context, int index) {
   int64_t count = 0, last = 0;
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-    if (lua_type(L, -2) == LUA_TSTRING && strcmp(lua_tostring(L, -2), "n") == 0) continue; // table.pack's
+    if (lua_type(L, -2) == LUA_TSTRING && strcmp(lua_tostring(L, -2), "n") == 0)
+      continue; // table.pack's
     if (!lua_isinteger(L, -2) || lua_tointeger(L, -2) < 1)
       GP_REFUSE(L, context, "the items must be a list, but one key is %s", gp_describe(L, -2));
     last = gp_max(last, lua_tointeger(L, -2));
@@ -168,7 +185,9 @@ static int64_t array_length(lua_State *L, gp_context *context, int index) {
 gp_items gp_check_items(lua_State *L, gp_context *context, int index, const gp_type *type) {
   index = lua_absindex(L, index);
   if (lua_type(L, index) == LUA_TSTRING) return check_bytes(L, context, index, type);
-  if (!lua_istable(L, index)) GP_REFUSE(L, context, "the items must be a table or a string of bytes, not %s", gp_describe(L, index));
+  if (!lua_istable(L, index))
+    GP_REFUSE(L, context, "the items must be a table or a string of bytes, not %s",
+              gp_describe(L, index));
   const int64_t length = array_length(L, context, index);
   char *bytes = gp_temporary(context, (size_t)(length * type->size));
   gp_check(L, context);

@@ -6,7 +6,8 @@
 
 void gp_push_item(lua_State *L, const gp_type *type, const void *item);
 // A Value node of `type`. `what` names the Lua value in an error.
-gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_type *type, const char *what);
+gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_type *type,
+                        const char *what);
 
 // Items on the host, which last as long as the call.
 typedef struct gp_items {

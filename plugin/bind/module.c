@@ -32,7 +32,11 @@ static int close_module(lua_State *L) {
 
 static gp_context *open_context(lua_State *L) {
   gp_module *module = lua_newuserdatauv(L, sizeof *module, 0);
-  *module = (gp_module){.context = {.collect = collect, .settings = {.cache_bytes = (int64_t)1 << 30, .threads = gp_processor_count(), .compile = true, .auto_collect = true}}};
+  *module = (gp_module){.context = {.collect = collect,
+                                    .settings = {.cache_bytes = (int64_t)1 << 30,
+                                                 .threads = gp_processor_count(),
+                                                 .compile = true,
+                                                 .auto_collect = true}}};
   lua_newtable(L);
   lua_pushcfunction(L, close_module);
   lua_setfield(L, -2, "__gc");
@@ -43,7 +47,8 @@ static gp_context *open_context(lua_State *L) {
 
 // A function and its method are one value.
 static int export_all(lua_State *L, gp_context *context) {
-  const gp_binding *const lists[] = {gp_buffer_bindings, gp_view_bindings, gp_primitive_bindings, gp_device_bindings, gp_setting_bindings, gp_scope_bindings};
+  const gp_binding *const lists[] = {gp_buffer_bindings, gp_view_bindings,    gp_primitive_bindings,
+                                     gp_device_bindings, gp_setting_bindings, gp_scope_bindings};
   gp_open_operators(L);
   gp_open_devices(L);
   lua_newtable(L);

@@ -10,7 +10,9 @@ static const char lexed_sources = 0; // by their text, whose hash Lua already kn
 static const gp_source *check_source(lua_State *L, gp_context *context, int index) {
   index = lua_absindex(L, index);
   if (lua_type(L, index) != LUA_TSTRING)
-    GP_REFUSE(L, context, "an operator is a name or C++ source in a string, such as \"a + b\", not %s", gp_describe(L, index));
+    GP_REFUSE(L, context,
+              "an operator is a name or C++ source in a string, such as \"a + b\", not %s",
+              gp_describe(L, index));
   gp_push_weak_table(L, &lexed_sources);
   lua_pushvalue(L, index);
   lua_rawget(L, -2);
@@ -32,21 +34,31 @@ static gp_node *check_parameter(lua_State *L, gp_context *context, const char *n
   gp_node *typed = gp_to_typed_value(L, -1);
   if (typed) return typed;
   if (lua_isboolean(L, -1)) return gp_check_value(L, context, -1, &gp_bool, name);
-  if (lua_type(L, -1) == LUA_TNUMBER) return gp_check_value(L, context, -1, lua_isinteger(L, -1) ? &gp_i64 : &gp_f64, name);
+  if (lua_type(L, -1) == LUA_TNUMBER)
+    return gp_check_value(L, context, -1, lua_isinteger(L, -1) ? &gp_i64 : &gp_f64, name);
   if (!gp_is_view(L, -1))
-    GP_REFUSE(L, context, "the parameter '%.80s' is %s; it must be a number, a boolean, a typed value or a buffer", name, gp_describe(L, -1));
+    GP_REFUSE(
+        L, context,
+        "the parameter '%.80s' is %s; it must be a number, a boolean, a typed value or a buffer",
+        name, gp_describe(L, -1));
   gp_node *buffer = gp_check_view(L, context, -1, 0);
   if (!gp_is_buffer(buffer))
-    GP_REFUSE(L, context, "the parameter '%.80s' is a view, which has no memory to index; copy it to a buffer first", name);
+    GP_REFUSE(
+        L, context,
+        "the parameter '%.80s' is a view, which has no memory to index; copy it to a buffer first",
+        name);
   return buffer;
 }
 
 static int count_parameters(lua_State *L, gp_context *context, int table, int64_t sources) {
   int count = 0;
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-    if (lua_type(L, -2) == LUA_TSTRING) count++;
+    if (lua_type(L, -2) == LUA_TSTRING)
+      count++;
     else if (!lua_isinteger(L, -2) || lua_tointeger(L, -2) < 1 || lua_tointeger(L, -2) > sources)
-      GP_REFUSE(L, context, "an operator's table holds source, helpers and named parameters, but one key is %s", gp_describe(L, -2));
+      GP_REFUSE(L, context,
+                "an operator's table holds source, helpers and named parameters, but one key is %s",
+                gp_describe(L, -2));
   }
   return count;
 }
@@ -73,7 +85,8 @@ static const gp_operator *check_table(lua_State *L, gp_context *context, int tab
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
     if (lua_type(L, -2) != LUA_TSTRING || op->parameter_count == parameters) continue;
     const char *name = lua_tostring(L, -2);
-    gp_operator_add_parameter(context, op, name, lua_rawlen(L, -2), check_parameter(L, context, name));
+    gp_operator_add_parameter(context, op, name, lua_rawlen(L, -2),
+                              check_parameter(L, context, name));
     gp_check(L, context);
   }
   gp_operator_finish(op);
@@ -93,7 +106,9 @@ bool gp_is_operator(lua_State *L, int index) {
 const gp_operator *gp_check_operator(lua_State *L, gp_context *context, int index) {
   index = lua_absindex(L, index);
   if (lua_istable(L, index)) return check_table(L, context, index);
-  const gp_operator *named = lua_type(L, index) == LUA_TSTRING ? gp_operator_called(lua_tostring(L, index), lua_rawlen(L, index)) : NULL;
+  const gp_operator *named = lua_type(L, index) == LUA_TSTRING
+                                 ? gp_operator_called(lua_tostring(L, index), lua_rawlen(L, index))
+                                 : NULL;
   if (named) return named;
   const gp_source *source = check_source(L, context, index);
   gp_operator *op = gp_operator_new(context, 1, 0);

@@ -14,24 +14,32 @@
 static const char *const option_names[] = {GP_OPTIONS(GP_NAME)};
 #undef GP_NAME
 
-void gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names, int64_t positions) {
+void gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names,
+                   int64_t positions) {
   index = lua_absindex(L, index);
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-    if (lua_isinteger(L, -2) && 1 <= lua_tointeger(L, -2) && lua_tointeger(L, -2) <= positions) continue;
-    if (lua_type(L, -2) != LUA_TSTRING) GP_REFUSE(L, context, "options have names, but one key is %s", gp_describe(L, -2));
+    if (lua_isinteger(L, -2) && 1 <= lua_tointeger(L, -2) && lua_tointeger(L, -2) <= positions)
+      continue;
+    if (lua_type(L, -2) != LUA_TSTRING)
+      GP_REFUSE(L, context, "options have names, but one key is %s", gp_describe(L, -2));
     gp_spelling spelling = {.word = lua_tostring(L, -2)};
     const char *const *name = names;
-    while (*name && (strcmp(*name, spelling.word) != 0 || strlen(*name) != lua_rawlen(L, -2))) name++;
+    while (*name && (strcmp(*name, spelling.word) != 0 || strlen(*name) != lua_rawlen(L, -2)))
+      name++;
     if (*name) continue;
     for (name = names; *name; name++) gp_spelling_offer(&spelling, *name);
-    if (!spelling.nearest) GP_REFUSE(L, context, "unknown option '%.80s'; there are none here", spelling.word);
-    GP_REFUSE(L, context, "unknown option '%.80s'; did you mean '%s'?", spelling.word, spelling.nearest);
+    if (!spelling.nearest)
+      GP_REFUSE(L, context, "unknown option '%.80s'; there are none here", spelling.word);
+    GP_REFUSE(L, context, "unknown option '%.80s'; did you mean '%s'?", spelling.word,
+              spelling.nearest);
   }
 }
 
 static bool has_options(lua_State *L, gp_context *context, int index, const char *const *names) {
   if (lua_isnoneornil(L, index)) return false;
-  if (!lua_istable(L, index)) GP_REFUSE(L, context, "argument %d must be a table of options, not %s", index, gp_describe(L, index));
+  if (!lua_istable(L, index))
+    GP_REFUSE(L, context, "argument %d must be a table of options, not %s", index,
+              gp_describe(L, index));
   gp_check_keys(L, context, index, names, 0);
   return true;
 }
@@ -39,25 +47,30 @@ static bool has_options(lua_State *L, gp_context *context, int index, const char
 void gp_push_named_options(lua_State *L, gp_context *context, int index, const char *const *names) {
   const bool given = has_options(L, context, index, names);
   for (; *names; names++) {
-    if (given) lua_getfield(L, index, *names);
-    else lua_pushnil(L);
+    if (given)
+      lua_getfield(L, index, *names);
+    else
+      lua_pushnil(L);
   }
 }
 
 bool gp_check_boolean(lua_State *L, gp_context *context, int index, const char *what) {
-  if (!lua_isboolean(L, index)) GP_REFUSE(L, context, "%s must be true or false, not %s", what, gp_describe(L, index));
+  if (!lua_isboolean(L, index))
+    GP_REFUSE(L, context, "%s must be true or false, not %s", what, gp_describe(L, index));
   return lua_toboolean(L, index);
 }
 
 // Each reader takes the value on top of the stack.
 
-static void read_views(lua_State *L, gp_context *context, const char *name, int count, unsigned uses, gp_node **views) {
+static void read_views(lua_State *L, gp_context *context, const char *name, int count,
+                       unsigned uses, gp_node **views) {
   if (count <= 1) {
     views[0] = gp_check_view(L, context, -1, uses);
     return;
   }
   if (!lua_istable(L, -1) || lua_rawlen(L, -1) != (size_t)count)
-    GP_REFUSE(L, context, "the call has %d results, so %s must be a list of %d, not %s", count, name, count, gp_describe(L, -1));
+    GP_REFUSE(L, context, "the call has %d results, so %s must be a list of %d, not %s", count,
+              name, count, gp_describe(L, -1));
   for (int k = 0; k < count; k++) {
     lua_rawgeti(L, -1, k + 1);
     views[k] = gp_check_view(L, context, -1, uses);
@@ -67,25 +80,32 @@ static void read_views(lua_State *L, gp_context *context, const char *name, int 
 
 // Pushes the two.
 static void open_pair(lua_State *L, gp_context *context, const char *name) {
-  if (!lua_istable(L, -1) || lua_rawlen(L, -1) != 2) GP_REFUSE(L, context, "%s must be { lo, hi }, not %s", name, gp_describe(L, -1));
+  if (!lua_istable(L, -1) || lua_rawlen(L, -1) != 2)
+    GP_REFUSE(L, context, "%s must be { lo, hi }, not %s", name, gp_describe(L, -1));
   lua_rawgeti(L, -1, 1);
   lua_rawgeti(L, -2, 2);
 }
 
 static gp_bound check_bound(lua_State *L, gp_context *context, int index) {
-  if (lua_type(L, index) != LUA_TNUMBER) GP_REFUSE(L, context, "range must hold numbers, not %s", gp_describe(L, index));
+  if (lua_type(L, index) != LUA_TNUMBER)
+    GP_REFUSE(L, context, "range must hold numbers, not %s", gp_describe(L, index));
   gp_bound bound = {.real = lua_tonumber(L, index)};
   bound.is_whole = bound.real == floor(bound.real) && fabs(bound.real) <= 0x1p96;
-  if (lua_isinteger(L, index)) bound.whole = lua_tointeger(L, index);
-  else if (bound.is_whole) bound.whole = __extension__(__int128) bound.real;
+  if (lua_isinteger(L, index))
+    bound.whole = lua_tointeger(L, index);
+  else if (bound.is_whole)
+    bound.whole = __extension__(__int128) bound.real;
   return bound;
 }
 
-static void read_option(lua_State *L, gp_context *context, int option, const gp_option_rules *rules, gp_options *options) {
+static void read_option(lua_State *L, gp_context *context, int option, const gp_option_rules *rules,
+                        gp_options *options) {
   const char *name = option_names[option];
   switch (option) {
   case GP_OPTION_INDEX_out: // a call that takes a device can write to another
-    read_views(L, context, name, rules->results, GP_WRITABLE | (rules->allowed & GP_OPTION(device) ? GP_ANY_DEVICE : 0), options->out);
+    read_views(L, context, name, rules->results,
+               GP_WRITABLE | (rules->allowed & GP_OPTION(device) ? GP_ANY_DEVICE : 0),
+               options->out);
     break;
   case GP_OPTION_INDEX_count:
     read_views(L, context, name, rules->counts, 0, options->count);
@@ -93,23 +113,30 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
     break;
   case GP_OPTION_INDEX_values: options->values = gp_check_view(L, context, -1, GP_READABLE); break;
   case GP_OPTION_INDEX_by:
-    options->by = lua_type(L, -1) == LUA_TSTRING ? gp_check_field(L, context, rules->items, -1, 0) : gp_check_view(L, context, -1, GP_READABLE);
+    options->by = lua_type(L, -1) == LUA_TSTRING ? gp_check_field(L, context, rules->items, -1, 0)
+                                                 : gp_check_view(L, context, -1, GP_READABLE);
     break;
   case GP_OPTION_INDEX_less: options->less = gp_check_operator(L, context, -1); break;
   case GP_OPTION_INDEX_equal: options->equal = gp_check_operator(L, context, -1); break;
   case GP_OPTION_INDEX_device: options->device = gp_check_device(L, context, -1); break;
   case GP_OPTION_INDEX_type: options->type = gp_check_type(L, context, -1); break;
-  case GP_OPTION_INDEX_exclusive: options->exclusive = gp_check_boolean(L, context, -1, name); break;
-  case GP_OPTION_INDEX_descending: options->descending = gp_check_boolean(L, context, -1, name); break;
+  case GP_OPTION_INDEX_exclusive:
+    options->exclusive = gp_check_boolean(L, context, -1, name);
+    break;
+  case GP_OPTION_INDEX_descending:
+    options->descending = gp_check_boolean(L, context, -1, name);
+    break;
   case GP_OPTION_INDEX_smallest: options->smallest = gp_check_boolean(L, context, -1, name); break;
   case GP_OPTION_INDEX_base:
     options->base = gp_check_integer(L, context, -1, name);
-    if (options->base >> 1) GP_REFUSE(L, context, "base must be 0 or 1, not %lld", (long long)options->base);
+    if (options->base >> 1)
+      GP_REFUSE(L, context, "base must be 0 or 1, not %lld", (long long)options->base);
     break;
   case GP_OPTION_INDEX_bits:
     open_pair(L, context, name);
     options->has_bits = true;
-    for (int k = 0; k < 2; k++) options->bits[k] = gp_check_integer(L, context, k - 2, "each of bits");
+    for (int k = 0; k < 2; k++)
+      options->bits[k] = gp_check_integer(L, context, k - 2, "each of bits");
     break;
   case GP_OPTION_INDEX_bins: options->bins = gp_check_integer(L, context, -1, name); break;
   case GP_OPTION_INDEX_range:
@@ -123,7 +150,8 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
 }
 
 enum {
-  NAMES_ITSELF = GP_OPTION(exclusive) | GP_OPTION(descending) | GP_OPTION(smallest) | GP_OPTION(base) | GP_OPTION(bits) | GP_OPTION(bins) | GP_OPTION(range),
+  NAMES_ITSELF = GP_OPTION(exclusive) | GP_OPTION(descending) | GP_OPTION(smallest) |
+                 GP_OPTION(base) | GP_OPTION(bits) | GP_OPTION(bins) | GP_OPTION(range),
 };
 
 gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_option_rules rules) {
@@ -137,7 +165,8 @@ gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_opti
   for (int option = 0; option < GP_OPTION_COUNT; option++) {
     if (!(rules.allowed >> option & 1)) continue;
     context->call->subject = NAMES_ITSELF >> option & 1 ? NULL : option_names[option];
-    if (lua_getfield(L, index, option_names[option]) != LUA_TNIL) read_option(L, context, option, &rules, &options);
+    if (lua_getfield(L, index, option_names[option]) != LUA_TNIL)
+      read_option(L, context, option, &rules, &options);
     lua_settop(L, index);
   }
   context->call->subject = NULL;
@@ -145,11 +174,14 @@ gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_opti
   return options;
 }
 
-void gp_read_init(lua_State *L, gp_context *context, int index, const gp_type *type, gp_options *options) {
-  if (lua_istable(L, index) && lua_getfield(L, index, "init") != LUA_TNIL) options->init = gp_check_value(L, context, -1, type, "init");
+void gp_read_init(lua_State *L, gp_context *context, int index, const gp_type *type,
+                  gp_options *options) {
+  if (lua_istable(L, index) && lua_getfield(L, index, "init") != LUA_TNIL)
+    options->init = gp_check_value(L, context, -1, type, "init");
 }
 
-int gp_push_results(lua_State *L, gp_context *context, int index, const gp_options *options, gp_results results) {
+int gp_push_results(lua_State *L, gp_context *context, int index, const gp_options *options,
+                    gp_results results) {
   gp_check(L, context);
   int count = 0;
   for (; count < GP_MAX_RESULTS && results.views[count]; count++) {

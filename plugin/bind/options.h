@@ -7,8 +7,9 @@
 // X(name): in the order in which they are read. Those that may hold buffers come before `edges`,
 // which may have to be put on their device.
 #define GP_OPTIONS(X)                                                                              \
-  X(out) X(count) X(values) X(by) X(less) X(equal) X(device) X(type) X(init) X(exclusive)          \
-  X(descending) X(smallest) X(base) X(bits) X(bins) X(range) X(edges)
+  X(out)                                                                                           \
+  X(count) X(values) X(by) X(less) X(equal) X(device) X(type) X(init) X(exclusive) X(descending)   \
+      X(smallest) X(base) X(bits) X(bins) X(range) X(edges)
 
 #define GP_DECLARE(name) GP_OPTION_INDEX_##name,
 enum { GP_OPTIONS(GP_DECLARE) GP_OPTION_COUNT };
@@ -24,12 +25,15 @@ typedef struct gp_option_rules {
 // The options at `index`, which must be the last argument if it is there at all. `init` is left
 // for gp_read_init, as its type depends on the others.
 gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_option_rules rules);
-void gp_read_init(lua_State *L, gp_context *context, int index, const gp_type *type, gp_options *options);
+void gp_read_init(lua_State *L, gp_context *context, int index, const gp_type *type,
+                  gp_options *options);
 // Pushes the results; one that is all of its `out` is that very value.
-int gp_push_results(lua_State *L, gp_context *context, int index, const gp_options *options, gp_results results);
+int gp_push_results(lua_State *L, gp_context *context, int index, const gp_options *options,
+                    gp_results results);
 
 // Refuses any key but these names, which end in NULL, and the positions up to `positions`.
-void gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names, int64_t positions);
+void gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names,
+                   int64_t positions);
 // Checks a table of other options, which may be absent, and pushes the value of each in turn.
 void gp_push_named_options(lua_State *L, gp_context *context, int index, const char *const *names);
 bool gp_check_boolean(lua_State *L, gp_context *context, int index, const char *what);

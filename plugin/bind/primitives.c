@@ -49,7 +49,8 @@ static gp_node *take_view_unless_array(arguments *call) {
 }
 
 // An array is always the second argument.
-static gp_node *or_array(const arguments *call, gp_node *view, const char *name, const gp_type *type) {
+static gp_node *or_array(const arguments *call, gp_node *view, const char *name,
+                         const gp_type *type) {
   call->context->call->subject = name;
   if (!view) view = gp_check_view_or_array(call->L, call->context, 2, type);
   call->context->call->subject = NULL;
@@ -77,9 +78,11 @@ static const gp_options *take_options(arguments *call, gp_option_rules rules) {
 }
 
 // The totals are the last of the results.
-static const gp_options *take_fold_options(arguments *call, gp_option_rules rules, const gp_node *x, const gp_operator *op, gp_widening widening) {
+static const gp_options *take_fold_options(arguments *call, gp_option_rules rules, const gp_node *x,
+                                           const gp_operator *op, gp_widening widening) {
   const gp_node *out = take_options(call, rules)->out[gp_max(rules.results, 1) - 1];
-  gp_read_init(call->L, call->context, call->next, gp_fold_type(x, op, &call->options, out, widening), &call->options);
+  gp_read_init(call->L, call->context, call->next,
+               gp_fold_type(x, op, &call->options, out, widening), &call->options);
   return &call->options;
 }
 
@@ -95,8 +98,10 @@ static int reduce_with(arguments *call, gp_node *x, const gp_operator *op) {
   answer.type = NULL;
   gp_reduce(call->context, x, op, options, &answer);
   if (options->out[0]) return give(call, (gp_results){{options->out[0]}});
-  if (answer.type) gp_push_item(call->L, answer.type, answer.item);
-  else lua_pushnil(call->L);
+  if (answer.type)
+    gp_push_item(call->L, answer.type, answer.item);
+  else
+    lua_pushnil(call->L);
   return 1;
 }
 
@@ -118,7 +123,8 @@ static int max(lua_State *L, gp_context *context) { return reduce_named(L, conte
 static int count(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  gp_node *passes = gp_map(context, x, gp_predicate(context, take_operator_or(&call, NULL), x->type));
+  gp_node *passes =
+      gp_map(context, x, gp_predicate(context, take_operator_or(&call, NULL), x->type));
   return reduce_with(&call, passes, gp_named_operator(GP_SUM));
 }
 
@@ -156,14 +162,16 @@ static int scan(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
   const gp_operator *op = take_combiner(&call);
-  return give(&call, gp_scan(context, x, op, take_fold_options(&call, ALLOW(SCANNING), x, op, GP_SCAN_WIDTH)));
+  return give(&call, gp_scan(context, x, op,
+                             take_fold_options(&call, ALLOW(SCANNING), x, op, GP_SCAN_WIDTH)));
 }
 
 static int scan_by_key(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *keys = take_view(&call), *values = take_view(&call);
   const gp_operator *op = take_combiner(&call);
-  const gp_options *options = take_fold_options(&call, ALLOW(SCANNING | GP_OPTION(equal)), values, op, GP_SCAN_WIDTH);
+  const gp_options *options =
+      take_fold_options(&call, ALLOW(SCANNING | GP_OPTION(equal)), values, op, GP_SCAN_WIDTH);
   return give(&call, gp_scan_by_key(context, keys, values, op, options));
 }
 
@@ -176,31 +184,38 @@ static int sort(lua_State *L, gp_context *context) {
 static int sort_by_key(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *keys = take_view(&call), *values = take_view(&call);
-  return give(&call, gp_sort(context, keys, values, take_options(&call, ALLOW(SORTING, .results = 2, .items = keys))));
+  return give(&call, gp_sort(context, keys, values,
+                             take_options(&call, ALLOW(SORTING, .results = 2, .items = keys))));
 }
 
 static int argsort(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  return give(&call, gp_argsort(context, x, take_options(&call, ALLOW(SORTING | POSITIONS, .items = x))));
+  return give(&call,
+              gp_argsort(context, x, take_options(&call, ALLOW(SORTING | POSITIONS, .items = x))));
 }
 
 static int unique(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  return give(&call, gp_unique(context, x, NULL, take_options(&call, ALLOW(COMPACTING | GP_OPTION(equal)))));
+  return give(&call, gp_unique(context, x, NULL,
+                               take_options(&call, ALLOW(COMPACTING | GP_OPTION(equal)))));
 }
 
 static int unique_by_key(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *keys = take_view(&call), *values = take_view(&call);
-  return give(&call, gp_unique(context, keys, values, take_options(&call, ALLOW(COMPACTING | GP_OPTION(equal), .results = 2))));
+  return give(&call,
+              gp_unique(context, keys, values,
+                        take_options(&call, ALLOW(COMPACTING | GP_OPTION(equal), .results = 2))));
 }
 
 static int run_lengths(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  return give(&call, gp_run_lengths(context, x, take_options(&call, ALLOW(COMPACTING | GP_OPTION(equal), .results = 2))));
+  return give(&call, gp_run_lengths(
+                         context, x,
+                         take_options(&call, ALLOW(COMPACTING | GP_OPTION(equal), .results = 2))));
 }
 
 static int reduce_by_key(lua_State *L, gp_context *context) {
@@ -208,7 +223,9 @@ static int reduce_by_key(lua_State *L, gp_context *context) {
   gp_node *keys = take_view(&call), *values = take_view(&call);
   const gp_operator *op = take_combiner(&call);
   const gp_option_rules rules = ALLOW(FOLDING | COMPACTING | GP_OPTION(equal), .results = 2);
-  return give(&call, gp_reduce_by_key(context, keys, values, op, take_fold_options(&call, rules, values, op, GP_REDUCE_WIDTH)));
+  return give(&call,
+              gp_reduce_by_key(context, keys, values, op,
+                               take_fold_options(&call, rules, values, op, GP_REDUCE_WIDTH)));
 }
 
 static int select_items(lua_State *L, gp_context *context) {
@@ -228,19 +245,27 @@ static int partition(lua_State *L, gp_context *context) {
   gp_node *x = take_view(&call);
   const gp_operator *first = take_operator(&call), *second = take_operator_or(&call, NULL);
   const int parts = second ? 3 : 2;
-  return give(&call, gp_partition(context, x, first, second, take_options(&call, ALLOW(COMPACTING, .results = parts, .counts = parts))));
+  return give(&call, gp_partition(context, x, first, second,
+                                  take_options(&call, ALLOW(COMPACTING, .results = parts,
+                                                            .counts = parts))));
 }
 
 static int segmented_fold(lua_State *L, gp_context *context, bool scans) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call), *offsets = take_view_unless_array(&call);
   const gp_operator *op = take_combiner(&call);
-  const gp_options *options = take_fold_options(&call, ALLOW(scans ? SCANNING : FOLDING), x, op, scans ? GP_SCAN_WIDTH : GP_REDUCE_WIDTH);
-  return give(&call, (scans ? gp_segmented_scan : gp_segmented_reduce)(context, x, or_array(&call, offsets, "offsets", &gp_i64), op, options));
+  const gp_options *options = take_fold_options(&call, ALLOW(scans ? SCANNING : FOLDING), x, op,
+                                                scans ? GP_SCAN_WIDTH : GP_REDUCE_WIDTH);
+  return give(&call, (scans ? gp_segmented_scan : gp_segmented_reduce)(
+                         context, x, or_array(&call, offsets, "offsets", &gp_i64), op, options));
 }
 
-static int segmented_reduce(lua_State *L, gp_context *context) { return segmented_fold(L, context, false); }
-static int segmented_scan(lua_State *L, gp_context *context) { return segmented_fold(L, context, true); }
+static int segmented_reduce(lua_State *L, gp_context *context) {
+  return segmented_fold(L, context, false);
+}
+static int segmented_scan(lua_State *L, gp_context *context) {
+  return segmented_fold(L, context, true);
+}
 
 static int segmented_sort(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
@@ -250,8 +275,10 @@ static int segmented_sort(lua_State *L, gp_context *context) {
     results += lua_getfield(L, call.next, "values") != LUA_TNIL;
     lua_pop(L, 1);
   }
-  const gp_options *options = take_options(&call, ALLOW(SORTING | GP_OPTION(values), .results = results, .items = x));
-  return give(&call, gp_segmented_sort(context, x, or_array(&call, offsets, "offsets", &gp_i64), options));
+  const gp_options *options =
+      take_options(&call, ALLOW(SORTING | GP_OPTION(values), .results = results, .items = x));
+  return give(&call,
+              gp_segmented_sort(context, x, or_array(&call, offsets, "offsets", &gp_i64), options));
 }
 
 static int merge_sides(lua_State *L, gp_context *context, bool has_values) {
@@ -261,7 +288,8 @@ static int merge_sides(lua_State *L, gp_context *context, bool has_values) {
     keys[side] = take_view(&call);
     values[side] = has_values ? take_view(&call) : NULL;
   }
-  return give(&call, gp_merge(context, keys, values, take_options(&call, ALLOW(ORDERING, .results = 1 + has_values))));
+  return give(&call, gp_merge(context, keys, values,
+                              take_options(&call, ALLOW(ORDERING, .results = 1 + has_values))));
 }
 
 static int merge(lua_State *L, gp_context *context) { return merge_sides(L, context, false); }
@@ -273,7 +301,9 @@ static int search(lua_State *L, gp_context *context, bool upper) {
   gp_node *sorted = take_view(&call), *needles = take_view_unless_array(&call);
   const gp_options *options = take_options(&call, ALLOW(ORDERING | POSITIONS));
   const bool by_value = !options->less && gp_is_number(sorted->type) && sorted->type != &gp_u64;
-  return give(&call, gp_search(context, sorted, or_array(&call, needles, "needles", by_value ? NULL : sorted->type), upper, options));
+  return give(&call, gp_search(context, sorted,
+                               or_array(&call, needles, "needles", by_value ? NULL : sorted->type),
+                               upper, options));
 }
 
 static int lower_bound(lua_State *L, gp_context *context) { return search(L, context, false); }
@@ -282,7 +312,9 @@ static int upper_bound(lua_State *L, gp_context *context) { return search(L, con
 static int histogram(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  return give(&call, gp_histogram(context, x, take_options(&call, ALLOW(OUT | GP_OPTION(bins) | GP_OPTION(range) | GP_OPTION(edges)))));
+  return give(&call, gp_histogram(context, x,
+                                  take_options(&call, ALLOW(OUT | GP_OPTION(bins) |
+                                                            GP_OPTION(range) | GP_OPTION(edges)))));
 }
 
 static int topk(lua_State *L, gp_context *context) {
@@ -290,7 +322,8 @@ static int topk(lua_State *L, gp_context *context) {
   gp_node *x = take_view(&call);
   const int64_t k = gp_check_integer(L, context, call.next++, "k");
   if (k < 0) GP_REFUSE(L, context, "k must not be negative, but is %lld", (long long)k);
-  const gp_option_rules rules = ALLOW(OUT | POSITIONS | GP_OPTION(smallest) | GP_OPTION(by), .results = 2, .items = x);
+  const gp_option_rules rules =
+      ALLOW(OUT | POSITIONS | GP_OPTION(smallest) | GP_OPTION(by), .results = 2, .items = x);
   return give(&call, gp_topk(context, x, k, take_options(&call, rules)));
 }
 
@@ -298,23 +331,53 @@ static int adjacent_difference(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
   const gp_operator *op = take_operator_or(&call, NULL);
-  return give(&call, gp_adjacent_difference(context, x, op, take_options(&call, ALLOW(OUT | GP_OPTION(type)))));
+  return give(&call, gp_adjacent_difference(context, x, op,
+                                            take_options(&call, ALLOW(OUT | GP_OPTION(type)))));
 }
 
 static int each(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 2);
-  const gp_node *over = gp_is_view(L, 1) ? gp_check_view(L, context, 1, 0) : gp_discard(context, &gp_bool, gp_check_length(L, context, 1, "n"));
+  const gp_node *over = gp_is_view(L, 1)
+                            ? gp_check_view(L, context, 1, 0)
+                            : gp_discard(context, &gp_bool, gp_check_length(L, context, 1, "n"));
   const gp_operator *op = gp_check_operator(L, context, 2);
   gp_choose_device(L, context);
   gp_each(context, over, op);
   return 0;
 }
 
-#define METHOD(name) {#name, name, true}
+#define METHOD(name)                                                                               \
+  { #name, name, true }
 const gp_binding gp_primitive_bindings[] = {
-    METHOD(reduce), METHOD(sum), METHOD(min), METHOD(max), METHOD(count), METHOD(argmin), METHOD(argmax), METHOD(find),
-    METHOD(scan), METHOD(scan_by_key), METHOD(sort), METHOD(sort_by_key), METHOD(argsort), METHOD(unique),
-    METHOD(unique_by_key), METHOD(run_lengths), METHOD(reduce_by_key), {"select", select_items, true}, METHOD(partition),
-    METHOD(segmented_reduce), METHOD(segmented_scan), METHOD(segmented_sort), METHOD(merge), METHOD(merge_by_key),
-    METHOD(lower_bound), METHOD(upper_bound), METHOD(histogram), METHOD(topk), METHOD(adjacent_difference), METHOD(each), {0},
+    METHOD(reduce),
+    METHOD(sum),
+    METHOD(min),
+    METHOD(max),
+    METHOD(count),
+    METHOD(argmin),
+    METHOD(argmax),
+    METHOD(find),
+    METHOD(scan),
+    METHOD(scan_by_key),
+    METHOD(sort),
+    METHOD(sort_by_key),
+    METHOD(argsort),
+    METHOD(unique),
+    METHOD(unique_by_key),
+    METHOD(run_lengths),
+    METHOD(reduce_by_key),
+    {"select", select_items, true},
+    METHOD(partition),
+    METHOD(segmented_reduce),
+    METHOD(segmented_scan),
+    METHOD(segmented_sort),
+    METHOD(merge),
+    METHOD(merge_by_key),
+    METHOD(lower_bound),
+    METHOD(upper_bound),
+    METHOD(histogram),
+    METHOD(topk),
+    METHOD(adjacent_difference),
+    METHOD(each),
+    {0},
 };

@@ -10,7 +10,8 @@
 #include <string.h>
 
 static void check_function(lua_State *L, gp_context *context) {
-  if (!lua_isfunction(L, 1)) GP_REFUSE(L, context, "expected a function, not %s", gp_describe(L, 1));
+  if (!lua_isfunction(L, 1))
+    GP_REFUSE(L, context, "expected a function, not %s", gp_describe(L, 1));
 }
 
 // Gives whether it returned; if not, what it raised is on top of the stack. Its calls are the
@@ -30,7 +31,8 @@ static int time_function(lua_State *L, gp_context *context) {
   check_function(L, context);
   gp_check_no_more(L, context, 1);
   gp_device *device = gp_current_device(L, context);
-  void *mark = gp_device_ready(context, device) ? device->backend->mark_time(context, device) : NULL;
+  void *mark =
+      gp_device_ready(context, device) ? device->backend->mark_time(context, device) : NULL;
   const bool raised = !gp_failed(context) && !run_function(L, context);
   if (raised) gp_fail(context, GP_STATE, "the function raised"); // so that nothing waits
   const double seconds = device->backend->seconds_since(context, device, mark);
@@ -45,7 +47,9 @@ static gp_target check_target(lua_State *L, gp_context *context, int index) {
   const long arch = strncmp(name, "sm_", 3) == 0 ? strtol(name + 3, NULL, 10) : 0;
   const gp_target target = gp_cuda_target((int)gp_min(gp_max(arch, 0), 9999));
   if (strcmp(name, target.name) != 0 || arch < GP_OLDEST_ARCH)
-    GP_REFUSE(L, context, "\"%.40s\" is no target; give \"cpu\", or an architecture from \"sm_%d\" up", name, GP_OLDEST_ARCH);
+    GP_REFUSE(L, context,
+              "\"%.40s\" is no target; give \"cpu\", or an architecture from \"sm_%d\" up", name,
+              GP_OLDEST_ARCH);
   gp_cuda_check_arch(context, target.arch);
   return target;
 }
@@ -57,7 +61,8 @@ static void read_targets(lua_State *L, gp_context *context, gp_precompilation *r
   }
   const int64_t count = lua_istable(L, -1) ? (int64_t)lua_rawlen(L, -1) : 0;
   if (count < 1 || count > GP_MAX_TARGETS)
-    GP_REFUSE(L, context, "targets must be a list of 1 to %d names, such as { \"sm_80\", \"cpu\" }", GP_MAX_TARGETS);
+    GP_REFUSE(L, context, "targets must be a list of 1 to %d names, such as { \"sm_80\", \"cpu\" }",
+              GP_MAX_TARGETS);
   for (; report->target_count < count; lua_pop(L, 1)) {
     lua_rawgeti(L, -1, report->target_count + 1);
     report->targets[report->target_count] = check_target(L, context, -1);
@@ -66,9 +71,11 @@ static void read_targets(lua_State *L, gp_context *context, gp_precompilation *r
 }
 
 static void push_row(lua_State *L, const gp_precompiled *row) {
-  const char *const texts[][2] = {{"name", row->name}, {"target", row->target->name}, {"source", row->source.data}};
+  const char *const texts[][2] = {
+      {"name", row->name}, {"target", row->target->name}, {"source", row->source.data}};
   const char *const figures[] = {"registers", "shared_bytes", "local_bytes"};
-  const int32_t amounts[] = {row->resources.registers, row->resources.shared_bytes, row->resources.local_bytes};
+  const int32_t amounts[] = {row->resources.registers, row->resources.shared_bytes,
+                             row->resources.local_bytes};
   lua_createtable(L, 0, 6);
   for (int k = 0; k < 3; k++) {
     lua_pushstring(L, texts[k][1]);
@@ -83,7 +90,8 @@ static int precompile(lua_State *L, gp_context *context) {
   check_function(L, context);
   gp_check_no_more(L, context, 2);
   lua_settop(L, 2);
-  if (context->precompilation) gp_fail(context, GP_STATE, "it cannot be called inside another precompile");
+  if (context->precompilation)
+    gp_fail(context, GP_STATE, "it cannot be called inside another precompile");
   gp_precompilation *report = gp_precompilation_new(context);
   gp_check(L, context);
   gp_push_named_options(L, context, 2, names);
@@ -104,4 +112,5 @@ static int precompile(lua_State *L, gp_context *context) {
   return 1;
 }
 
-const gp_binding gp_scope_bindings[] = {{"time", time_function, false}, {"precompile", precompile, false}, {0}};
+const gp_binding gp_scope_bindings[] = {
+    {"time", time_function, false}, {"precompile", precompile, false}, {0}};

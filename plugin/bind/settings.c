@@ -38,10 +38,12 @@ static void set_cache_dir(lua_State *L, gp_context *context) {
   if (copy) set_text(L, "cache_dir", copy);
 }
 
-static int64_t check_amount(lua_State *L, gp_context *context, int index, const char *what, int64_t least, int64_t most) {
+static int64_t check_amount(lua_State *L, gp_context *context, int index, const char *what,
+                            int64_t least, int64_t most) {
   const int64_t amount = gp_check_integer(L, context, index, what);
   if (amount < least || amount > most)
-    GP_REFUSE(L, context, "%s must be from %lld to %lld, not %lld", what, (long long)least, (long long)most, (long long)amount);
+    GP_REFUSE(L, context, "%s must be from %lld to %lld, not %lld", what, (long long)least,
+              (long long)most, (long long)amount);
   return amount;
 }
 
@@ -52,19 +54,26 @@ static bool is_false(lua_State *L, int index) {
 // Nothing changes unless all of it is right.
 static int configure(lua_State *L, gp_context *context) {
   enum { CACHE_DIR = 2, CACHE_BYTES, COMPILE, THREADS, MEMORY_LIMIT, AUTO_COLLECT };
-  static const char *const names[] = {"cache_dir", "cache_bytes", "compile", "threads", "memory_limit", "auto_collect", NULL};
+  static const char *const names[] = {"cache_dir",    "cache_bytes",  "compile", "threads",
+                                      "memory_limit", "auto_collect", NULL};
   gp_check_no_more(L, context, 1);
   lua_settop(L, 1);
   gp_push_named_options(L, context, 1, names);
   gp_settings next = context->settings;
-  if (!lua_isnil(L, CACHE_BYTES)) next.cache_bytes = check_amount(L, context, CACHE_BYTES, "cache_bytes", 0, INT64_MAX);
+  if (!lua_isnil(L, CACHE_BYTES))
+    next.cache_bytes = check_amount(L, context, CACHE_BYTES, "cache_bytes", 0, INT64_MAX);
   if (!lua_isnil(L, COMPILE)) next.compile = gp_check_boolean(L, context, COMPILE, "compile");
-  if (!lua_isnil(L, THREADS)) next.threads = (int)check_amount(L, context, THREADS, "threads", 1, MAX_THREADS);
-  if (!lua_isnil(L, AUTO_COLLECT)) next.auto_collect = gp_check_boolean(L, context, AUTO_COLLECT, "auto_collect");
+  if (!lua_isnil(L, THREADS))
+    next.threads = (int)check_amount(L, context, THREADS, "threads", 1, MAX_THREADS);
+  if (!lua_isnil(L, AUTO_COLLECT))
+    next.auto_collect = gp_check_boolean(L, context, AUTO_COLLECT, "auto_collect");
   if (!lua_isnil(L, MEMORY_LIMIT))
-    next.memory_limit = is_false(L, MEMORY_LIMIT) ? 0 : check_amount(L, context, MEMORY_LIMIT, "memory_limit", 0, INT64_MAX);
+    next.memory_limit = is_false(L, MEMORY_LIMIT)
+                            ? 0
+                            : check_amount(L, context, MEMORY_LIMIT, "memory_limit", 0, INT64_MAX);
   if (!lua_isnil(L, CACHE_DIR)) {
-    next.cache_dir = strdup(is_false(L, CACHE_DIR) ? "" : gp_check_string(L, context, CACHE_DIR, "cache_dir"));
+    next.cache_dir =
+        strdup(is_false(L, CACHE_DIR) ? "" : gp_check_string(L, context, CACHE_DIR, "cache_dir"));
     if (!next.cache_dir) gp_fail_host_memory(context);
     gp_check(L, context);
     free(context->settings.cache_dir);
@@ -122,12 +131,16 @@ static int info(lua_State *L, gp_context *context) {
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
   set_library(L, "driver", driver->path, driver->version);
   set_library(L, "nvrtc", nvrtc->path, nvrtc->version);
-  const bool is_passed_over = !*context->why_no_gpu && context->current && context->current->target.arch == 0;
-  set_text(L, "no_gpu", is_passed_over ? "the CPU was chosen, by GPUPRIM_DEVICE or gp.use" : context->why_no_gpu);
+  const bool is_passed_over =
+      !*context->why_no_gpu && context->current && context->current->target.arch == 0;
+  set_text(L, "no_gpu",
+           is_passed_over ? "the CPU was chosen, by GPUPRIM_DEVICE or gp.use"
+                          : context->why_no_gpu);
   char compiler[1024];
   set_text(L, gp_cpu_find_compiler(compiler, sizeof compiler) ? "cxx" : "no_cpu", compiler);
   set_cache_dir(L, context);
   return 1;
 }
 
-const gp_binding gp_setting_bindings[] = {{"configure", configure, false}, {"stats", stats, false}, {"info", info, false}, {0}};
+const gp_binding gp_setting_bindings[] = {
+    {"configure", configure, false}, {"stats", stats, false}, {"info", info, false}, {0}};

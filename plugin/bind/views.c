@@ -26,7 +26,8 @@ static gp_node *real_range(lua_State *L, gp_context *context, const gp_type *typ
   for (int k = 0; k < 3; k++) {
     bounds[k] = lua_tonumber(L, k + 1);
     if (lua_type(L, k + 1) != LUA_TNUMBER || !isfinite(bounds[k]))
-      GP_REFUSE(L, context, "first, last and step must be finite numbers, not %s", gp_describe(L, k + 1));
+      GP_REFUSE(L, context, "first, last and step must be finite numbers, not %s",
+                gp_describe(L, k + 1));
   }
   const double first = bounds[0], last = bounds[1], step = bounds[2];
   // `last` counts as reached when only rounding keeps it away, as in 0 to 0.3 by 0.1.
@@ -41,15 +42,18 @@ static gp_node *real_range(lua_State *L, gp_context *context, const gp_type *typ
 static gp_node *whole_range(lua_State *L, gp_context *context, const gp_type *type) {
   const int64_t first = gp_check_integer(L, context, 1, "first, unless type is a float,");
   const int64_t step = gp_check_integer(L, context, 3, "step, unless type is a float,");
-  if (lua_type(L, 2) == LUA_TNUMBER && fabs(lua_tonumber(L, 2)) > 0x1p63) refuse_long_range(L, context);
+  if (lua_type(L, 2) == LUA_TNUMBER && fabs(lua_tonumber(L, 2)) > 0x1p63)
+    refuse_long_range(L, context);
   const int64_t last = gp_check_integer(L, context, 2, "last, unless type is a float,");
   if (step > 0 ? last < first : last > first) return gp_range(context, type, 0, 1, 0);
-  const uint64_t distance = step > 0 ? (uint64_t)last - (uint64_t)first : (uint64_t)first - (uint64_t)last;
+  const uint64_t distance =
+      step > 0 ? (uint64_t)last - (uint64_t)first : (uint64_t)first - (uint64_t)last;
   const uint64_t steps = distance / (step > 0 ? (uint64_t)step : 0 - (uint64_t)step);
   if (steps >= (uint64_t)GP_MAX_LENGTH) refuse_long_range(L, context);
   const int64_t final = (int64_t)((uint64_t)first + steps * (uint64_t)step);
   if (!gp_holds(type, first) || !gp_holds(type, final))
-    GP_REFUSE(L, context, "%s cannot hold the range from %lld to %lld", type->name, (long long)first, (long long)final);
+    GP_REFUSE(L, context, "%s cannot hold the range from %lld to %lld", type->name,
+              (long long)first, (long long) final);
   return gp_range(context, type, (uint64_t)first, (uint64_t)step, (int64_t)steps + 1);
 }
 
@@ -58,21 +62,28 @@ static int range(lua_State *L, gp_context *context) {
     lua_pushnil(L);
     lua_insert(L, 3);
   }
-  const gp_type *type = gp_read_options(L, context, 4, (gp_option_rules){.allowed = GP_OPTION(type)}).type;
+  const gp_type *type =
+      gp_read_options(L, context, 4, (gp_option_rules){.allowed = GP_OPTION(type)}).type;
   if (lua_isnil(L, 3)) {
     lua_pushinteger(L, 1);
     lua_replace(L, 3);
   }
-  if (lua_type(L, 3) == LUA_TNUMBER && lua_tonumber(L, 3) == 0) GP_REFUSE(L, context, "step must not be 0");
+  if (lua_type(L, 3) == LUA_TNUMBER && lua_tonumber(L, 3) == 0)
+    GP_REFUSE(L, context, "step must not be 0");
   if (!type) type = &gp_i64;
-  if (type->kind != GP_FLOAT && !gp_is_integer(type)) GP_REFUSE(L, context, "a range has integers or floats, not %s", type->name);
-  return gp_return_view(L, context, type->kind == GP_FLOAT ? real_range(L, context, type) : whole_range(L, context, type));
+  if (type->kind != GP_FLOAT && !gp_is_integer(type))
+    GP_REFUSE(L, context, "a range has integers or floats, not %s", type->name);
+  return gp_return_view(L, context,
+                        type->kind == GP_FLOAT ? real_range(L, context, type)
+                                               : whole_range(L, context, type));
 }
 
 static int constant(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 3);
   const gp_node *value = gp_check_value(L, context, 2, gp_check_type(L, context, 1), "the value");
-  return gp_return_view(L, context, gp_constant(context, value->type, value->words, gp_check_length(L, context, 3, "the length")));
+  return gp_return_view(L, context,
+                        gp_constant(context, value->type, value->words,
+                                    gp_check_length(L, context, 3, "the length")));
 }
 
 static uint64_t optional_seed(lua_State *L, gp_context *context, int index) {
@@ -82,7 +93,8 @@ static uint64_t optional_seed(lua_State *L, gp_context *context, int index) {
 static int random_items(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 3);
   const gp_type *type = gp_check_type(L, context, 1);
-  if (!gp_is_number(type)) GP_REFUSE(L, context, "random items are numbers, not %s; zip or map some into one", type->name);
+  if (!gp_is_number(type))
+    GP_REFUSE(L, context, "random items are numbers, not %s; zip or map some into one", type->name);
   const int64_t length = gp_check_length(L, context, 2, "the length");
   return gp_return_view(L, context, gp_random(context, type, length, optional_seed(L, context, 3)));
 }
@@ -91,17 +103,20 @@ static int shuffle(lua_State *L, gp_context *context) {
   const int64_t length = gp_check_length(L, context, 1, "the length");
   const bool has_seed = !lua_istable(L, 2);
   const uint64_t seed = has_seed ? optional_seed(L, context, 2) : 0;
-  const gp_options options = gp_read_options(L, context, 2 + has_seed, (gp_option_rules){.allowed = GP_OPTION(base) | GP_OPTION(type)});
+  const gp_options options = gp_read_options(
+      L, context, 2 + has_seed, (gp_option_rules){.allowed = GP_OPTION(base) | GP_OPTION(type)});
   const gp_type *type = options.type ? options.type : &gp_i64;
   if (!gp_is_integer(type) || !gp_holds(type, gp_max(length - 1 + options.base, 0)))
-    GP_REFUSE(L, context, "%s cannot hold positions up to %lld; use a wider integer type", type->name, (long long)length);
+    GP_REFUSE(L, context, "%s cannot hold positions up to %lld; use a wider integer type",
+              type->name, (long long)length);
   return gp_return_view(L, context, gp_shuffle(context, type, length, seed, options.base));
 }
 
 static int discard(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 2);
   const gp_type *type = gp_check_type(L, context, 1);
-  return gp_return_view(L, context, gp_discard(context, type, gp_check_length(L, context, 2, "the length")));
+  return gp_return_view(L, context,
+                        gp_discard(context, type, gp_check_length(L, context, 2, "the length")));
 }
 
 static int map(lua_State *L, gp_context *context) {
@@ -122,25 +137,33 @@ static int onwrite(lua_State *L, gp_context *context) {
   return gp_return_view(L, context, gp_onwrite(context, view, op, type));
 }
 
-gp_node *gp_check_field(lua_State *L, gp_context *context, gp_node *view, int index, int64_t element) {
-  const gp_field *field = gp_find_field(context, view->type, gp_check_string(L, context, index, "a field's name"));
+gp_node *gp_check_field(lua_State *L, gp_context *context, gp_node *view, int index,
+                        int64_t element) {
+  const gp_field *field =
+      gp_find_field(context, view->type, gp_check_string(L, context, index, "a field's name"));
   if (!field) gp_leave(L);
   if (field->count ? element < 1 || element > field->count : element != 0)
-    GP_REFUSE(L, context, field->count ? "'%s' is an array; pick an element from 1 to %lld, as in x:field(name, 1)" : "'%s' is no array, so it has no elements%.0lld",
+    GP_REFUSE(L, context,
+              field->count
+                  ? "'%s' is an array; pick an element from 1 to %lld, as in x:field(name, 1)"
+                  : "'%s' is no array, so it has no elements%.0lld",
               field->name, (long long)field->count);
-  return gp_member(context, view, field->type, field->offset + gp_max(element - 1, 0) * field->type->size);
+  return gp_member(context, view, field->type,
+                   field->offset + gp_max(element - 1, 0) * field->type->size);
 }
 
 static int field(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 3);
   gp_node *view = gp_check_view(L, context, 1, 0);
-  const int64_t element = lua_isnoneornil(L, 3) ? 0 : gp_check_integer(L, context, 3, "the element");
+  const int64_t element =
+      lua_isnoneornil(L, 3) ? 0 : gp_check_integer(L, context, 3, "the element");
   return gp_return_view(L, context, gp_check_field(L, context, view, 2, element));
 }
 
 static int reverse(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 1);
-  return gp_return_view(L, context, gp_reverse(context, gp_settle(context, gp_check_view(L, context, 1, 0))));
+  return gp_return_view(L, context,
+                        gp_reverse(context, gp_settle(context, gp_check_view(L, context, 1, 0))));
 }
 
 static int slice(lua_State *L, gp_context *context) {
@@ -148,34 +171,42 @@ static int slice(lua_State *L, gp_context *context) {
   gp_node *view = gp_settle(context, gp_check_view(L, context, 1, 0));
   gp_check(L, context);
   const int64_t i = gp_check_integer(L, context, 2, "the first position");
-  const int64_t j = lua_isnoneornil(L, 3) ? -1 : gp_check_integer(L, context, 3, "the last position");
+  const int64_t j =
+      lua_isnoneornil(L, 3) ? -1 : gp_check_integer(L, context, 3, "the last position");
   const int64_t first = i < 0 ? view->length + i + 1 : i, last = j < 0 ? view->length + j + 1 : j;
   if (first < 1 || last > view->length || last < first - 1)
-    GP_REFUSE(L, context, "positions %lld to %lld are out of range for %lld items", (long long)i, (long long)j, (long long)view->length);
+    GP_REFUSE(L, context, "positions %lld to %lld are out of range for %lld items", (long long)i,
+              (long long)j, (long long)view->length);
   return gp_return_view(L, context, gp_slice(context, view, first - 1, last - first + 1));
 }
 
 static int gather(lua_State *L, gp_context *context) {
   gp_node *view = gp_check_view(L, context, 1, 0);
-  const int64_t base = gp_read_options(L, context, 3, (gp_option_rules){.allowed = GP_OPTION(base)}).base;
-  gp_node *positions = lua_istable(L, 2) ? gp_upload_items(L, context, 2, &gp_i64) : gp_check_view(L, context, 2, GP_READABLE);
+  const int64_t base =
+      gp_read_options(L, context, 3, (gp_option_rules){.allowed = GP_OPTION(base)}).base;
+  gp_node *positions = lua_istable(L, 2) ? gp_upload_items(L, context, 2, &gp_i64)
+                                         : gp_check_view(L, context, 2, GP_READABLE);
   return gp_return_view(L, context, gp_gather(context, view, positions, base));
 }
 
 static int hint(lua_State *L, gp_context *context) {
-  static const char *const policies[] = {[GP_STREAM] = "stream", [GP_KEEP] = "keep", [GP_READONLY] = "readonly"};
+  static const char *const policies[] = {
+      [GP_STREAM] = "stream", [GP_KEEP] = "keep", [GP_READONLY] = "readonly"};
   gp_check_no_more(L, context, 2);
   gp_node *view = gp_check_view(L, context, 1, 0);
   const char *name = gp_check_string(L, context, 2, "the policy");
   for (gp_cache_policy policy = GP_STREAM; policy <= GP_READONLY; policy++)
-    if (strcmp(name, policies[policy]) == 0) return gp_return_view(L, context, gp_hint(context, view, policy));
-  GP_REFUSE(L, context, "the policy must be \"stream\", \"keep\" or \"readonly\", not \"%.40s\"", name);
+    if (strcmp(name, policies[policy]) == 0)
+      return gp_return_view(L, context, gp_hint(context, view, policy));
+  GP_REFUSE(L, context, "the policy must be \"stream\", \"keep\" or \"readonly\", not \"%.40s\"",
+            name);
 }
 
 static int first(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 2);
   gp_node *view = gp_check_view(L, context, 1, 0);
-  if (lua_type(L, 2) == LUA_TNUMBER) GP_REFUSE(L, context, "the count is a one-item buffer; for a number, use x:slice(1, n)");
+  if (lua_type(L, 2) == LUA_TNUMBER)
+    GP_REFUSE(L, context, "the count is a one-item buffer; for a number, use x:slice(1, n)");
   gp_node *count = gp_check_view(L, context, 2, 0);
   gp_check_count(context, count);
   return gp_return_view(L, context, gp_with_count(context, gp_settle(context, view), count));

@@ -5,7 +5,8 @@
 #include "core/node.h"
 
 // The field of `view` whose name is at `index`. `element` counts from 1 in an array; else it is 0.
-gp_node *gp_check_field(lua_State *L, gp_context *context, gp_node *view, int index, int64_t element);
+gp_node *gp_check_field(lua_State *L, gp_context *context, gp_node *view, int index,
+                        int64_t element);
 // gp.zip, which has a file of its own.
 int gp_bind_zip(lua_State *L, gp_context *context);
 // Checks the limits on views, and gives the one result.

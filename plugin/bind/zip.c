@@ -14,8 +14,10 @@ static int by_name(const void *a, const void *b) {
 
 // The type of the column, or list of columns, on top of the stack.
 static const gp_type *column_type(lua_State *L, gp_context *context) {
-  if (lua_istable(L, -1)) lua_rawgeti(L, -1, 1);
-  else lua_pushvalue(L, -1);
+  if (lua_istable(L, -1))
+    lua_rawgeti(L, -1, 1);
+  else
+    lua_pushvalue(L, -1);
   const int parameters = context->call->parameters;
   const gp_type *type = gp_check_view(L, context, -1, 0)->type;
   context->call->parameters = parameters; // they are counted when the column is taken
@@ -28,10 +30,12 @@ static const gp_type *struct_by_alphabet(lua_State *L, gp_context *context) {
   gp_check(L, context);
   int count = 0;
   for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
-    if (count == GP_MAX_FIELDS) GP_REFUSE(L, context, "there are too many columns; the limit is 1,024 fields");
+    if (count == GP_MAX_FIELDS)
+      GP_REFUSE(L, context, "there are too many columns; the limit is 1,024 fields");
     const char *name = gp_check_string(L, context, -2, "a column's name");
     context->call->subject = name;
-    fields[count++] = (gp_field){name, column_type(L, context), lua_istable(L, -1) ? (int64_t)lua_rawlen(L, -1) : 0, -1};
+    fields[count++] = (gp_field){name, column_type(L, context),
+                                 lua_istable(L, -1) ? (int64_t)lua_rawlen(L, -1) : 0, -1};
   }
   context->call->subject = NULL;
   qsort(fields, (size_t)count, sizeof *fields, by_name);
@@ -39,12 +43,16 @@ static const gp_type *struct_by_alphabet(lua_State *L, gp_context *context) {
 }
 
 // Gives how many it added.
-static int take_columns(lua_State *L, gp_context *context, const gp_field *field, gp_node **columns) {
-  if (lua_getfield(L, 1, field->name) == LUA_TNIL) GP_REFUSE(L, context, "there is no column for the field '%s'", field->name);
+static int take_columns(lua_State *L, gp_context *context, const gp_field *field,
+                        gp_node **columns) {
+  if (lua_getfield(L, 1, field->name) == LUA_TNIL)
+    GP_REFUSE(L, context, "there is no column for the field '%s'", field->name);
   context->call->subject = field->name;
-  if (!field->count) *columns = gp_check_view(L, context, -1, 0);
+  if (!field->count)
+    *columns = gp_check_view(L, context, -1, 0);
   else if (!lua_istable(L, -1) || (int64_t)lua_rawlen(L, -1) != field->count)
-    GP_REFUSE(L, context, "the field '%s' is an array, so it takes a list of %lld columns", field->name, (long long)field->count);
+    GP_REFUSE(L, context, "the field '%s' is an array, so it takes a list of %lld columns",
+              field->name, (long long)field->count);
   for (int k = 0; k < field->count; k++) {
     lua_rawgeti(L, -1, k + 1);
     columns[k] = gp_check_view(L, context, -1, 0);
@@ -57,15 +65,21 @@ static int take_columns(lua_State *L, gp_context *context, const gp_field *field
 
 int gp_bind_zip(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 2);
-  if (!lua_istable(L, 1)) GP_REFUSE(L, context, "the columns must be a table, as in { pos = p, vel = v }, not %s", gp_describe(L, 1));
-  const gp_type *type = lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context) : gp_check_type(L, context, 2);
+  if (!lua_istable(L, 1))
+    GP_REFUSE(L, context, "the columns must be a table, as in { pos = p, vel = v }, not %s",
+              gp_describe(L, 1));
+  const gp_type *type =
+      lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context) : gp_check_type(L, context, 2);
   gp_node **columns = gp_temporary(context, GP_MAX_ITEM_BYTES * sizeof(gp_node *));
   gp_check(L, context);
-  if (type->kind != GP_STRUCT) GP_REFUSE(L, context, "columns zip into a struct, not into %s", type->name);
+  if (type->kind != GP_STRUCT)
+    GP_REFUSE(L, context, "columns zip into a struct, not into %s", type->name);
   for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1))
-    if (!gp_find_field(context, type, gp_check_string(L, context, -2, "a column's name"))) gp_leave(L);
+    if (!gp_find_field(context, type, gp_check_string(L, context, -2, "a column's name")))
+      gp_leave(L);
 
   int count = 0;
-  for (int k = 0; k < type->field_count; k++) count += take_columns(L, context, &type->fields[k], columns + count);
+  for (int k = 0; k < type->field_count; k++)
+    count += take_columns(L, context, &type->fields[k], columns + count);
   return gp_return_view(L, context, gp_zip(context, type, columns, count));
 }

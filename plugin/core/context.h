@@ -34,7 +34,7 @@ struct gp_object {
 };
 
 typedef struct gp_call {
-  const char *name; // static
+  const char *name;      // static
   struct gp_call *outer; // a finalizer can call in while another call is under way
   gp_object *objects;
   gp_device *device;             // where its buffers live, once it has seen one
@@ -86,6 +86,7 @@ struct gp_context {
 
 static inline int64_t gp_min(int64_t a, int64_t b) { return b < a ? b : a; }
 static inline int64_t gp_max(int64_t a, int64_t b) { return a < b ? b : a; }
+// NOLINTNEXTLINE(clang-analyzer-core.DivideZero): sizes and alignments are never 0
 static inline int64_t gp_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t gp_round_up(int64_t a, int64_t b) { return gp_divide_up(a, b) * b; }
 

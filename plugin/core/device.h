@@ -43,7 +43,8 @@ struct gp_compiler {
   // Writes all but the source that decides the binary. Fails if there is no compiler for `arch`.
   void (*identify)(gp_context *context, int arch, gp_text *identity);
   // Gives false if the source is at fault, as `log` then says; fails for any other reason.
-  bool (*compile)(gp_context *context, int arch, const char *source, gp_binary *binary, gp_text *log);
+  bool (*compile)(gp_context *context, int arch, const char *source, gp_binary *binary,
+                  gp_text *log);
 };
 
 // A binary, loaded on a device.
@@ -86,7 +87,8 @@ typedef struct gp_backend {
   void *(*allocate)(gp_context *context, gp_device *device, int64_t bytes);
   void (*release)(gp_device *device, void *data);
   // An upload has read `from` when it returns; a download is complete after a wait.
-  void (*transfer)(gp_context *context, gp_device *device, gp_direction direction, void *to, const void *from, int64_t bytes);
+  void (*transfer)(gp_context *context, gp_device *device, gp_direction direction, void *to,
+                   const void *from, int64_t bytes);
   void (*zero)(gp_context *context, gp_device *device, void *data, int64_t bytes);
   // With `for_signal`, may return as soon as the mailbox's signal is set.
   void (*wait)(gp_context *context, gp_device *device, bool for_signal);
@@ -115,7 +117,8 @@ struct gp_device {
 
 // Each of these does nothing once the call has failed.
 bool gp_device_ready(gp_context *context, gp_device *device);
-void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to, const void *from, int64_t bytes);
+void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
+                 const void *from, int64_t bytes);
 void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes);
 // Also raises the first mistake that the device's work has found since the last wait.
 void gp_wait(gp_context *context, gp_device *device, bool for_signal);

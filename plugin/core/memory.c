@@ -86,7 +86,8 @@ static void fail_out_of_memory(gp_context *context, const gp_device *device, int
           "no room for %lld bytes on %s: %lld are in use, and the limit, %s, is %lld; free "
           "buffers, or work on fewer items at a time",
           (long long)bytes, device->name, (long long)context->stats.bytes_live,
-          limited ? "memory_limit" : "the device's memory", (long long)(limited ? limit : device->memory));
+          limited ? "memory_limit" : "the device's memory",
+          (long long)(limited ? limit : device->memory));
 }
 
 gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
@@ -98,7 +99,8 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
   // The collector sees a buffer as a few bytes, so it is run as device memory grows.
   gp_stats *stats = &context->stats;
   const bool could_fit = bytes <= device->memory;
-  if (could_fit && context->settings.auto_collect && stats->bytes_live + bytes > context->collect_at + slack) {
+  if (could_fit && context->settings.auto_collect &&
+      stats->bytes_live + bytes > context->collect_at + slack) {
     context->collect(context, false);
     context->collect_at = 2 * (stats->bytes_live + bytes);
   }

@@ -9,7 +9,8 @@ typedef struct gp_block {
   struct gp_block *next;
 } gp_block;
 
-// Spare blocks by size. A device's work is in order, so a block can be reused as soon as it is free.
+// Spare blocks by size. A device's work is in order, so a block can be reused as soon as it is
+// free.
 enum { GP_SIZE_CLASSES = 64 * 16 };
 typedef struct gp_pool {
   gp_block *spare[GP_SIZE_CLASSES];

@@ -20,7 +20,8 @@ bool gp_is_listed(const char *list, const char *word, size_t length) {
 
 bool gp_is_reserved(const char *name, size_t length) {
   const bool ours = length >= 3 && (memcmp(name, "gp_", 3) == 0 || memcmp(name, "GP_", 3) == 0);
-  const bool compilers = length >= 2 && name[0] == '_' && (name[1] == '_' || ('A' <= name[1] && name[1] <= 'Z'));
+  const bool compilers =
+      length >= 2 && name[0] == '_' && (name[1] == '_' || ('A' <= name[1] && name[1] <= 'Z'));
   return ours || compilers || gp_is_listed(keywords, name, length);
 }
 
@@ -29,7 +30,9 @@ void gp_check_name(gp_context *context, const char *what, const char *name, size
   for (size_t k = 0; k < length && is_identifier; k++) is_identifier = gp_is_name_letter(name[k]);
   if (!is_identifier)
     gp_fail(context, GP_ARGUMENT,
-            "the %s name '%.80s' is no identifier; use up to 255 letters, digits and '_'", what, name);
+            "the %s name '%.80s' is no identifier; use up to 255 letters, digits and '_'", what,
+            name);
   else if (gp_is_reserved(name, length))
-    gp_fail(context, GP_ARGUMENT, "the %s name '%s' is a keyword, or reserved; choose another", what, name);
+    gp_fail(context, GP_ARGUMENT, "the %s name '%s' is a keyword, or reserved; choose another",
+            what, name);
 }

@@ -30,9 +30,12 @@ static void destroy_node(gp_context *context, gp_object *object) {
 
 gp_node *gp_shared_count(gp_context *context, const gp_node *a, const gp_node *b) {
   if (a->length != b->length)
-    gp_fail(context, GP_ARGUMENT, "lengths %lld and %lld must match; slice the longer", (long long)a->length, (long long)b->length);
-  if (a->count && b->count && (gp_address(a->count) != gp_address(b->count) || a->count->type != b->count->type))
-    gp_fail(context, GP_ARGUMENT, "views that must match have different counts; give first() the same one");
+    gp_fail(context, GP_ARGUMENT, "lengths %lld and %lld must match; slice the longer",
+            (long long)a->length, (long long)b->length);
+  if (a->count && b->count &&
+      (gp_address(a->count) != gp_address(b->count) || a->count->type != b->count->type))
+    gp_fail(context, GP_ARGUMENT,
+            "views that must match have different counts; give first() the same one");
   return a->count ? a->count : b->count;
 }
 
@@ -86,7 +89,8 @@ gp_node *gp_node_new(gp_context *context, const gp_form *form, const gp_parts *p
   const gp_type *type = parts->type ? parts->type : &gp_bool;
   const int child_count = parts->many ? parts->child_count : (int)strlen(form->children);
   const int word_count = form == &gp_value_form ? (int)gp_divide_up(type->size, 8) : form->words;
-  gp_node *node = gp_object_new(context, sizeof *node + 8 * (size_t)(child_count + word_count), destroy_node);
+  gp_node *node =
+      gp_object_new(context, sizeof *node + 8 * (size_t)(child_count + word_count), destroy_node);
   if (!node) return gp_placeholder();
 
   *node = (gp_node){
@@ -101,7 +105,8 @@ gp_node *gp_node_new(gp_context *context, const gp_form *form, const gp_parts *p
       .op = gp_retain(parts->op),
       .operand = gp_retain(parts->operand),
       .device = parts->memory ? parts->memory->device : NULL,
-      .packed_bytes = (int64_t)8 * (word_count + has_pointer(form) + (form->flags & GP_HAS_REPORTER ? 2 : 0)),
+      .packed_bytes =
+          (int64_t)8 * (word_count + has_pointer(form) + (form->flags & GP_HAS_REPORTER ? 2 : 0)),
       .parameters = parts->op ? child_count : 0,
       .readable = form->flags & GP_READABLE,
       .writable = form->flags & GP_WRITABLE,
@@ -112,12 +117,16 @@ gp_node *gp_node_new(gp_context *context, const gp_form *form, const gp_parts *p
   };
   for (int k = 0; k < child_count; k++)
     node->children[k] = gp_retain(parts->many ? parts->many[k] : parts->children[k]);
-  if (parts->value) memcpy(node->words, parts->value, (size_t)type->size);
-  else if (form != &gp_value_form) memcpy(node->words, parts->words, 8 * (size_t)word_count);
+  if (parts->value)
+    memcpy(node->words, parts->value, (size_t)type->size);
+  else if (form != &gp_value_form)
+    memcpy(node->words, parts->words, 8 * (size_t)word_count);
 
   // Runs are at most 16 items, and are loaded at most 16 bytes at a time.
-  if (form == &gp_buffer_form) node->aligned = (uintptr_t)gp_address(node) % 16 == 0;
-  else node->aligned = form != &gp_slice_form || node->words[0] % 16 == 0;
+  if (form == &gp_buffer_form)
+    node->aligned = (uintptr_t)gp_address(node) % 16 == 0;
+  else
+    node->aligned = form != &gp_slice_form || node->words[0] % 16 == 0;
   inherit(context, node);
   if (gp_retain(node->count)) adopt_device(context, node, node->count->device);
   if (!node->packed_bytes) node->packed_bytes = 8;
@@ -132,11 +141,20 @@ gp_node *gp_node_new(gp_context *context, const gp_form *form, const gp_parts *p
 }
 
 gp_parts gp_parts_of(const gp_node *node) {
-  gp_parts parts = {.type = node->type, .constant = node->constant, .length = node->length, .count = node->count,
-                    .memory = node->memory, .offset = node->offset, .op = node->op, .operand = node->operand,
-                    .many = node->children, .child_count = node->child_count};
-  if (node->form == &gp_value_form) parts.value = node->words;
-  else memcpy(parts.words, node->words, 8 * (size_t)node->word_count);
+  gp_parts parts = {.type = node->type,
+                    .constant = node->constant,
+                    .length = node->length,
+                    .count = node->count,
+                    .memory = node->memory,
+                    .offset = node->offset,
+                    .op = node->op,
+                    .operand = node->operand,
+                    .many = node->children,
+                    .child_count = node->child_count};
+  if (node->form == &gp_value_form)
+    parts.value = node->words;
+  else
+    memcpy(parts.words, node->words, 8 * (size_t)node->word_count);
   return parts;
 }
 
@@ -154,7 +172,8 @@ gp_node *gp_counter(gp_context *context, gp_node *buffer) {
 }
 
 gp_node *gp_length_of(gp_context *context, const gp_node *view) {
-  return GP_NODE(context, &length_form, .children = {gp_counter(context, view->count)}, .words = {(uint64_t)view->length});
+  return GP_NODE(context, &length_form, .children = {gp_counter(context, view->count)},
+                 .words = {(uint64_t)view->length});
 }
 
 void gp_check_alive(gp_context *context, const gp_node *node) {

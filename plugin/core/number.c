@@ -27,7 +27,8 @@ static half_format format_of(const gp_type *type) {
 static double from_half(half_format format, int bits) {
   const int size = bits & 0x7fff, exponent = size >> format.fraction;
   const int normal = exponent > 0 ? exponent : 1;
-  double value = ldexp(size - ((normal - 1) << format.fraction), normal - format.bias - format.fraction);
+  double value =
+      ldexp(size - ((normal - 1) << format.fraction), normal - format.bias - format.fraction);
   if (size >= format.infinity) value = size == format.infinity ? INFINITY : NAN;
   return bits & 0x8000 ? -value : value;
 }
@@ -51,8 +52,10 @@ double gp_load_float(const gp_type *type, const void *item) {
 
 void gp_store_float(const gp_type *type, void *item, double value) {
   const float narrow = (float)value;
-  if (type->size == 2) gp_store_integer(&gp_u16, item, to_half(format_of(type), value));
-  else memcpy(item, type->size == 4 ? (const void *)&narrow : &value, (size_t)type->size);
+  if (type->size == 2)
+    gp_store_integer(&gp_u16, item, to_half(format_of(type), value));
+  else
+    memcpy(item, type->size == 4 ? (const void *)&narrow : &value, (size_t)type->size);
 }
 
 void gp_store_integer_as_float(const gp_type *type, void *item, int64_t value) {

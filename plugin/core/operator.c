@@ -40,8 +40,10 @@ static void destroy_operator(gp_context *context, gp_object *object) {
 
 gp_operator *gp_operator_new(gp_context *context, int sources, int parameters) {
   if (parameters > GP_MAX_PARAMETERS)
-    gp_fail(context, GP_ARGUMENT, "the operator has %d parameters; the limit is %d", parameters, GP_MAX_PARAMETERS);
-  const size_t bytes = (size_t)sources * sizeof(gp_source *) + (size_t)parameters * sizeof(gp_parameter);
+    gp_fail(context, GP_ARGUMENT, "the operator has %d parameters; the limit is %d", parameters,
+            GP_MAX_PARAMETERS);
+  const size_t bytes =
+      (size_t)sources * sizeof(gp_source *) + (size_t)parameters * sizeof(gp_parameter);
   gp_operator *op = gp_object_new(context, sizeof *op + bytes, destroy_operator);
   if (!op) return NULL;
   op->sources = (const gp_source **)(op + 1);
@@ -54,20 +56,24 @@ void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_sourc
   size_t bytes = 0;
   for (int k = 0; k < op->source_count; k++) bytes += op->sources[k]->length + (k > 0);
   if (bytes > GP_MAX_SOURCE_BYTES || op->source_count > GP_MAX_PARAMETERS)
-    gp_fail(context, GP_ARGUMENT, "the limit on operator source is 256 KiB, with up to 255 helpers");
+    gp_fail(context, GP_ARGUMENT,
+            "the limit on operator source is 256 KiB, with up to 255 helpers");
 }
 
-void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name, size_t length, gp_node *value) {
+void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
+                               size_t length, gp_node *value) {
   const gp_mention *mention = gp_find_mention(op->sources[0], name, length);
   if (!mention || !mention->is_usable) {
     gp_check_name(context, "parameter", name, length);
     gp_fail(context, GP_ARGUMENT,
-            "the source never mentions the parameter '%s'. If that is an option, it goes in a table of its own, after the operator",
+            "the source never mentions the parameter '%s'. If that is an option, it goes in a "
+            "table of its own, after the operator",
             name);
     return;
   }
   int at = op->parameter_count++;
-  for (; at > 0 && op->parameters[at - 1].name > mention; at--) op->parameters[at] = op->parameters[at - 1];
+  for (; at > 0 && op->parameters[at - 1].name > mention; at--)
+    op->parameters[at] = op->parameters[at - 1];
   op->parameters[at] = (gp_parameter){mention, gp_retain(value)};
 }
 
@@ -83,19 +89,25 @@ void gp_operator_finish(gp_operator *op) {
 // Refuses source that would compile and surprise.
 static void check_source(gp_context *context, const gp_source *source, bool has_result) {
   const char *comma = source->has_return ? source->comma_in_return : source->stray_comma;
-  if (source->end_of_code == source->text) gp_blame(context, source, source->text, "the source is empty");
+  if (!source->has_code) gp_blame(context, source, source->text, "the source is empty");
   if (!has_result) return;
   if (!source->has_return && source->second_statement)
-    gp_blame(context, source, source->second_statement, "these statements give no result; add a 'return'");
+    gp_blame(context, source, source->second_statement,
+             "these statements give no result; add a 'return'");
   if (comma)
-    gp_blame(context, source, comma, "a comma here discards what is before it. Write decimals with a point, and a struct in { }");
+    gp_blame(context, source, comma,
+             "a comma here discards what is before it. Write decimals with a point, and a struct "
+             "in { }");
 }
 
-static gp_node *bind_source(gp_context *context, const gp_operator *op, int signature, const gp_type *operand, const gp_type *result) {
+static gp_node *bind_source(gp_context *context, const gp_operator *op, int signature,
+                            const gp_type *operand, const gp_type *result) {
   static const char *const arguments[] = {" a b T ", " x i T ", " i "};
   if (gp_failed(context)) return gp_placeholder();
   if (op->named) {
-    gp_fail(context, GP_ARGUMENT, "the operator \"%s\" combines two items, which is not what is wanted here; give source, such as \"%s\"",
+    gp_fail(context, GP_ARGUMENT,
+            "the operator \"%s\" combines two items, which is not what is wanted here; give "
+            "source, such as \"%s\"",
             named_operators[op->named].name, signature == GP_BINARY ? "a < b" : "x > 0");
     return gp_placeholder();
   }
@@ -105,18 +117,23 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
   for (int k = 0; children && k < op->parameter_count; k++) {
     const gp_mention *name = op->parameters[k].name;
     if (name->length == 1 && gp_is_listed(arguments[signature & ~GP_STRICT], name->name, 1))
-      gp_fail(context, GP_ARGUMENT, "the parameter '%c' would hide the operator's own '%c'; rename it", *name->name, *name->name);
+      gp_fail(context, GP_ARGUMENT,
+              "the parameter '%c' would hide the operator's own '%c'; rename it", *name->name,
+              *name->name);
     gp_node *value = children[k] = op->parameters[k].value;
     if (gp_is_buffer(value))
-      children[k] = GP_NODE(context, is_statements ? &write_array_form : &read_array_form, .type = value->type,
-                            .children = {value, gp_length_of(context, value)}, .constant = is_statements);
+      children[k] = GP_NODE(context, is_statements ? &write_array_form : &read_array_form,
+                            .type = value->type, .children = {value, gp_length_of(context, value)},
+                            .constant = is_statements);
   }
-  return GP_NODE(context, &source_form, .type = result, .constant = signature, .op = op, .operand = operand,
-                 .many = children, .child_count = op->parameter_count);
+  return GP_NODE(context, &source_form, .type = result, .constant = signature, .op = op,
+                 .operand = operand, .many = children, .child_count = op->parameter_count);
 }
 
-gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand, const gp_type *result, bool strict) {
-  if (!op->named) return bind_source(context, op, GP_BINARY | (strict ? GP_STRICT : 0), operand, result);
+gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict) {
+  if (!op->named)
+    return bind_source(context, op, GP_BINARY | (strict ? GP_STRICT : 0), operand, result);
   const bool is_bitwise = op->named >= GP_AND;
   if (!gp_is_number(operand) || (is_bitwise && operand->kind == GP_FLOAT))
     gp_fail(context, GP_ARGUMENT, "\"%s\" takes %s, not %s; give an operator as source",
@@ -128,14 +145,16 @@ gp_node *gp_comparison(gp_context *context, const gp_operator *op, const gp_type
   return bind_source(context, op, GP_BINARY, operand, &gp_bool);
 }
 
-gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *operand, const gp_type *result, bool strict) {
+gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict) {
   return bind_source(context, op, GP_UNARY | (strict ? GP_STRICT : 0), operand, result);
 }
 
 gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand) {
   if (op) return bind_source(context, op, GP_UNARY, operand, &gp_bool);
   if (!gp_is_number(operand))
-    gp_fail(context, GP_ARGUMENT, "items of type %s are neither true nor false; give a predicate", operand->name);
+    gp_fail(context, GP_ARGUMENT, "items of type %s are neither true nor false; give a predicate",
+            operand->name);
   return GP_NODE(context, &truth_form, .type = &gp_bool);
 }
 

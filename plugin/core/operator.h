@@ -5,7 +5,14 @@
 #include "core/source.h"
 
 typedef enum gp_named {
-  GP_UNNAMED, GP_SUM, GP_PRODUCT, GP_MIN, GP_MAX, GP_AND, GP_OR, GP_XOR,
+  GP_UNNAMED,
+  GP_SUM,
+  GP_PRODUCT,
+  GP_MIN,
+  GP_MAX,
+  GP_AND,
+  GP_OR,
+  GP_XOR,
 } gp_named;
 
 typedef struct gp_parameter {
@@ -37,13 +44,16 @@ const gp_operator *gp_operator_called(const char *name, size_t length);
 // Room for the parts, to be added in turn before gp_operator_finish. NULL once the call has failed.
 gp_operator *gp_operator_new(gp_context *context, int sources, int parameters);
 void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_source *source);
-void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name, size_t length, gp_node *value);
+void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
+                               size_t length, gp_node *value);
 void gp_operator_finish(gp_operator *op);
 
 // (a, b) of `operand` to `result`. Only here do the named operators serve.
-gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand, const gp_type *result, bool strict);
+gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict);
 gp_node *gp_comparison(gp_context *context, const gp_operator *op, const gp_type *operand);
-gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *operand, const gp_type *result, bool strict);
+gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict);
 // With no `op`, tests for non-zero.
 gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand);
 gp_node *gp_statements(gp_context *context, const gp_operator *op);

@@ -61,8 +61,12 @@ static void trace(footprints *all, const gp_node *node, int64_t first, footprint
   for (int k = 0; k < node->child_count; k++) {
     const gp_node *child = node->children[k];
     const char how = gp_child_use(node, k);
-    if (how == 's') trace(all, child, first, use);
-    else trace(all, child, 0, (footprint){.count = child->length, .written = how == 'w' || (how == 'a' && use.written)});
+    if (how == 's')
+      trace(all, child, first, use);
+    else
+      trace(all, child, 0,
+            (footprint){.count = child->length,
+                        .written = how == 'w' || (how == 'a' && use.written)});
   }
 }
 
@@ -108,7 +112,8 @@ static void resolve_conflicts(const footprints *all, bool refuse) {
   for (const footprint *a = all->list; a < all->list + all->count; a++) {
     for (const footprint *b = all->list; a->written && b < all->list + all->count; b++) {
       if (a == b || !intersect(a, b)) continue;
-      if (b->is_count) take_snapshot(all->context, b);
+      if (b->is_count)
+        take_snapshot(all->context, b);
       else if (refuse && b->written)
         gp_fail(all->context, GP_ARGUMENT, "two outputs overlap; give each memory of its own");
       else if (refuse && !are_in_step(a, b))
@@ -122,10 +127,13 @@ static void resolve_conflicts(const footprints *all, bool refuse) {
 void gp_check_uses(gp_context *context, const gp_uses *uses) {
   footprints all;
   start(&all, context);
-  for (int k = 0; k < GP_COUNT_OF(uses->outputs); k++) trace_whole(&all, uses->outputs[k], true, true);
+  for (int k = 0; k < GP_COUNT_OF(uses->outputs); k++)
+    trace_whole(&all, uses->outputs[k], true, true);
   if (all.count == 0) return;
-  for (int k = 0; k < GP_COUNT_OF(uses->in_place); k++) trace_whole(&all, uses->in_place[k], false, true);
-  for (int k = 0; k < GP_COUNT_OF(uses->inputs); k++) trace_whole(&all, uses->inputs[k], false, false);
+  for (int k = 0; k < GP_COUNT_OF(uses->in_place); k++)
+    trace_whole(&all, uses->in_place[k], false, true);
+  for (int k = 0; k < GP_COUNT_OF(uses->inputs); k++)
+    trace_whole(&all, uses->inputs[k], false, false);
   resolve_conflicts(&all, true);
 }
 

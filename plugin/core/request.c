@@ -54,11 +54,14 @@ static uint64_t *pack(gp_context *context, const gp_node *node, bool is_slot, ui
   if (node->memory) {
     gp_check_alive(context, node);
     const bool is_read_count = node->form == &gp_counter_form && !is_slot;
-    *to++ = (uintptr_t)(is_read_count ? gp_count_address(context, gp_address(node)) : gp_address(node));
+    *to++ =
+        (uintptr_t)(is_read_count ? gp_count_address(context, gp_address(node)) : gp_address(node));
   }
   for (int k = 0; k < node->word_count; k++) *to++ = node->words[k];
-  if (node->form->flags & GP_HAS_REPORTER) pack_reporter(context, to);
-  else while (to < end) *to++ = 0;
+  if (node->form->flags & GP_HAS_REPORTER)
+    pack_reporter(context, to);
+  else
+    while (to < end) *to++ = 0;
   return end;
 }
 

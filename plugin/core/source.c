@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,10 +14,10 @@ typedef struct lexer {
   const char *at;
   const char **open; // the brackets that are not yet closed
   int depth;
-  int return_depth;     // of the return statement under way, or -1
-  const char *last;     // the previous token
+  int return_depth;      // of the return statement under way, or -1
+  const char *last;      // the previous token
   const char *less_than; // one that may have opened a template's arguments
-  const char *comma;    // one that is stray unless those arguments are closed
+  const char *comma;     // one that is stray unless those arguments are closed
   bool comma_in_return, statement_ended;
 } lexer;
 
@@ -25,16 +26,22 @@ static const char *start_of_line(const gp_source *source, const char *place) {
   return place;
 }
 
-void gp_blame(gp_context *context, const gp_source *source, const char *place, const char *problem) {
+static int line_number(const gp_source *source, const char *place) {
+  int number = 1;
+  for (const char *c = source->text; c < place; c++) number += *c == '\n';
+  return number;
+}
+
+void gp_blame(gp_context *context, const gp_source *source, const char *place,
+              const char *problem) {
   enum { REACH = 60 }; // of the quotation, to each side
   const char *line = start_of_line(source, place);
-  int number = 1;
-  for (const char *c = source->text; c < line; c++) number += *c == '\n';
   const char *from = place - gp_min(place - line, REACH);
   const int shown = (int)gp_min((int64_t)strcspn(from, "\n"), (int64_t)2 * REACH);
-  gp_fail(context, GP_COMPILE, "line %d, column %d: %.1000s\n    %.*s\n    %*s^%s%s", number,
-          (int)(place - line) + 1, problem, shown, from, (int)(place - from), "",
-          source->lua_hint ? "\nhint: source is C++, " : "", source->lua_hint ? source->lua_hint : "");
+  gp_fail(context, GP_COMPILE, "line %d, column %d: %.1000s\n    %.*s\n    %*s^%s%s",
+          line_number(source, place), (int)(place - line) + 1, problem, shown, from,
+          (int)(place - from), "", source->lua_hint ? "\nhint: source is C++, " : "",
+          source->lua_hint ? source->lua_hint : "");
 }
 
 const char *gp_source_place(const gp_source *source, long line, long column) {
@@ -62,10 +69,14 @@ static bool starts(const char *text, const char *prefix) {
 static void skip_line_comment(lexer *lex) {
   const char *text = lex->source->text, *start = lex->at;
   lex->at += strcspn(start, "\n");
-  const bool alone = start_of_line(lex->source, start) <= text + strspn(text, " \n") && !lex->at[strspn(lex->at, " \n")];
+  const bool alone = start_of_line(lex->source, start) <= text + strspn(text, " \n") &&
+                     !lex->at[strspn(lex->at, " \n")];
   if (alone)
-    refuse(lex, start, "'//' starts a comment in C++. Divide with '/' (or floor(a / b)), and comment with /* */");
-  else if (lex->at[-1] == '\\') refuse(lex, lex->at - 1, "a '\\' here would make the next line a comment too");
+    refuse(
+        lex, start,
+        "'//' starts a comment in C++. Divide with '/' (or floor(a / b)), and comment with /* */");
+  else if (lex->at[-1] == '\\')
+    refuse(lex, lex->at - 1, "a '\\' here would make the next line a comment too");
 }
 
 // Gives whether there was any.
@@ -76,8 +87,10 @@ static bool skip_blank(lexer *lex) {
     skip_line_comment(lex);
   } else if (starts(lex->at, "/*")) {
     const char *end = strstr(lex->at + 2, "*/");
-    if (end) lex->at = end + 2;
-    else refuse(lex, lex->at, "this comment is never closed");
+    if (end)
+      lex->at = end + 2;
+    else
+      refuse(lex, lex->at, "this comment is never closed");
   } else {
     return false;
   }
@@ -87,12 +100,15 @@ static bool skip_blank(lexer *lex) {
 static void scan_quoted(lexer *lex) {
   const char *start = lex->at, *c = start + 1;
   for (; *c && *c != *start && *c != '\n'; c++) c += *c == '\\' && c[1];
-  if (*c == *start) lex->at = c + 1;
-  else refuse(lex, start, "this quote is never closed");
+  if (*c == *start)
+    lex->at = c + 1;
+  else
+    refuse(lex, start, "this quote is never closed");
 }
 
 static void scan_number(lexer *lex) {
-  while (gp_is_name_letter(*lex->at) || *lex->at == '.' || (*lex->at == '\'' && gp_is_name_letter(lex->at[1]))) {
+  while (gp_is_name_letter(*lex->at) || *lex->at == '.' ||
+         (*lex->at == '\'' && gp_is_name_letter(lex->at[1]))) {
     if (starts(lex->at, "..")) hint(lex, "which has no '..'");
     lex->at++;
   }
@@ -113,13 +129,17 @@ static void scan_name(lexer *lex) {
     hint(lex, "not Lua: for 'if c then a else b end' write 'c ? a : b', or 'if (c) { ... }'");
   } else if (gp_is_listed(" local function ", name, length)) {
     hint(lex, "not Lua: declare with a type, as in 'T d = a - b;'");
+  } else if (lex->last && *lex->last == '#' && gp_is_listed(" include ", name, length)) {
+    refuse(lex, lex->last,
+           "source takes no #include; the math functions and integer types are already there");
   } else if (gp_is_listed(" math ", name, length)) {
     hint(lex, "not Lua: write sqrt(x) for math.sqrt(x)");
   }
 }
 
 static void settle_comma(lexer *lex) {
-  const char **first = lex->comma_in_return ? &lex->source->comma_in_return : &lex->source->stray_comma;
+  const char **first =
+      lex->comma_in_return ? &lex->source->comma_in_return : &lex->source->stray_comma;
   if (!*first) *first = lex->comma;
   lex->comma = lex->less_than = NULL;
 }
@@ -149,12 +169,16 @@ static void scan_sign(lexer *lex) {
     hint(lex, "where '--' is no comment: write /* ... */");
 
   if (strchr("([{", *sign)) {
-    if (lex->depth == MAX_NESTING) refuse(lex, sign, "brackets nest past the limit of 1,024");
-    else lex->open[lex->depth++] = sign;
+    if (lex->depth == MAX_NESTING)
+      refuse(lex, sign, "brackets nest past the limit of 1,024");
+    else
+      lex->open[lex->depth++] = sign;
   } else if (strchr(")]}", *sign)) {
     const int opener = *sign == ')' ? '(' : *sign - 2;
-    if (lex->depth == 0) refuse(lex, sign, "this bracket closes nothing");
-    else if (*lex->open[--lex->depth] != opener) refuse(lex, sign, "this bracket does not match the last one opened");
+    if (lex->depth == 0)
+      refuse(lex, sign, "this bracket closes nothing");
+    else if (*lex->open[--lex->depth] != opener)
+      refuse(lex, sign, "this bracket does not match the last one opened");
   } else if (*sign == '\\' && !sign[1 + strspn(sign + 1, " \n")]) {
     refuse(lex, sign, "source cannot end in '\\'");
   } else if (lex->depth == gp_max(lex->return_depth, 0)) {
@@ -167,18 +191,26 @@ static void scan(lexer *lex) {
   while (*lex->at) {
     if (skip_blank(lex)) continue;
     const char *token = lex->at;
-    if (lex->statement_ended && *token != ';' && !source->second_statement) source->second_statement = token;
-    if (gp_is_digit(*token) || (*token == '.' && gp_is_digit(token[1]))) scan_number(lex);
-    else if (gp_is_name_letter(*token)) scan_name(lex);
-    else if (*token == '"' || *token == '\'') scan_quoted(lex);
-    else scan_sign(lex);
+    if (lex->statement_ended && *token != ';' && !source->second_statement)
+      source->second_statement = token;
+    if (gp_is_digit(*token) || (*token == '.' && gp_is_digit(token[1])))
+      scan_number(lex);
+    else if (gp_is_name_letter(*token))
+      scan_name(lex);
+    else if (*token == '"' || *token == '\'')
+      scan_quoted(lex);
+    else
+      scan_sign(lex);
+    source->has_code |= *token != ';';
     lex->last = token;
     source->end_of_code = lex->at;
   }
   settle_comma(lex);
   if (lex->depth == 0) return;
-  char problem[] = "a '?' is never closed";
-  *strchr(problem, '?') = *lex->open[lex->depth - 1];
+  const char *bracket = lex->open[lex->depth - 1];
+  char problem[80];
+  snprintf(problem, sizeof problem, "the '%c' of line %d is never closed", *bracket,
+           line_number(source, bracket));
   refuse(lex, source->end_of_code, problem);
 }
 
@@ -203,7 +235,8 @@ static void index_mentions(gp_source *source) {
 const gp_mention *gp_find_mention(const gp_source *source, const char *name, size_t length) {
   if (length > source->length) return NULL;
   const gp_mention wanted = {name, (uint32_t)length, false};
-  return bsearch(&wanted, source->mentions, (size_t)source->mention_count, sizeof wanted, compare_mentions);
+  return bsearch(&wanted, source->mentions, (size_t)source->mention_count, sizeof wanted,
+                 compare_mentions);
 }
 
 static void normalise(gp_source *source, const char *text, size_t length) {
@@ -219,9 +252,11 @@ static void normalise(gp_source *source, const char *text, size_t length) {
 
 gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
   if (length > GP_MAX_SOURCE_BYTES)
-    gp_fail(context, GP_ARGUMENT, "the source has %zu bytes; the limit on operator source is 256 KiB", length);
+    gp_fail(context, GP_ARGUMENT,
+            "the source has %zu bytes; the limit on operator source is 256 KiB", length);
   const size_t most_mentions = length / 2 + 1;
-  gp_source *source = gp_object_new(context, sizeof *source + most_mentions * sizeof(gp_mention) + length + 1, NULL);
+  gp_source *source = gp_object_new(
+      context, sizeof *source + most_mentions * sizeof(gp_mention) + length + 1, NULL);
   const char **open = gp_temporary(context, MAX_NESTING * sizeof *open);
   if (!source || !open) return NULL;
   source->mentions = (gp_mention *)(source + 1);
@@ -229,8 +264,10 @@ gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
   normalise(source, text, length);
 
   if (strlen(source->text) < source->length)
-    gp_blame(context, source, strchr(source->text, '\0'), "a zero byte; source must be ASCII or UTF-8 text, not UTF-16");
-  scan(&(lexer){.context = context, .source = source, .at = source->text, .open = open, .return_depth = -1});
+    gp_blame(context, source, strchr(source->text, '\0'),
+             "a zero byte; source must be ASCII or UTF-8 text, not UTF-16");
+  scan(&(lexer){
+      .context = context, .source = source, .at = source->text, .open = open, .return_depth = -1});
   index_mentions(source);
   source->identity = gp_digest_of(source->text, source->length);
   return gp_failed(context) ? NULL : source;

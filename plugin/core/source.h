@@ -21,7 +21,7 @@ typedef struct gp_source {
   const char *end_of_code; // after its last token
   gp_mention *mentions;    // sorted
   int mention_count;
-  bool has_return;
+  bool has_code, has_return;
   // The first of each, or NULL.
   const char *second_statement, *stray_comma, *comma_in_return, *lua_hint;
 } gp_source;

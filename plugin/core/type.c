@@ -6,9 +6,13 @@
 #include <string.h>
 
 #define NUMBER(name_, kind_, bytes, serial)                                                        \
-  const gp_type gp_##name_ = {                                                                     \
-      .kind = (kind_), .name = #name_, .size = (bytes), .align = (bytes), .identity = {(serial), 0}}
-const gp_type gp_bool = {.kind = GP_BOOL, .name = "bool", .size = 1, .align = 1, .identity = {1, 0}};
+  const gp_type gp_##name_ = {.kind = (kind_),                                                     \
+                              .name = #name_,                                                      \
+                              .size = (bytes),                                                     \
+                              .align = (bytes),                                                    \
+                              .identity = {(serial), 0}}
+const gp_type gp_bool = {
+    .kind = GP_BOOL, .name = "bool", .size = 1, .align = 1, .identity = {1, 0}};
 NUMBER(i8, GP_SIGNED, 1, 2);
 NUMBER(i16, GP_SIGNED, 2, 3);
 NUMBER(i32, GP_SIGNED, 4, 4);
@@ -88,7 +92,8 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
     gp_hash_word(&hasher, (uint64_t)(field->offset << 32 | field->count));
   }
 
-  if (shape.align && (shape.align < type->align || shape.align > GP_MAX_ALIGN || shape.align & (shape.align - 1)))
+  if (shape.align &&
+      (shape.align < type->align || shape.align > GP_MAX_ALIGN || shape.align & (shape.align - 1)))
     gp_fail(context, GP_ARGUMENT, "align must be a power of two from %lld to %d, not %lld",
             (long long)type->align, GP_MAX_ALIGN, (long long)shape.align);
   type->align = gp_max(type->align, shape.align);
@@ -119,11 +124,16 @@ const gp_type *gp_struct(gp_context *context, const char *name, const gp_field *
   if (count == 0) gp_fail(context, GP_ARGUMENT, "a struct needs at least one field");
   check_names(context, name, fields, count);
   const gp_type *type = compose(
-      context, (gp_type){.kind = GP_STRUCT, .name = name, .size = size, .align = align, .field_count = count}, fields);
+      context,
+      (gp_type){
+          .kind = GP_STRUCT, .name = name, .size = size, .align = align, .field_count = count},
+      fields);
   if (type->depth > GP_MAX_STRUCT_DEPTH)
-    gp_fail(context, GP_ARGUMENT, "structs nest %d deep; the limit on struct depth is %d", type->depth, GP_MAX_STRUCT_DEPTH);
+    gp_fail(context, GP_ARGUMENT, "structs nest %d deep; the limit on struct depth is %d",
+            type->depth, GP_MAX_STRUCT_DEPTH);
   if (type->size > GP_MAX_ITEM_BYTES)
-    gp_fail(context, GP_ARGUMENT, "%s takes %lld bytes; the limit on item size is 1,024 bytes", name, (long long)type->size);
+    gp_fail(context, GP_ARGUMENT, "%s takes %lld bytes; the limit on item size is 1,024 bytes",
+            name, (long long)type->size);
   return gp_failed(context) ? &gp_i64 : type;
 }
 
@@ -139,7 +149,9 @@ const gp_field *gp_find_field(gp_context *context, const gp_type *type, const ch
     gp_spelling_offer(&spelling, type->fields[k].name);
   }
   if (spelling.nearest)
-    gp_fail(context, GP_ARGUMENT, "%s has no field '%.80s'; did you mean '%s'?", type->name, name, spelling.nearest);
-  else gp_fail(context, GP_ARGUMENT, "%s is no struct, so it has no field '%.80s'", type->name, name);
+    gp_fail(context, GP_ARGUMENT, "%s has no field '%.80s'; did you mean '%s'?", type->name, name,
+            spelling.nearest);
+  else
+    gp_fail(context, GP_ARGUMENT, "%s is no struct, so it has no field '%.80s'", type->name, name);
   return NULL;
 }

@@ -4,7 +4,14 @@
 #include "core/context.h"
 #include "core/digest.h"
 
-typedef enum gp_type_kind { GP_BOOL, GP_SIGNED, GP_UNSIGNED, GP_FLOAT, GP_STRUCT, GP_PAIR } gp_type_kind;
+typedef enum gp_type_kind {
+  GP_BOOL,
+  GP_SIGNED,
+  GP_UNSIGNED,
+  GP_FLOAT,
+  GP_STRUCT,
+  GP_PAIR
+} gp_type_kind;
 
 typedef struct gp_type gp_type;
 

@@ -27,14 +27,16 @@ gp_node *gp_empty_like(gp_context *context, const gp_type *type, const gp_node *
 
 gp_node *gp_mailbox_buffer(gp_context *context, const gp_type *type, int64_t length) {
   if (!gp_device_ready(context, context->call->device)) return gp_placeholder();
-  return GP_NODE(context, &gp_buffer_form, .type = type, .length = length, .memory = &context->call->device->mailbox_memory);
+  return GP_NODE(context, &gp_buffer_form, .type = type, .length = length,
+                 .memory = &context->call->device->mailbox_memory);
 }
 
 gp_node *gp_constant(gp_context *context, const gp_type *type, const void *item, int64_t length) {
   return GP_NODE(context, &gp_value_form, .type = type, .value = item, .length = length);
 }
 
-gp_node *gp_range(gp_context *context, const gp_type *type, uint64_t first, uint64_t step, int64_t length) {
+gp_node *gp_range(gp_context *context, const gp_type *type, uint64_t first, uint64_t step,
+                  int64_t length) {
   return GP_NODE(context, &range_form, .type = type, .words = {first, step}, .length = length);
 }
 
@@ -46,8 +48,10 @@ gp_node *gp_random(gp_context *context, const gp_type *type, int64_t length, uin
   return GP_NODE(context, &random_form, .type = type, .words = {seed}, .length = length);
 }
 
-gp_node *gp_shuffle(gp_context *context, const gp_type *type, int64_t length, uint64_t seed, int64_t base) {
-  return GP_NODE(context, &shuffle_form, .type = type, .words = {seed, (uint64_t)length, (uint64_t)base}, .length = length);
+gp_node *gp_shuffle(gp_context *context, const gp_type *type, int64_t length, uint64_t seed,
+                    int64_t base) {
+  return GP_NODE(context, &shuffle_form, .type = type,
+                 .words = {seed, (uint64_t)length, (uint64_t)base}, .length = length);
 }
 
 gp_node *gp_discard(gp_context *context, const gp_type *type, int64_t length) {
@@ -64,7 +68,8 @@ gp_node *gp_onwrite(gp_context *context, gp_node *view, gp_node *op, const gp_ty
 
 static gp_node *conversion(gp_context *context, const gp_type *from, const gp_type *to) {
   if (!gp_is_number(from) || !gp_is_number(to))
-    gp_fail(context, GP_ARGUMENT, "items of type %s do not convert to %s; use map to say how", from->name, to->name);
+    gp_fail(context, GP_ARGUMENT, "items of type %s do not convert to %s; use map to say how",
+            from->name, to->name);
   return GP_NODE(context, &convert_form, .type = to);
 }
 
@@ -83,9 +88,12 @@ gp_node *gp_zip(gp_context *context, const gp_type *type, gp_node *const *column
   if (!placed) return gp_placeholder();
   int next = 0;
   for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++) {
-    for (int64_t element = 0; element < gp_max(field->count, 1); element++, next++) {
+    for (int64_t element = 0; element < gp_max(field->count, 1) && next < count;
+         element++, next++) {
       if (!gp_same_type(columns[next]->type, field->type))
-        gp_fail(context, GP_ARGUMENT, "the column '%s' has type %s, but that field of %s has type %s; convert it with map or copy",
+        gp_fail(context, GP_ARGUMENT,
+                "the column '%s' has type %s, but that field of %s has type %s; convert it with "
+                "map or copy",
                 field->name, columns[next]->type->name, type->name, field->type->name);
       placed[next] = GP_NODE(context, &column_form, .type = type, .children = {columns[next]},
                              .constant = field->offset + element * field->type->size);
@@ -95,7 +103,8 @@ gp_node *gp_zip(gp_context *context, const gp_type *type, gp_node *const *column
 }
 
 gp_node *gp_zip_pair(gp_context *context, gp_node *first, gp_node *second) {
-  return gp_zip(context, gp_pair(context, first->type, second->type), (gp_node *[]){first, second}, 2);
+  return gp_zip(context, gp_pair(context, first->type, second->type), (gp_node *[]){first, second},
+                2);
 }
 
 gp_node *gp_member(gp_context *context, gp_node *view, const gp_type *type, int64_t offset) {
@@ -129,11 +138,15 @@ gp_node *gp_slice(gp_context *context, gp_node *view, int64_t first, int64_t len
   parts.length = length;
   parts.count = NULL;
   if (view->form == &reverse_form)
-    return gp_reverse(context, gp_slice(context, view->children[0], view->length - first - length, length));
-  if (view->memory) parts.offset += first * gp_stride(view);
-  else if (view->form == &gp_slice_form) parts.words[0] += (uint64_t)first;
+    return gp_reverse(context,
+                      gp_slice(context, view->children[0], view->length - first - length, length));
+  if (view->memory)
+    parts.offset += first * gp_stride(view);
+  else if (view->form == &gp_slice_form)
+    parts.words[0] += (uint64_t)first;
   else if (view->form != &gp_value_form && view->form != &discard_form)
-    return GP_NODE(context, &gp_slice_form, .type = view->type, .children = {view}, .words = {(uint64_t)first}, .length = length);
+    return GP_NODE(context, &gp_slice_form, .type = view->type, .children = {view},
+                   .words = {(uint64_t)first}, .length = length);
   return gp_node_new(context, view->form, &parts);
 }
 
@@ -145,7 +158,8 @@ gp_node *gp_reverse(gp_context *context, gp_node *view) {
 gp_node *gp_gather(gp_context *context, gp_node *view, gp_node *positions, int64_t base) {
   if (!gp_is_integer(positions->type))
     gp_fail(context, GP_ARGUMENT, "positions must be integers, not %s", positions->type->name);
-  return GP_NODE(context, &gather_form, .type = view->type, .children = {view, positions, gp_length_of(context, view)},
+  return GP_NODE(context, &gather_form, .type = view->type,
+                 .children = {view, positions, gp_length_of(context, view)},
                  .words = {(uint64_t)base}, .length = positions->length, .count = positions->count);
 }
 
@@ -154,7 +168,8 @@ gp_node *gp_hint(gp_context *context, gp_node *view, gp_cache_policy policy) {
   gp_node **children = gp_temporary(context, (size_t)view->child_count * sizeof(gp_node *));
   if (!children) return gp_placeholder();
   for (int k = 0; k < view->child_count; k++)
-    children[k] = gp_child_use(view, k) == 'r' ? view->children[k] : gp_hint(context, view->children[k], policy);
+    children[k] = gp_child_use(view, k) == 'r' ? view->children[k]
+                                               : gp_hint(context, view->children[k], policy);
   parts.many = children;
   if (view->memory) parts.constant = policy;
   return gp_node_new(context, view->form, &parts);
@@ -175,12 +190,16 @@ gp_node *gp_with_count(gp_context *context, gp_node *view, gp_node *count) {
 void gp_check_count(gp_context *context, const gp_node *count) {
   if (!count->memory || count->count || count->length != 1 || !gp_is_integer(count->type))
     gp_fail(context, GP_ARGUMENT, "a count must be a one-item integer buffer, not a %s of %lld %s",
-            count->memory && !count->count ? "buffer" : "view", (long long)count->length, count->type->name);
+            count->memory && !count->count ? "buffer" : "view", (long long)count->length,
+            count->type->name);
 }
 
 void gp_check_view_limits(gp_context *context, const gp_node *view) {
   if (view->depth > GP_MAX_VIEW_DEPTH)
-    gp_fail(context, GP_ARGUMENT, "views nest past the limit on view depth, %d; copy one to a buffer", GP_MAX_VIEW_DEPTH);
+    gp_fail(context, GP_ARGUMENT,
+            "views nest past the limit on view depth, %d; copy one to a buffer", GP_MAX_VIEW_DEPTH);
   if (view->views > GP_MAX_VIEW_NODES)
-    gp_fail(context, GP_ARGUMENT, "the view expands to %d nodes, past the limit of 4,096; copy a part to a buffer", view->views);
+    gp_fail(context, GP_ARGUMENT,
+            "the view expands to %d nodes, past the limit of 4,096; copy a part to a buffer",
+            view->views);
 }

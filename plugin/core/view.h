@@ -15,11 +15,13 @@ gp_node *gp_mailbox_buffer(gp_context *context, const gp_type *type, int64_t len
 // `item` may be NULL, for zeros.
 gp_node *gp_constant(gp_context *context, const gp_type *type, const void *item, int64_t length);
 // `first` and `step` are the bits of f64s for a float type, else integers.
-gp_node *gp_range(gp_context *context, const gp_type *type, uint64_t first, uint64_t step, int64_t length);
+gp_node *gp_range(gp_context *context, const gp_type *type, uint64_t first, uint64_t step,
+                  int64_t length);
 // 0, 1, 2, ... for the items of a view.
 gp_node *gp_offsets_of(gp_context *context, const gp_node *view);
 gp_node *gp_random(gp_context *context, const gp_type *type, int64_t length, uint64_t seed);
-gp_node *gp_shuffle(gp_context *context, const gp_type *type, int64_t length, uint64_t seed, int64_t base);
+gp_node *gp_shuffle(gp_context *context, const gp_type *type, int64_t length, uint64_t seed,
+                    int64_t base);
 gp_node *gp_discard(gp_context *context, const gp_type *type, int64_t length);
 
 // `op` is a unary operator's node.

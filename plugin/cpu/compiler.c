@@ -17,11 +17,28 @@
 // Without the default libraries, the checks on division call the kernel's own handler. With
 // wrapping on, no other arithmetic is checked.
 static const char *const options[] = {
-    "-std=c++17", "-O3", "-march=native", "-fPIC", "-shared", "-s", "-pipe", "-fvisibility=hidden",
-    "-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off",
-    "-fwrapv", "-fsanitize=integer-divide-by-zero,signed-integer-overflow", "-ftemplate-depth=4096",
-    "-Werror=return-type", "-Wno-narrowing", "-fdiagnostics-color=never", "-nodefaultlibs",
-    "-Wl,-z,defs", "-xc++",
+    "-std=c++17",
+    "-O3",
+    "-march=native",
+    "-fPIC",
+    "-shared",
+    "-s",
+    "-pipe",
+    "-fvisibility=hidden",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fno-strict-aliasing",
+    "-fno-math-errno",
+    "-ffp-contract=off",
+    "-fwrapv",
+    "-fsanitize=integer-divide-by-zero,signed-integer-overflow",
+    "-ftemplate-depth=4096",
+    "-Werror=return-type",
+    "-Wno-narrowing",
+    "-fdiagnostics-color=never",
+    "-nodefaultlibs",
+    "-Wl,-z,defs",
+    "-xc++",
 };
 static const char *const libraries[] = {"-lm", "-lc", "-lgcc"};
 
@@ -35,7 +52,9 @@ static bool find_program(const char *name, char *found, size_t size) {
   const char *folders = secure_getenv("PATH");
   for (const char *at = folders ? folders : "/usr/local/bin:/usr/bin:/bin"; *at;) {
     const int length = (int)strcspn(at, ":");
-    if (length && snprintf(found, size, "%.*s/%s", length, at, name) < (int)size && is_program(found)) return true;
+    if (length && snprintf(found, size, "%.*s/%s", length, at, name) < (int)size &&
+        is_program(found))
+      return true;
     at += length + (at[length] == ':');
   }
   return false;
@@ -45,11 +64,18 @@ bool gp_cpu_find_compiler(char *found, size_t size) {
   const char *chosen = secure_getenv("GPUPRIM_CXX");
   if (chosen && *chosen) {
     if (find_program(chosen, found, size)) return true;
-    snprintf(found, size, "GPUPRIM_CXX names '%.400s', which is no program; install a C++ compiler such as g++, and name that", chosen);
+    snprintf(found, size,
+             "GPUPRIM_CXX names '%.400s', which is no program; install a C++ compiler such as g++, "
+             "and name that",
+             chosen);
     return false;
   }
-  if (find_program("g++", found, size) || find_program("clang++", found, size) || find_program("c++", found, size)) return true;
-  snprintf(found, size, "the CPU device needs a C++ compiler, and none is on the PATH; install g++ or clang++, or set GPUPRIM_CXX");
+  if (find_program("g++", found, size) || find_program("clang++", found, size) ||
+      find_program("c++", found, size))
+    return true;
+  snprintf(found, size,
+           "the CPU device needs a C++ compiler, and none is on the PATH; install g++ or clang++, "
+           "or set GPUPRIM_CXX");
   return false;
 }
 
@@ -60,7 +86,8 @@ static void identify(gp_context *context, int arch, gp_text *identity) {
   struct stat status = {0};
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
   stat(path, &status);
-  gp_text_print(identity, "%s %lld %lld\n", path, (long long)status.st_size, (long long)status.st_mtime);
+  gp_text_print(identity, "%s %lld %lld\n", path, (long long)status.st_size,
+                (long long)status.st_mtime);
   for (int k = 0; k < GP_COUNT_OF(options); k++) gp_text_print(identity, "%s\n", options[k]);
   gp_cpu_info("flags", features, sizeof features);
   if (!*features) gp_cpu_info("Features", features, sizeof features);
@@ -75,8 +102,11 @@ static void expand_includes(gp_text *out, const char *text, bool *seen) {
     length += text[length] != '\0';
     int header = 0;
     if (strncmp(text, include, strlen(include)) == 0)
-      while (header < gp_header_count && strncmp(text + strlen(include), gp_header_names[header], strlen(gp_header_names[header])) != 0) header++;
-    else header = gp_header_count;
+      while (header < gp_header_count && strncmp(text + strlen(include), gp_header_names[header],
+                                                 strlen(gp_header_names[header])) != 0)
+        header++;
+    else
+      header = gp_header_count;
 
     if (header == gp_header_count) {
       if (strncmp(text, once, strlen(once)) != 0) gp_text_append(out, text, length);
@@ -120,7 +150,8 @@ static void write_source(gp_context *context, const char *path, const char *sour
   if (gp_check_text(context, &expanded)) {
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0 || !gp_text_write(&expanded, file))
-      gp_fail(context, GP_DEVICE, "cannot write %s (errno %d); set TMPDIR to a folder with room", path, errno);
+      gp_fail(context, GP_DEVICE, "cannot write %s (errno %d); set TMPDIR to a folder with room",
+              path, errno);
     if (file >= 0) close(file);
   }
   gp_text_free(&expanded);
@@ -137,7 +168,8 @@ static char **environment_for(gp_context *context, const workshop *shop) {
   variables[kept++] = (char *)(variables + count + 3);
   snprintf(variables[1], sizeof shop->folder + 8, "TMPDIR=%s", shop->folder);
   for (size_t k = 0; k < count; k++)
-    if (strncmp(environ[k], "LC_ALL=", 7) != 0 && strncmp(environ[k], "TMPDIR=", 7) != 0) variables[kept++] = environ[k];
+    if (strncmp(environ[k], "LC_ALL=", 7) != 0 && strncmp(environ[k], "TMPDIR=", 7) != 0)
+      variables[kept++] = environ[k];
   variables[kept] = NULL;
   return variables;
 }
@@ -155,7 +187,9 @@ static int spawn(pid_t *child, char *const *arguments, char *const *variables, c
   posix_spawnattr_setsigdefault(&attributes, &defaults);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   int error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  if (!error) error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+  if (!error)
+    error =
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
   if (!error) error = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   if (!error) error = posix_spawn(child, arguments[0], &actions, &attributes, arguments, variables);
   posix_spawnattr_destroy(&attributes);
@@ -168,7 +202,8 @@ static int spawn(pid_t *child, char *const *arguments, char *const *variables, c
 static bool run_compiler(gp_context *context, const workshop *shop) {
   char path[1024];
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
-  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 5] = {path, "-o", shop->library};
+  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 5] = {path, "-o",
+                                                                              shop->library};
   memcpy(arguments + 3, options, sizeof options);
   arguments[3 + GP_COUNT_OF(options)] = shop->source;
   memcpy(arguments + 4 + GP_COUNT_OF(options), libraries, sizeof libraries);
@@ -178,7 +213,8 @@ static bool run_compiler(gp_context *context, const workshop *shop) {
   pid_t child = 0;
   const int error = spawn(&child, (char *const *)arguments, variables, shop->log);
   if (error) {
-    gp_fail(context, error == ENOMEM ? GP_MEMORY : GP_DEVICE, "cannot start the compiler %s (errno %d)", path, error);
+    gp_fail(context, error == ENOMEM ? GP_MEMORY : GP_DEVICE,
+            "cannot start the compiler %s (errno %d)", path, error);
     return false;
   }
   int status = 0;
@@ -186,7 +222,8 @@ static bool run_compiler(gp_context *context, const workshop *shop) {
   return status == 0;
 }
 
-static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary, gp_text *log) {
+static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
+                    gp_text *log) {
   (void)arch;
   workshop shop;
   if (!open_workshop(&shop)) {
@@ -194,7 +231,8 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     return false;
   }
   write_source(context, shop.source, source);
-  const bool compiled = !gp_failed(context) && run_compiler(context, &shop) && read_file(shop.library, &binary->code);
+  const bool compiled =
+      !gp_failed(context) && run_compiler(context, &shop) && read_file(shop.library, &binary->code);
   if (!compiled) read_file(shop.log, log);
   unlink(shop.source);
   unlink(shop.library);

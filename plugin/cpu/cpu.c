@@ -33,7 +33,9 @@ void gp_cpu_info(const char *key, char *value, size_t size) {
 static void prepare(gp_context *context, gp_device *device) { (void)context, (void)device; }
 static bool is_working(const gp_device *device) { return device; }
 static void drain(gp_device *device) { (void)device; }
-static void wait_for(gp_context *context, gp_device *device, bool for_signal) { (void)context, (void)device, (void)for_signal; }
+static void wait_for(gp_context *context, gp_device *device, bool for_signal) {
+  (void)context, (void)device, (void)for_signal;
+}
 static void close_cpu(gp_device *device) { free(device); }
 
 static void *allocate(gp_context *context, gp_device *device, int64_t bytes) {
@@ -51,7 +53,8 @@ static void release(gp_device *device, void *data) {
   free(data);
 }
 
-static void transfer(gp_context *context, gp_device *device, gp_direction direction, void *to, const void *from, int64_t bytes) {
+static void transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
+                     const void *from, int64_t bytes) {
   (void)context, (void)device, (void)direction;
   memcpy(to, from, (size_t)bytes);
 }
@@ -66,12 +69,14 @@ static void zero(gp_context *context, gp_device *device, void *data, int64_t byt
 static void name_uniquely(int file, char path[160]) {
   static atomic_ullong serial;
   int length = snprintf(path, 160, "/proc/self/fd/");
-  for (unsigned long long bits = ++serial; bits; bits >>= 1) length += snprintf(path + length, 3, bits & 1 ? "./" : "//");
+  for (unsigned long long bits = ++serial; bits; bits >>= 1)
+    length += snprintf(path + length, 3, bits & 1 ? "./" : "//");
   snprintf(path + length, 16, "%d", file);
 }
 
 // From memory that has been checked, not from a file that may be cut short or mounted noexec.
-static void load(gp_context *context, gp_device *device, const gp_binary *binary, gp_kernel *kernel) {
+static void load(gp_context *context, gp_device *device, const gp_binary *binary,
+                 gp_kernel *kernel) {
   (void)device;
   const int file = memfd_create("gpuprim-kernel", MFD_CLOEXEC);
   if (file < 0 || !gp_text_write(&binary->code, file)) {
@@ -112,9 +117,21 @@ static double seconds_since(gp_context *context, gp_device *device, void *mark) 
 
 gp_device *gp_cpu_new(void) {
   static const gp_backend backend = {
-      .kind = "cpu", .prepare = prepare, .is_working = is_working, .close = close_cpu, .allocate = allocate, .release = release,
-      .transfer = transfer, .zero = zero, .wait = wait_for, .drain = drain, .load = load, .unload = unload,
-      .run = gp_cpu_run, .mark_time = mark_time, .seconds_since = seconds_since,
+      .kind = "cpu",
+      .prepare = prepare,
+      .is_working = is_working,
+      .close = close_cpu,
+      .allocate = allocate,
+      .release = release,
+      .transfer = transfer,
+      .zero = zero,
+      .wait = wait_for,
+      .drain = drain,
+      .load = load,
+      .unload = unload,
+      .run = gp_cpu_run,
+      .mark_time = mark_time,
+      .seconds_since = seconds_since,
   };
   cpu_device *cpu = aligned_alloc(_Alignof(cpu_device), sizeof *cpu);
   if (!cpu) return NULL;

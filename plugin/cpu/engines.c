@@ -29,7 +29,8 @@ static void size_scratch(const gp_request *request, gp_cpu_plan *plan, int64_t b
   switch (request->engine) {
   case GP_REDUCE: bytes[0] = gp_min(chunks, GP_CPU_MAX_PIECES) * item; break;
   case GP_SEGMENTED_REDUCE:
-    plan->pieces = gp_min(chunks + gp_request_node(request, "out")->length / GP_CPU_CHUNK + 1, GP_CPU_MAX_PIECES);
+    plan->pieces = gp_min(chunks + gp_request_node(request, "out")->length / GP_CPU_CHUNK + 1,
+                          GP_CPU_MAX_PIECES);
     bytes[0] = plan->pieces * item;
     break;
   case GP_HISTOGRAM: {
@@ -41,7 +42,8 @@ static void size_scratch(const gp_request *request, gp_cpu_plan *plan, int64_t b
   case GP_RADIX_SORT:
     plan->pieces = gp_min(plan->threads, GP_CPU_MAX_SORT_PIECES);
     bytes[0] = gp_bytes(gp_request_node(request, "keys"));
-    bytes[1] = gp_request_number(request, "has_values") ? gp_bytes(gp_request_node(request, "values")) : 0;
+    bytes[1] =
+        gp_request_number(request, "has_values") ? gp_bytes(gp_request_node(request, "values")) : 0;
     // A row for each piece, and one for each level of splitting, which takes a bit at least.
     bytes[2] = (int64_t)(GP_CPU_MAX_SORT_PIECES + 64) * GP_CPU_RADIX * 8;
     break;
@@ -53,7 +55,8 @@ static void size_scratch(const gp_request *request, gp_cpu_plan *plan, int64_t b
 void gp_cpu_run(const gp_job *job) {
   gp_context *context = job->context;
   gp_device *device = job->device;
-  gp_cpu_plan plan = {.threads = context->settings.threads, .signal = job->request->signals ? &device->mailbox->signal : NULL};
+  gp_cpu_plan plan = {.threads = context->settings.threads,
+                      .signal = job->request->signals ? &device->mailbox->signal : NULL};
   int64_t bytes[3] = {0};
   size_scratch(job->request, &plan, bytes);
   for (int k = 0; k < 3; k++)
@@ -62,7 +65,8 @@ void gp_cpu_run(const gp_job *job) {
   if (!kernel) return;
 
   context->stats.launches++;
-  if (gp_run_kernel((gp_cpu_kernel *)kernel->function, job->arguments, &plan) || device->log->taken) return;
+  if (gp_run_kernel((gp_cpu_kernel *)kernel->function, job->arguments, &plan) || device->log->taken)
+    return;
   device->log->taken = 1;
   device->mailbox->mistake = (gp_mistake){.call = context->call->name, .kind = GP_BAD_DIVISION};
 }

@@ -24,7 +24,8 @@ typedef struct pool {
   int threads;
 } pool;
 
-#define EMPTY_POOL {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0}
+#define EMPTY_POOL                                                                                 \
+  { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0 }
 static pool workers = EMPTY_POOL;
 
 static _Thread_local jmp_buf *escape;
@@ -46,7 +47,8 @@ static void work_on(batch *work) {
   escape = &here;
   current = work;
   if (_setjmp(here)) work->trapped = true;
-  for (long long task; !work->trapped && (task = work->next_task++) < work->tasks;) work->run(work->closure, task);
+  for (long long task; !work->trapped && (task = work->next_task++) < work->tasks;)
+    work->run(work->closure, task);
   escape = outer;
   current = NULL;
 }
@@ -55,7 +57,8 @@ static void *help(void *unused) {
   (void)unused;
   pthread_mutex_lock(&workers.lock);
   for (;;) {
-    while (!workers.open || workers.open->seats == 0) pthread_cond_wait(&workers.wanted, &workers.lock);
+    while (!workers.open || workers.open->seats == 0)
+      pthread_cond_wait(&workers.wanted, &workers.lock);
     batch *work = workers.open;
     work->seats--;
     work->helpers++;
@@ -81,7 +84,9 @@ static void hire(int wanted) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  for (pthread_t thread; workers.threads < wanted && pthread_create(&thread, &attributes, help, NULL) == 0;) workers.threads++;
+  for (pthread_t thread;
+       workers.threads < wanted && pthread_create(&thread, &attributes, help, NULL) == 0;)
+    workers.threads++;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   pthread_attr_destroy(&attributes);
 }
@@ -109,7 +114,10 @@ static void dismiss_helpers(batch *work) {
 }
 
 static void parallel(const gp_cpu_plan *plan, long long tasks, gp_cpu_task *run, void *closure) {
-  batch work = {.run = run, .closure = closure, .tasks = tasks, .seats = (int)(tasks < plan->threads ? tasks : plan->threads) - 1};
+  batch work = {.run = run,
+                .closure = closure,
+                .tasks = tasks,
+                .seats = (int)(tasks < plan->threads ? tasks : plan->threads) - 1};
   const bool is_shared = work.seats > 0 && invite_helpers(&work);
   work_on(&work);
   if (is_shared) dismiss_helpers(&work);

@@ -39,7 +39,7 @@ static int list_options(const gp_nvrtc *nvrtc, int arch, char target[48], const 
   options[count++] = "-std=c++17";
   options[count++] = "-default-device";
   options[count++] = "--device-int128";
-  options[count++] = "--diag-error=940";       // a missing return
+  options[count++] = "--diag-error=940";          // a missing return
   options[count++] = "--diag-suppress=2361,2362"; // narrowing in braces
   options[count++] = "--ptxas-options=-v";
   options[count++] = "--modify-stack-limit=false";
@@ -49,14 +49,17 @@ static int list_options(const gp_nvrtc *nvrtc, int arch, char target[48], const 
 
 static void identify(gp_context *context, int arch, gp_text *identity) {
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
-  if (*nvrtc->problem) gp_fail(context, GP_DEVICE, "%s", nvrtc->problem);
+  if (*nvrtc->problem)
+    gp_fail(context, GP_DEVICE, "%s", nvrtc->problem);
   else if (!known_arch(nvrtc, arch))
-    gp_fail(context, GP_DEVICE, "NVRTC %d.%d cannot compile for sm_%d", nvrtc->version / 1000, nvrtc->version % 1000 / 10, arch);
+    gp_fail(context, GP_DEVICE, "NVRTC %d.%d cannot compile for sm_%d", nvrtc->version / 1000,
+            nvrtc->version % 1000 / 10, arch);
   if (gp_failed(context)) return;
   char target[48];
   const char *options[MAX_OPTIONS];
   gp_text_print(identity, "nvrtc %d\n", nvrtc->version);
-  for (int k = 0, count = list_options(nvrtc, arch, target, options); k < count; k++) gp_text_print(identity, "%s\n", options[k]);
+  for (int k = 0, count = list_options(nvrtc, arch, target, options); k < count; k++)
+    gp_text_print(identity, "%s\n", options[k]);
 }
 
 static nvrtc_result fetch(nvrtc_program program, nvrtc_result (*measure)(nvrtc_program, size_t *),
@@ -78,10 +81,12 @@ static void *run_nvrtc(void *closure) {
   if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
 
   nvrtc_program program = NULL;
-  job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count, gp_header_texts, gp_header_names);
+  job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
+                                     gp_header_texts, gp_header_names);
   if (job->result != GP_NVRTC_SUCCESS) return NULL;
   job->result = nvrtc->CompileProgram(program, count, options);
-  const nvrtc_result logged = fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, job->log);
+  const nvrtc_result logged =
+      fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, job->log);
   if (logged != GP_NVRTC_SUCCESS) job->result = logged;
   if (job->result == GP_NVRTC_SUCCESS && known_arch(nvrtc, job->arch) == job->arch)
     job->result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &job->binary->code);
@@ -125,7 +130,8 @@ static int32_t reported(const gp_text *log, const char *unit) {
   return (int32_t)largest;
 }
 
-static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary, gp_text *log) {
+static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
+                    gp_text *log) {
   compilation job = {source, arch, false, binary, log, 0};
   run_sheltered(&job);
   // An operator that needs many registers does better with fewer blocks than with spills.
@@ -133,28 +139,34 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     job.relaxed = true;
     run_sheltered(&job);
   }
-  if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY) gp_fail_host_memory(context);
+  if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY)
+    gp_fail_host_memory(context);
   else if (job.result != GP_NVRTC_SUCCESS && job.result != COMPILATION_ERROR)
-    gp_fail(context, GP_COMPILE, "NVRTC failed with status %d: %.800s", job.result, gp_text_string(log));
-  binary->resources = (gp_resources){reported(log, " registers"), reported(log, " bytes smem"), reported(log, " bytes stack frame")};
+    gp_fail(context, GP_COMPILE, "NVRTC failed with status %d: %.800s", job.result,
+            gp_text_string(log));
+  binary->resources = (gp_resources){reported(log, " registers"), reported(log, " bytes smem"),
+                                     reported(log, " bytes stack frame")};
   return job.result == GP_NVRTC_SUCCESS;
 }
 
 static void write_entry(gp_text *source, const gp_variant *variant, int64_t request_bytes) {
-  gp_text_print(source,
-                "struct gp_tuning {\n  static constexpr int threads = %d, rows = %d, run = %d;\n"
-                "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n"
-                "#ifndef GP_BLOCKS\n#define GP_BLOCKS %d\n#endif\n"
-                "extern \"C\" __global__ void __launch_bounds__(%d, GP_BLOCKS)\n"
-                "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
-                variant->threads, variant->rows, variant->run, variant->look_back, variant->offset_bytes,
-                variant->shared_bytes, variant->blocks, variant->threads,
-                request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request" : "__grid_constant__ gp_request request",
-                variant->name);
+  gp_text_print(
+      source,
+      "struct gp_tuning {\n  static constexpr int threads = %d, rows = %d, run = %d;\n"
+      "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n"
+      "#ifndef GP_BLOCKS\n#define GP_BLOCKS %d\n#endif\n"
+      "extern \"C\" __global__ void __launch_bounds__(%d, GP_BLOCKS)\n"
+      "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
+      variant->threads, variant->rows, variant->run, variant->look_back, variant->offset_bytes,
+      variant->shared_bytes, variant->blocks, variant->threads,
+      request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request"
+                                            : "__grid_constant__ gp_request request",
+      variant->name);
 }
 
 gp_target gp_cuda_target(int arch) {
-  static const gp_compiler compiler = {"#define GP_CUDA 1\n", gp_cuda_variants, write_entry, identify, compile};
+  static const gp_compiler compiler = {"#define GP_CUDA 1\n", gp_cuda_variants, write_entry,
+                                       identify, compile};
   gp_target target = {&compiler, arch, ""};
   snprintf(target.name, sizeof target.name, "sm_%d", arch);
   return target;
@@ -162,8 +174,10 @@ gp_target gp_cuda_target(int arch) {
 
 void gp_cuda_check_arch(gp_context *context, int arch) {
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
-  if (*nvrtc->problem) gp_fail(context, GP_DEVICE, "%s", nvrtc->problem);
+  if (*nvrtc->problem)
+    gp_fail(context, GP_DEVICE, "%s", nvrtc->problem);
   else if (known_arch(nvrtc, arch) != arch)
-    gp_fail(context, GP_ARGUMENT, "NVRTC %d.%d does not know sm_%d; its newest is sm_%d", nvrtc->version / 1000,
-            nvrtc->version % 1000 / 10, arch, nvrtc->archs[nvrtc->arch_count - 1]);
+    gp_fail(context, GP_ARGUMENT, "NVRTC %d.%d does not know sm_%d; its newest is sm_%d",
+            nvrtc->version / 1000, nvrtc->version % 1000 / 10, arch,
+            nvrtc->archs[nvrtc->arch_count - 1]);
 }

@@ -21,7 +21,8 @@ static bool find_functions(void *library) {
   if (!gp_find_symbol(library, "cuGetProcAddress_v2", &find)) return false;
   void *function = NULL;
 #define GP_FIND(name, parameters)                                                                  \
-  if (find("cu" #name, &function, GP_DRIVER_ABI, 0, NULL) != GP_CU_SUCCESS || !function) return false; \
+  if (find("cu" #name, &function, GP_DRIVER_ABI, 0, NULL) != GP_CU_SUCCESS || !function)           \
+    return false;                                                                                  \
   memcpy(&driver.name, &function, sizeof function);
   GP_DRIVER_FUNCTIONS(GP_FIND)
 #undef GP_FIND
@@ -32,7 +33,9 @@ static void open_driver(void) {
   const char *chosen = secure_getenv("GPUPRIM_LIBCUDA");
   void *library = dlopen(chosen && *chosen ? chosen : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library) {
-    PROBLEM("no NVIDIA driver was found (%.400s); install one for CUDA 12 or later, or set GPUPRIM_LIBCUDA to its libcuda.so.1", dlerror());
+    PROBLEM("no NVIDIA driver was found (%.400s); install one for CUDA 12 or later, or set "
+            "GPUPRIM_LIBCUDA to its libcuda.so.1",
+            dlerror());
     return;
   }
   gp_library_path(library, driver.path, sizeof driver.path);
@@ -49,8 +52,10 @@ static void open_driver(void) {
   if (result == GP_CU_ERROR_NO_DEVICE || (result == GP_CU_SUCCESS && count == 0))
     PROBLEM("the NVIDIA driver finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
   else if (result != GP_CU_SUCCESS)
-    PROBLEM("the NVIDIA driver did not start (%s); check nvidia-smi, or install the driver again", gp_driver_error_name(result));
-  else driver.device_count = count;
+    PROBLEM("the NVIDIA driver did not start (%s); check nvidia-smi, or install the driver again",
+            gp_driver_error_name(result));
+  else
+    driver.device_count = count;
 }
 
 const gp_driver *gp_driver_open(void) {

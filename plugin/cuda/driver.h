@@ -75,10 +75,11 @@ enum { GP_DRIVER_ABI = 12000 };
                    unsigned shared_bytes, cu_stream stream, void **arguments, void **extra))
 
 typedef struct gp_driver {
-#define GP_DECLARE(name, parameters) cu_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+#define GP_DECLARE(name, parameters)                                                               \
+  cu_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
   GP_DRIVER_FUNCTIONS(GP_DECLARE)
 #undef GP_DECLARE
-  int version;       // 1000 * major + 10 * minor
+  int version; // 1000 * major + 10 * minor
   int device_count;
   char path[512];    // empty if no library was found
   char problem[768]; // empty if the driver is usable; else why not, and what to do

@@ -11,12 +11,14 @@
 
 // After these the driver refuses every call in the context.
 static bool is_lasting(cu_result error) {
-  return error == 214 || error == 700 || error == 702 || error == 710 || (714 <= error && error <= 719);
+  return error == 214 || error == 700 || error == 702 || error == 710 ||
+         (714 <= error && error <= 719);
 }
 
 static void fail_faulted(gp_context *context, const gp_gpu *gpu) {
   gp_fail(context, GP_DEVICE,
-          "a kernel faulted on %s (%s), and a GPU fault lasts until the process ends; look for a stray raw pointer in operator source. The CPU device still works",
+          "a kernel faulted on %s (%s), and a GPU fault lasts until the process ends; look for a "
+          "stray raw pointer in operator source. The CPU device still works",
           gpu->device.name, gp_driver_error_name(gpu->fault));
 }
 
@@ -28,14 +30,16 @@ bool gp_gpu_check(gp_context *context, gp_gpu *gpu, cu_result result, const char
   const char *text = NULL;
   gpu->driver->GetErrorString(result, &text);
   if (gpu->fault) fail_faulted(context, gpu);
-  gp_fail(context, result == GP_CU_ERROR_OUT_OF_MEMORY ? GP_MEMORY : GP_DEVICE, "%s failed on %s: %s (%s)", doing,
-          gpu->device.name, text ? text : "no reason given", gp_driver_error_name(result));
+  gp_fail(context, result == GP_CU_ERROR_OUT_OF_MEMORY ? GP_MEMORY : GP_DEVICE,
+          "%s failed on %s: %s (%s)", doing, gpu->device.name, text ? text : "no reason given",
+          gp_driver_error_name(result));
   return false;
 }
 
 bool gp_gpu_enter(gp_context *context, gp_gpu *gpu) {
   return gpu->context && !gp_driver_forked() &&
-         gp_gpu_check(context, gpu, gpu->driver->CtxPushCurrent(gpu->context), "entering the context");
+         gp_gpu_check(context, gpu, gpu->driver->CtxPushCurrent(gpu->context),
+                      "entering the context");
 }
 
 void gp_gpu_leave(gp_context *context, gp_gpu *gpu) {
@@ -59,12 +63,15 @@ static cu_result start(gp_gpu *gpu) {
   gp_device *device = &gpu->device;
   cu_result result = GP_CU_SUCCESS;
   cu_pointer pointer = 0;
-  if (!gpu->stream && (result = cu->StreamCreate(&gpu->stream, GP_CU_STREAM_NON_BLOCKING))) return result;
+  if (!gpu->stream && (result = cu->StreamCreate(&gpu->stream, GP_CU_STREAM_NON_BLOCKING)))
+    return result;
   if (!device->log) {
     if ((result = cu->MemAlloc(&pointer, sizeof *device->log))) return result;
     device->log = address_of(pointer);
   }
-  if (!device->mailbox && (result = cu->MemHostAlloc((void **)&device->mailbox, sizeof *device->mailbox, GP_CU_MEMHOSTALLOC_DEVICEMAP)))
+  if (!device->mailbox &&
+      (result = cu->MemHostAlloc((void **)&device->mailbox, sizeof *device->mailbox,
+                                 GP_CU_MEMHOSTALLOC_DEVICEMAP)))
     return result;
   if ((result = cu->MemHostGetDevicePointer(&pointer, device->mailbox, 0))) return result;
   *device->mailbox = (gp_mailbox){0};
@@ -76,10 +83,16 @@ static cu_result start(gp_gpu *gpu) {
 static void prepare(gp_context *context, gp_device *device) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (gp_driver_forked())
-    gp_fail(context, GP_DEVICE, "%s cannot be used after a fork, as the parent had started the driver; fork first, or use the CPU device", device->name);
-  else if (gpu->fault) fail_faulted(context, gpu);
+    gp_fail(context, GP_DEVICE,
+            "%s cannot be used after a fork, as the parent had started the driver; fork first, or "
+            "use the CPU device",
+            device->name);
+  else if (gpu->fault)
+    fail_faulted(context, gpu);
   if (gpu->started || gp_failed(context)) return;
-  if (!gpu->context) gp_gpu_check(context, gpu, gpu->driver->DevicePrimaryCtxRetain(&gpu->context, gpu->handle), "starting");
+  if (!gpu->context)
+    gp_gpu_check(context, gpu, gpu->driver->DevicePrimaryCtxRetain(&gpu->context, gpu->handle),
+                 "starting");
   if (gp_failed(context) || !gp_gpu_enter(context, gpu)) return;
   gpu->started = gp_gpu_check(context, gpu, start(gpu), "starting");
   gp_gpu_leave(context, gpu);
@@ -119,17 +132,23 @@ static void *allocate(gp_context *context, gp_device *device, int64_t bytes) {
   return result == GP_CU_SUCCESS ? address_of(pointer) : NULL;
 }
 
-static void transfer(gp_context *context, gp_device *device, gp_direction direction, void *to, const void *from, int64_t bytes) {
+static void transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
+                     const void *from, int64_t bytes) {
   gp_gpu *gpu = (gp_gpu *)device;
   const size_t size = (size_t)bytes;
-  if (direction == GP_UPLOAD) CALL(context, gpu, "an upload", MemcpyHtoDAsync(gp_cu_pointer(to), from, size, gpu->stream));
-  else if (direction == GP_DOWNLOAD) CALL(context, gpu, "a download", MemcpyDtoHAsync(to, gp_cu_pointer(from), size, gpu->stream));
-  else CALL(context, gpu, "a copy", MemcpyDtoDAsync(gp_cu_pointer(to), gp_cu_pointer(from), size, gpu->stream));
+  if (direction == GP_UPLOAD)
+    CALL(context, gpu, "an upload", MemcpyHtoDAsync(gp_cu_pointer(to), from, size, gpu->stream));
+  else if (direction == GP_DOWNLOAD)
+    CALL(context, gpu, "a download", MemcpyDtoHAsync(to, gp_cu_pointer(from), size, gpu->stream));
+  else
+    CALL(context, gpu, "a copy",
+         MemcpyDtoDAsync(gp_cu_pointer(to), gp_cu_pointer(from), size, gpu->stream));
 }
 
 static void zero(gp_context *context, gp_device *device, void *data, int64_t bytes) {
   gp_gpu *gpu = (gp_gpu *)device;
-  CALL(context, gpu, "clearing memory", MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gpu->stream));
+  CALL(context, gpu, "clearing memory",
+       MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gpu->stream));
 }
 
 static int64_t nanoseconds(void) {
@@ -147,24 +166,32 @@ static bool poll_signal(const gp_mailbox *mailbox) {
 
 static void wait_for(gp_context *context, gp_device *device, bool for_signal) {
   gp_gpu *gpu = (gp_gpu *)device;
-  if (!for_signal || !poll_signal(device->mailbox)) CALL(context, gpu, "waiting", StreamSynchronize(gpu->stream));
+  if (!for_signal || !poll_signal(device->mailbox))
+    CALL(context, gpu, "waiting", StreamSynchronize(gpu->stream));
 }
 
 static void fail_refused(gp_context *context, const gp_gpu *gpu, cu_result result) {
   const int compiler = gp_nvrtc_open()->version, driver = gpu->driver->version;
   gp_fail(context, GP_DEVICE,
-          "the driver, for CUDA %d.%d, refused a kernel that NVRTC %d.%d compiled for %s (%s); update the driver, or set GPUPRIM_LIBNVRTC to an NVRTC that is no newer than it",
-          driver / 1000, driver % 1000 / 10, compiler / 1000, compiler % 1000 / 10, gpu->device.target.name, gp_driver_error_name(result));
+          "the driver, for CUDA %d.%d, refused a kernel that NVRTC %d.%d compiled for %s (%s); "
+          "update the driver, or set GPUPRIM_LIBNVRTC to an NVRTC that is no newer than it",
+          driver / 1000, driver % 1000 / 10, compiler / 1000, compiler % 1000 / 10,
+          gpu->device.target.name, gp_driver_error_name(result));
 }
 
 static cu_result fit_kernel(const gp_gpu *gpu, gp_kernel *kernel) {
   const gp_driver *cu = gpu->driver;
   const gp_variant *variant = &kernel->variant;
-  cu_result result = cu->ModuleGetFunction((cu_function *)&kernel->function, kernel->module, "gp_kernel");
+  cu_result result =
+      cu->ModuleGetFunction((cu_function *)&kernel->function, kernel->module, "gp_kernel");
   if (!result && variant->shared_bytes)
-    result = cu->FuncSetAttribute(kernel->function, GP_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, variant->shared_bytes);
+    result =
+        cu->FuncSetAttribute(kernel->function, GP_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                             variant->shared_bytes);
   int blocks = 0;
-  if (!result) result = cu->OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel->function, variant->threads, (size_t)variant->shared_bytes);
+  if (!result)
+    result = cu->OccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, kernel->function, variant->threads, (size_t)variant->shared_bytes);
   kernel->resident_blocks = (int)gp_max(blocks, 1) * gpu->multiprocessors;
   return result;
 }
@@ -173,12 +200,16 @@ static void unload(gp_device *device, gp_kernel *kernel) {
   CALL(NULL, (gp_gpu *)device, "", ModuleUnload(kernel->module));
 }
 
-static void load(gp_context *context, gp_device *device, const gp_binary *binary, gp_kernel *kernel) {
+static void load(gp_context *context, gp_device *device, const gp_binary *binary,
+                 gp_kernel *kernel) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (!gp_gpu_enter(context, gpu)) return;
-  const cu_result result = gpu->driver->ModuleLoadData((cu_module *)&kernel->module, binary->code.data);
-  if (result && result != GP_CU_ERROR_OUT_OF_MEMORY && !is_lasting(result)) fail_refused(context, gpu, result);
-  if (gp_gpu_check(context, gpu, result, "loading a kernel")) gp_gpu_check(context, gpu, fit_kernel(gpu, kernel), "loading a kernel");
+  const cu_result result =
+      gpu->driver->ModuleLoadData((cu_module *)&kernel->module, binary->code.data);
+  if (result && result != GP_CU_ERROR_OUT_OF_MEMORY && !is_lasting(result))
+    fail_refused(context, gpu, result);
+  if (gp_gpu_check(context, gpu, result, "loading a kernel"))
+    gp_gpu_check(context, gpu, fit_kernel(gpu, kernel), "loading a kernel");
   gp_gpu_leave(context, gpu);
   if (result == GP_CU_SUCCESS && gp_failed(context)) unload(device, kernel);
 }
@@ -203,7 +234,19 @@ static double seconds_since(gp_context *context, gp_device *device, void *mark) 
 }
 
 const gp_backend gp_cuda_backend = {
-    .kind = "cuda", .prepare = prepare, .is_working = is_working, .close = close_gpu, .allocate = allocate, .release = release,
-    .transfer = transfer, .zero = zero, .wait = wait_for, .drain = drain, .load = load, .unload = unload,
-    .run = gp_cuda_run, .mark_time = mark_time, .seconds_since = seconds_since,
+    .kind = "cuda",
+    .prepare = prepare,
+    .is_working = is_working,
+    .close = close_gpu,
+    .allocate = allocate,
+    .release = release,
+    .transfer = transfer,
+    .zero = zero,
+    .wait = wait_for,
+    .drain = drain,
+    .load = load,
+    .unload = unload,
+    .run = gp_cuda_run,
+    .mark_time = mark_time,
+    .seconds_since = seconds_since,
 };

@@ -42,21 +42,25 @@ static void use_workspace(launcher *run, int64_t status_bytes) {
   const int64_t bytes = (int64_t)sizeof(gp_workspace) + status_bytes;
   // Starting afresh now and then keeps the 32-bit epoch from coming round to an old status.
   const bool is_worn = ++run->gpu->launches_on_workspace > 1 << 26;
-  if (!gp_failed(run->context) && (is_worn || !device->workspace || device->workspace->bytes < bytes)) {
+  if (!gp_failed(run->context) &&
+      (is_worn || !device->workspace || device->workspace->bytes < bytes)) {
     gp_replace_workspace(run->context, device, bytes + bytes / 4);
-    if (device->workspace) gp_zero(run->context, device, device->workspace->data, device->workspace->bytes);
+    if (device->workspace)
+      gp_zero(run->context, device, device->workspace->data, device->workspace->bytes);
     if (gp_failed(run->context)) gp_replace_workspace(run->context, device, 0);
     run->gpu->launches_on_workspace = 0;
   }
   run->plan.workspace = device->workspace ? (gp_workspace *)device->workspace->data : NULL;
 }
 
-static void launch_sharing(launcher *run, const gp_kernel *kernel, int64_t blocks, int64_t shared_bytes) {
+static void launch_sharing(launcher *run, const gp_kernel *kernel, int64_t blocks,
+                           int64_t shared_bytes) {
   if (gp_failed(run->context) || !gp_gpu_enter(run->context, run->gpu)) return;
   void *arguments[] = {run->uploaded ? (void *)&run->uploaded : run->job->arguments, &run->plan};
-  const cu_result result = run->gpu->driver->LaunchKernel(
-      kernel->function, (unsigned)gp_min(blocks, max_blocks), 1, 1, (unsigned)kernel->variant.threads, 1, 1,
-      (unsigned)shared_bytes, run->gpu->stream, arguments, NULL);
+  const cu_result result =
+      run->gpu->driver->LaunchKernel(kernel->function, (unsigned)gp_min(blocks, max_blocks), 1, 1,
+                                     (unsigned)kernel->variant.threads, 1, 1,
+                                     (unsigned)shared_bytes, run->gpu->stream, arguments, NULL);
   run->context->stats.launches += gp_gpu_check(run->context, run->gpu, result, "a launch");
   gp_gpu_leave(run->context, run->gpu);
 }
@@ -84,7 +88,8 @@ static void run_reduce(launcher *run) {
     use_workspace(run, 0);
   }
   if (run->job->request->signals)
-    run->plan.reduce.signal = (unsigned *)(run->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, signal));
+    run->plan.reduce.signal =
+        (unsigned *)(run->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, signal));
   launch(run, &kernel, blocks);
 }
 
@@ -96,7 +101,8 @@ static void run_chained(launcher *run, int64_t total_bytes) {
 }
 
 static void run_segmented_reduce(launcher *run) {
-  const gp_kernel open = kernel_for(run, GP_OPEN_SEGMENTS), close = kernel_for(run, GP_CLOSE_SEGMENTS);
+  const gp_kernel open = kernel_for(run, GP_OPEN_SEGMENTS),
+                  close = kernel_for(run, GP_CLOSE_SEGMENTS);
   const int64_t steps = run->length + gp_request_node(run->job->request, "out")->length;
   const int64_t warps = open.variant.threads / 32, item = item_bytes(run, "in");
   const int64_t blocks = gp_min(steps / (512 * warps) + 1, 4096);
@@ -108,19 +114,23 @@ static void run_segmented_reduce(launcher *run) {
 }
 
 // Counts into as many copies of the counters as fit, and as the length repays clearing.
-static void launch_tally(launcher *run, const gp_kernel *kernel, int64_t counters, int *copies_log2) {
+static void launch_tally(launcher *run, const gp_kernel *kernel, int64_t counters,
+                         int *copies_log2) {
   // A block's counters have 32 bits.
-  const int64_t blocks = gp_max(gp_min(tiles(run, kernel), kernel->resident_blocks), (run->length >> 31) + 1);
+  const int64_t blocks =
+      gp_max(gp_min(tiles(run, kernel), kernel->resident_blocks), (run->length >> 31) + 1);
   const int64_t room = kernel->variant.shared_bytes / 4;
   int log2 = counters <= room ? 0 : -1;
-  while (0 <= log2 && log2 < 5 && counters << (log2 + 1) <= gp_min(room, run->length / blocks / 2)) log2++;
+  while (0 <= log2 && log2 < 5 && counters << (log2 + 1) <= gp_min(room, run->length / blocks / 2))
+    log2++;
   *copies_log2 = log2;
   launch_sharing(run, kernel, blocks, log2 < 0 ? 0 : 4 * counters << log2);
 }
 
 static void run_histogram(launcher *run) {
   const gp_kernel kernel = kernel_for(run, 0);
-  const int64_t counters = item_bytes(run, "in") == 1 ? 256 : gp_request_number(run->job->request, "bins") + 1;
+  const int64_t counters =
+      item_bytes(run, "in") == 1 ? 256 : gp_request_number(run->job->request, "bins") + 1;
   launch_tally(run, &kernel, counters, &run->plan.histogram.copies_log2);
 }
 
@@ -136,18 +146,24 @@ static void run_radix_sort(launcher *run) {
 
   const gp_kernel count = kernel_for(run, GP_RADIX_COUNT);
   const gp_kernel pass = kernel_for(run, run->length <= GP_RADIX_SMALL_LENGTH ? GP_RADIX_SMALL_PASS
-                                         : run->length < GP_RADIX_HUGE_LENGTH ? GP_RADIX_PASS : GP_RADIX_HUGE_PASS);
-  const int64_t key = item_bytes(run, "keys"), status_bytes = tiles(run, &pass) * GP_RADIX * pass.variant.offset_bytes;
+                                         : run->length < GP_RADIX_HUGE_LENGTH ? GP_RADIX_PASS
+                                                                              : GP_RADIX_HUGE_PASS);
+  const int64_t key = item_bytes(run, "keys"),
+                status_bytes = tiles(run, &pass) * GP_RADIX * pass.variant.offset_bytes;
   run->plan.radix.passes = scratch(run, GP_MAX_RADIX_PASSES * sizeof(gp_radix_pass));
   run->plan.radix.statuses = scratch(run, status_bytes);
   run->plan.radix.status_words = status_bytes / 8;
   run->plan.radix.spare_keys = scratch(run, run->length * key);
-  if (gp_request_number(request, "has_values")) run->plan.radix.spare_values = scratch(run, run->length * item_bytes(run, "values"));
+  if (gp_request_number(request, "has_values"))
+    run->plan.radix.spare_values = scratch(run, run->length * item_bytes(run, "values"));
   use_workspace(run, 0);
 
   launch_tally(run, &count, key * GP_RADIX, &run->plan.radix.copies_log2);
-  const int64_t digits = gp_divide_up(gp_request_number(request, "high_bit") - gp_request_number(request, "low_bit"), GP_RADIX_BITS);
-  const int64_t passes = gp_request_number(request, "in_place") ? gp_round_up(digits, 2) : gp_max(digits, 1);
+  const int64_t digits =
+      gp_divide_up(gp_request_number(request, "high_bit") - gp_request_number(request, "low_bit"),
+                   GP_RADIX_BITS);
+  const int64_t passes =
+      gp_max(gp_round_up(digits, gp_request_number(request, "in_place") ? 2 : 1), 1);
   for (; run->plan.radix.pass < passes; run->plan.radix.pass++) launch_resident(run, &pass);
 }
 
@@ -159,7 +175,8 @@ typedef struct merger {
 static merger prepare_merges(launcher *run, int rounds) {
   merger merges = {kernel_for(run, GP_SPLIT_MERGES), kernel_for(run, GP_MERGE_TILES), 0};
   merges.tiles = tiles(run, &merges.merge);
-  if (merges.tiles > max_blocks) gp_fail(run->context, GP_ARGUMENT, "%lld items are too many to merge", (long long)run->length);
+  if (merges.tiles > max_blocks)
+    gp_fail(run->context, GP_ARGUMENT, "%lld items are too many to merge", (long long)run->length);
   run->plan.merge.splits = scratch(run, merges.tiles * 8);
   run->plan.merge.disordered = scratch(run, rounds * sizeof(unsigned));
   gp_zero(run->context, &run->gpu->device, run->plan.merge.disordered, rounds * sizeof(unsigned));
@@ -195,7 +212,8 @@ void gp_cuda_run(const gp_job *job) {
   launcher run = {job, job->context, (gp_gpu *)job->device, request->over->length, NULL, {0}};
   if (job->argument_bytes > GP_MAX_ARGUMENT_BYTES) {
     run.uploaded = scratch(&run, job->argument_bytes);
-    gp_transfer(run.context, job->device, GP_UPLOAD, run.uploaded, job->arguments, job->argument_bytes);
+    gp_transfer(run.context, job->device, GP_UPLOAD, run.uploaded, job->arguments,
+                job->argument_bytes);
   }
   const gp_node *in = gp_request_node(request, "in");
   const int64_t run_total_bytes = in ? in->type->size + 2 * gp_max(in->type->align, 8) : 0;
@@ -203,7 +221,10 @@ void gp_cuda_run(const gp_job *job) {
   case GP_COPY:
   case GP_EACH: run_elementwise(&run); break;
   case GP_REDUCE: run_reduce(&run); break;
-  case GP_SCAN: run_chained(&run, gp_request_number(request, "segmented") ? run_total_bytes : item_bytes(&run, "in")); break;
+  case GP_SCAN:
+    run_chained(&run,
+                gp_request_number(request, "segmented") ? run_total_bytes : item_bytes(&run, "in"));
+    break;
   case GP_COMPACT: run_chained(&run, 8 * gp_request_number(request, "parts")); break;
   case GP_REDUCE_RUNS: run_chained(&run, run_total_bytes); break;
   case GP_SEGMENTED_REDUCE: run_segmented_reduce(&run); break;

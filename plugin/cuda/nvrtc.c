@@ -35,7 +35,8 @@ static void *find_library(void) {
 static void preload_builtins(int major, int minor) {
   const char *slash = strrchr(nvrtc.path, '/');
   char path[sizeof nvrtc.path + 64];
-  snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d", slash ? (int)(slash + 1 - nvrtc.path) : 0, nvrtc.path, major, minor);
+  snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
+           slash ? (int)(slash + 1 - nvrtc.path) : 0, nvrtc.path, major, minor);
   (void)dlopen(path, RTLD_LAZY | RTLD_LOCAL);
 }
 
@@ -43,8 +44,10 @@ static void open_nvrtc(void) {
   void *library = find_library();
   if (!library) {
     const char *chosen = secure_getenv("GPUPRIM_LIBNVRTC");
-    PROBLEM("NVRTC, NVIDIA's run-time compiler, was not found (%.400s); install the CUDA toolkit or its cuda-nvrtc package, version 12 or 13, or set GPUPRIM_LIBNVRTC to its libnvrtc.so",
-            chosen && *chosen ? dlerror() : "no libnvrtc.so.13 or libnvrtc.so.12");
+    PROBLEM(
+        "NVRTC, NVIDIA's run-time compiler, was not found (%.400s); install the CUDA toolkit or "
+        "its cuda-nvrtc package, version 12 or 13, or set GPUPRIM_LIBNVRTC to its libnvrtc.so",
+        chosen && *chosen ? dlerror() : "no libnvrtc.so.13 or libnvrtc.so.12");
     return;
   }
   gp_library_path(library, nvrtc.path, sizeof nvrtc.path);
@@ -54,11 +57,15 @@ static void open_nvrtc(void) {
 #undef GP_FIND
   int major = 0, minor = 0;
   sound = sound && nvrtc.Version(&major, &minor) == GP_NVRTC_SUCCESS && major >= 12 &&
-          nvrtc.GetNumSupportedArchs(&nvrtc.arch_count) == GP_NVRTC_SUCCESS && nvrtc.arch_count > 0 &&
-          nvrtc.arch_count <= GP_NVRTC_MAX_ARCHS && nvrtc.GetSupportedArchs(nvrtc.archs) == GP_NVRTC_SUCCESS;
+          nvrtc.GetNumSupportedArchs(&nvrtc.arch_count) == GP_NVRTC_SUCCESS &&
+          nvrtc.arch_count > 0 && nvrtc.arch_count <= GP_NVRTC_MAX_ARCHS &&
+          nvrtc.GetSupportedArchs(nvrtc.archs) == GP_NVRTC_SUCCESS;
   nvrtc.version = 1000 * major + 10 * minor;
-  if (sound) preload_builtins(major, minor);
-  else PROBLEM("%.400s is no working NVRTC of version 12 or later; install a newer CUDA toolkit", nvrtc.path);
+  if (sound)
+    preload_builtins(major, minor);
+  else
+    PROBLEM("%.400s is no working NVRTC of version 12 or later; install a newer CUDA toolkit",
+            nvrtc.path);
 }
 
 const gp_nvrtc *gp_nvrtc_open(void) {

@@ -27,12 +27,13 @@ enum { GP_NVRTC_SUCCESS = 0, GP_NVRTC_ERROR_OUT_OF_MEMORY = 1 };
 enum { GP_NVRTC_MAX_ARCHS = 64 };
 
 typedef struct gp_nvrtc {
-#define GP_DECLARE(name, parameters) nvrtc_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+#define GP_DECLARE(name, parameters)                                                               \
+  nvrtc_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
   GP_NVRTC_FUNCTIONS(GP_DECLARE)
 #undef GP_DECLARE
-  int version; // 1000 * major + 10 * minor, as the driver counts
+  int version;                               // 1000 * major + 10 * minor, as the driver counts
   int archs[GP_NVRTC_MAX_ARCHS], arch_count; // ascending
-  char path[512];    // empty if no library was found
+  char path[512];                            // empty if no library was found
   char problem[768]; // empty if the compiler is usable; else why not, and what to do
 } gp_nvrtc;
 

@@ -13,9 +13,15 @@ static cu_result describe(const gp_driver *cu, int ordinal, gp_gpu *gpu) {
   cu_result result = cu->DeviceGet(&gpu->handle, ordinal);
   if (!result) result = cu->DeviceGetName(device->model, sizeof device->model, gpu->handle);
   if (!result) result = cu->DeviceTotalMem(&memory, gpu->handle);
-  if (!result) result = cu->DeviceGetAttribute(&major, GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu->handle);
-  if (!result) result = cu->DeviceGetAttribute(&minor, GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu->handle);
-  if (!result) result = cu->DeviceGetAttribute(&gpu->multiprocessors, GP_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle);
+  if (!result)
+    result = cu->DeviceGetAttribute(&major, GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                    gpu->handle);
+  if (!result)
+    result = cu->DeviceGetAttribute(&minor, GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                                    gpu->handle);
+  if (!result)
+    result = cu->DeviceGetAttribute(&gpu->multiprocessors,
+                                    GP_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle);
   gpu->driver = cu;
   device->backend = &gp_cuda_backend;
   device->target = gp_cuda_target(10 * major + minor);
@@ -28,13 +34,17 @@ static bool find_problem(char *problem, size_t size) {
   const gp_driver *driver = gp_driver_open();
   if (*driver->problem) return snprintf(problem, size, "%s", driver->problem);
   if (gp_driver_forked())
-    return snprintf(problem, size, "no GPU can be used after a fork, as the parent had started the driver");
+    return snprintf(problem, size,
+                    "no GPU can be used after a fork, as the parent had started the driver");
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
   if (*nvrtc->problem) return snprintf(problem, size, "%s", nvrtc->problem);
   const int major = driver->version / 1000;
   if (nvrtc->version / 1000 <= major) return false;
-  return snprintf(problem, size, "NVRTC %d.%d is too new for the driver, which is for CUDA %d.%d; update the driver, or install NVRTC %d and set GPUPRIM_LIBNVRTC to it",
-                  nvrtc->version / 1000, nvrtc->version % 1000 / 10, major, driver->version % 1000 / 10, major);
+  return snprintf(problem, size,
+                  "NVRTC %d.%d is too new for the driver, which is for CUDA %d.%d; update the "
+                  "driver, or install NVRTC %d and set GPUPRIM_LIBNVRTC to it",
+                  nvrtc->version / 1000, nvrtc->version % 1000 / 10, major,
+                  driver->version % 1000 / 10, major);
 }
 
 void gp_cuda_probe(gp_context *context) {
@@ -51,11 +61,15 @@ void gp_cuda_probe(gp_context *context) {
     }
     const cu_result result = describe(driver, ordinal, gpu);
     const gp_device *device = &gpu->device;
-    if (result) gp_gpu_check(context, gpu, result, "asking about the GPU");
+    if (result)
+      gp_gpu_check(context, gpu, result, "asking about the GPU");
     else if (device->target.arch < GP_OLDEST_ARCH)
-      snprintf(problem, size, "%s is %s; the oldest architecture that works is sm_%d", device->model, device->target.name, GP_OLDEST_ARCH);
-    if (result || device->target.arch < GP_OLDEST_ARCH) free(gpu);
-    else context->devices[context->device_count++] = &gpu->device;
+      snprintf(problem, size, "%s is %s; the oldest architecture that works is sm_%d",
+               device->model, device->target.name, GP_OLDEST_ARCH);
+    if (result || device->target.arch < GP_OLDEST_ARCH)
+      free(gpu);
+    else
+      context->devices[context->device_count++] = &gpu->device;
   }
   if (context->device_count > before) *problem = '\0';
 }

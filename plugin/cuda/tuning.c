@@ -13,14 +13,16 @@ static const tuning
   //                threads bytes run_bytes longest_run blocks look_back
   copying        = {256,    64,   16,       16,         4,     0},
   reducing       = {256,    128,  32,       16,         4,     0},
-  scanning       = {256,    176,  16,       16,         4,     4},
-  compacting     = {256,    176,  16,       4,          4,     4},
+  scanning       = {512,    112,  16,       16,         3,     2},
+  scanning_wide  = {512,    176,  16,       16,         2,     2},
+  compacting     = {512,    144,  16,       16,         2,     2},
   reducing_runs  = {256,    160,  32,       4,          4,     2},
   segmenting     = {256,    64,   32,       16,         4,     0},
   tallying       = {1024,   64,   16,       16,         1,     0},
   radix_block    = {512,    64,   0,        1,          1,     0},
   radix_small    = {256,    64,   0,        1,          2,     16},
-  radix_large    = {512,    128,  0,        1,          2,     4},
+  radix_narrow   = {512,    96,   0,        1,          2,     2},
+  radix_wide     = {512,    320,  0,        1,          1,     4},
   merging        = {256,    68,   0,        1,          4,     0};
 // clang-format on
 
@@ -41,7 +43,7 @@ static int64_t bytes_in_flight(const gp_node *view) {
   for (int k = 0; k < view->child_count; k++)
     if (gp_child_use(view, k) == 's') bytes += bytes_in_flight(view->children[k]);
   const bool is_part = view->form->flags & GP_PART;
-  return is_part ? bytes : gp_max(bytes, view->type->size);
+  return gp_max(bytes, is_part ? 1 : view->type->size);
 }
 
 // How much code it takes to reach one item. Unrolling multiplies it, and compile time with it.
@@ -58,27 +60,40 @@ static int request_weight(const gp_request *request) {
   return total;
 }
 
-static gp_variant shape_tile(const char *name, const char *header, const tuning *from, int64_t item_bytes, int64_t most_items) {
+static gp_variant shape_tile(const char *name, const char *header, const tuning *from,
+                             int64_t item_bytes, int64_t most_items) {
   const int64_t items = gp_max(gp_min(from->bytes / item_bytes, most_items), 1);
-  const int run = power_of_two_below(gp_min(gp_min(from->run_bytes / item_bytes, from->longest_run), items));
+  const int run =
+      power_of_two_below(gp_min(gp_min(from->run_bytes / item_bytes, from->longest_run), items));
   const bool is_large = item_bytes > LARGEST_FAST_ITEM;
-  return (gp_variant){name, header, from->threads, (int)(items / run), run, is_large ? 1 : from->blocks,
-                      is_large ? 1 : from->look_back, 4, 0};
+  return (gp_variant){.name = name,
+                      .header = header,
+                      .threads = from->threads,
+                      .rows = (int)(items / run),
+                      .run = run,
+                      .blocks = is_large ? 1 : from->blocks,
+                      .look_back = is_large ? 1 : from->look_back,
+                      .offset_bytes = 4};
 }
 
 // A tile whose items are read through views; fewer of them if those are wide or heavy.
-static gp_variant view_tile(const gp_request *request, const char *name, const char *header, const tuning *from,
-                            int64_t item_bytes, int64_t most_items) {
+static gp_variant view_tile(const gp_request *request, const char *name, const char *header,
+                            const tuning *from, int64_t item_bytes, int64_t most_items) {
   const int heavy = request_weight(request);
-  most_items = gp_min(most_items, 2 * from->bytes / bytes_in_flight(gp_request_node(request, "in")));
+  most_items =
+      gp_min(most_items, 2 * from->bytes / bytes_in_flight(gp_request_node(request, "in")));
   if (heavy > 0) most_items = gp_min(most_items, gp_max(64 / heavy, heavy < 32 ? 4 : 1));
   return shape_tile(name, header, from, item_bytes, most_items);
 }
 
 // For kernels that hold their whole tile in shared memory.
-static gp_variant staged(gp_variant variant, int64_t item_bytes) {
+static gp_variant staged(gp_variant variant, int64_t item_bytes, int arch) {
+  const int most = shared_memory(arch) / (arch == 75 ? 1 : 2);
   variant.rows = (variant.rows - 1) | 1;
-  while (variant.threads > 32 && gp_tile_items(&variant) * item_bytes > (int64_t)56 * KIB) variant.threads /= 2;
+  // Without an H100's shared memory and its 2,048 threads, halved blocks fit better.
+  if (shared_memory(arch) < 150 * KIB && variant.threads > 256) variant.threads /= 2;
+  while (variant.threads > 32 && gp_tile_items(&variant) * item_bytes > (int64_t)most)
+    variant.threads /= 2;
   variant.shared_bytes = (int)(gp_tile_items(&variant) * item_bytes);
   return variant;
 }
@@ -90,29 +105,39 @@ static gp_variant tally(gp_variant variant, int arch) {
 
 static int radix_variants(const gp_request *request, int arch, gp_variant *variants) {
   const int64_t key = gp_request_node(request, "keys")->type->size;
-  const int64_t value = gp_request_number(request, "has_values") ? gp_request_node(request, "values")->type->size : 0;
+  const int64_t value =
+      gp_request_number(request, "has_values") ? gp_request_node(request, "values")->type->size : 0;
   const int64_t in_registers = gp_round_up(key, 4) + gp_round_up(value, 4);
-  tuning large = radix_large;
-  if (shared_memory(arch) < 150 * KIB) large.threads /= 2;
+  tuning large = in_registers > 4 ? radix_wide : radix_narrow;
+  if (shared_memory(arch) < 200 * KIB) {
+    large.threads /= 2;
+    large.bytes = (int)gp_min(large.bytes, (shared_memory(arch) - 10 * KIB) / large.threads);
+  }
 
   variants[GP_RADIX_BLOCK] = shape_tile("radix_block", "radix.cuh", &radix_block, in_registers, 8);
-  variants[GP_RADIX_SMALL_PASS] = shape_tile("radix_pass", "radix.cuh", &radix_small, in_registers, 12);
-  variants[GP_RADIX_PASS] = shape_tile("radix_pass", "radix.cuh", &large, in_registers, 24);
+  variants[GP_RADIX_SMALL_PASS] =
+      shape_tile("radix_pass", "radix.cuh", &radix_small, in_registers, 12);
+  variants[GP_RADIX_PASS] = shape_tile("radix_pass", "radix.cuh", &large, in_registers, 40);
   variants[GP_RADIX_HUGE_PASS] = variants[GP_RADIX_PASS];
   variants[GP_RADIX_HUGE_PASS].offset_bytes = 8;
   for (gp_variant *variant = variants; variant <= variants + GP_RADIX_HUGE_PASS; variant++)
     if (variant != variants + GP_RADIX_COUNT)
-      variant->shared_bytes = (int)(variant->threads / 32 * GP_RADIX * 4 + gp_tile_items(variant) * (key + value) + 64);
-  variants[GP_RADIX_COUNT] = tally(shape_tile("radix_count", "radix.cuh", &tallying, key, 16), arch);
+      variant->shared_bytes =
+          (int)(variant->threads / 32 * GP_RADIX * 4 + gp_tile_items(variant) * (key + value) + 64);
+  variants[GP_RADIX_COUNT] =
+      tally(shape_tile("radix_count", "radix.cuh", &tallying, key, 16), arch);
   return GP_RADIX_HUGE_PASS + 1;
 }
 
 static int merge_variants(const gp_request *request, int64_t item, gp_variant *variants) {
-  gp_variant tiles = view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 17);
+  gp_variant tiles =
+      view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 17);
   tiles.rows = (tiles.rows - 1) | 1;
   while (tiles.threads > 32 && gp_tile_items(&tiles) * item > (int64_t)32 * KIB) tiles.threads /= 2;
-  tiles.shared_bytes = (int)((gp_tile_items(&tiles) + tiles.rows + 1) * item + (int64_t)4 * tiles.threads + GP_MAX_ALIGN);
-  variants[GP_SPLIT_MERGES] = (gp_variant){"split_merges", "merge.cuh", 128, 1, (int)gp_tile_items(&tiles), 1, 0, 0, 0};
+  tiles.shared_bytes = (int)((gp_tile_items(&tiles) + tiles.rows + 1) * item +
+                             (int64_t)4 * tiles.threads + GP_MAX_ALIGN);
+  variants[GP_SPLIT_MERGES] =
+      (gp_variant){"split_merges", "merge.cuh", 128, 1, (int)gp_tile_items(&tiles), .blocks = 1};
   variants[GP_MERGE_TILES] = variants[GP_SORT_TILES] = tiles;
   variants[GP_SORT_TILES].name = "sort_tiles";
   return request->engine == GP_MERGE ? 2 : 3;
@@ -120,28 +145,43 @@ static int merge_variants(const gp_request *request, int64_t item, gp_variant *v
 
 int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = gp_request_node(request, "in");
-  const int64_t item = in ? in->type->size : 0, segmented = gp_request_number(request, "segmented");
+  const int64_t item = in ? in->type->size : 1, segmented = gp_request_number(request, "segmented");
   switch (request->engine) {
-  case GP_EACH: variants[0] = (gp_variant){"each", "elementwise.cuh", 256, 1, 1, 1, 0, 0, 0}; return 1;
-  case GP_COPY: variants[0] = view_tile(request, "copy", "elementwise.cuh", &copying, item, 16); return 1;
-  case GP_REDUCE: variants[0] = view_tile(request, "reduce", "reduce.cuh", &reducing, item, 64); return 1;
-  case GP_SCAN:
-    variants[0] = staged(view_tile(request, "scan", "scan.cuh", &scanning, item, segmented ? 20 : 64), item + segmented);
-    if (item > 8) variants[0].look_back = (variants[0].look_back + 1) / 2;
+  case GP_EACH:
+    variants[0] = (gp_variant){"each", "elementwise.cuh", 256, 1, 1, .blocks = 1};
     return 1;
-  case GP_COMPACT: variants[0] = staged(view_tile(request, "compact", "compact.cuh", &compacting, item, 64), item); return 1;
+  case GP_COPY:
+    variants[0] = view_tile(request, "copy", "elementwise.cuh", &copying, item, 16);
+    return 1;
+  case GP_REDUCE:
+    variants[0] = view_tile(request, "reduce", "reduce.cuh", &reducing, item, 64);
+    return 1;
+  case GP_SCAN:
+    variants[0] =
+        staged(view_tile(request, "scan", "scan.cuh", item > 8 ? &scanning_wide : &scanning, item,
+                         segmented ? 20 : 64),
+               item + segmented, arch);
+    return 1;
+  case GP_COMPACT:
+    variants[0] =
+        staged(view_tile(request, "compact", "compact.cuh", &compacting, item, 64), item, arch);
+    return 1;
   case GP_REDUCE_RUNS: {
     const int64_t entry = gp_request_node(request, "keys")->type->size + item;
-    variants[0] = staged(view_tile(request, "reduce_runs", "compact.cuh", &reducing_runs, entry, 64), entry + 1);
+    variants[0] = staged(
+        view_tile(request, "reduce_runs", "compact.cuh", &reducing_runs, entry, 64), entry, arch);
     return 1;
   }
   case GP_SEGMENTED_REDUCE:
-    variants[GP_OPEN_SEGMENTS] = view_tile(request, "open_segments", "segmented.cuh", &segmenting, item, 32);
+    variants[GP_OPEN_SEGMENTS] =
+        view_tile(request, "open_segments", "segmented.cuh", &segmenting, item, 32);
     variants[GP_CLOSE_SEGMENTS] = variants[GP_OPEN_SEGMENTS];
     variants[GP_CLOSE_SEGMENTS].name = "close_segments";
     return 2;
   case GP_HISTOGRAM:
-    variants[0] = tally(view_tile(request, "histogram", "histogram.cuh", &tallying, item, item == 1 ? 64 : 8), arch);
+    variants[0] =
+        tally(view_tile(request, "histogram", "histogram.cuh", &tallying, item, item == 1 ? 64 : 8),
+              arch);
     return 1;
   case GP_RADIX_SORT: return radix_variants(request, arch, variants);
   default: return merge_variants(request, item, variants);

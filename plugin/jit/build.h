@@ -4,5 +4,5 @@
 #include "jit/generate.h"
 
 // The caller frees both `program` and the binary's code, whatever happens.
-void gp_build(gp_context *context, const gp_request *request, const gp_target *target, const gp_variant *variant,
-              gp_program *program, gp_binary *binary);
+void gp_build(gp_context *context, const gp_request *request, const gp_target *target,
+              const gp_variant *variant, gp_program *program, gp_binary *binary);

@@ -21,7 +21,8 @@ static const char *next_line(const char *place) {
 
 static const char *find_error(const char *log) {
   for (const char *word = log; (word = strstr(word, "error")); word++)
-    if (word > log && word[-1] == ' ' && (word[5] == ':' || strncmp(word + 5, " #", 2) == 0)) return word;
+    if (word > log && word[-1] == ' ' && (word[5] == ':' || strncmp(word + 5, " #", 2) == 0))
+      return word;
   return NULL;
 }
 
@@ -45,8 +46,10 @@ static void copy_message(const char *error, char *message, size_t size) {
   size_t length = 0;
   while (from < end && length + 1 < size) {
     const size_t skipped = private_prefix(from);
-    if (skipped) from += skipped;
-    else message[length++] = *from++;
+    if (skipped)
+      from += skipped;
+    else
+      message[length++] = *from++;
   }
   message[length] = '\0';
   if (strstr(message, "gp_result") || strstr(message, "operator()") || strstr(message, "non-void"))
@@ -64,7 +67,8 @@ static long caret_column(const char *place) {
 }
 
 // Blames the place that `name`, a file name in the log, stands for. False if it is none.
-static bool blame_named(gp_context *context, const gp_program *program, const char *name, const char *message) {
+static bool blame_named(gp_context *context, const gp_program *program, const char *name,
+                        const char *message) {
   const bool is_after = strncmp(name, "gp-after-", 9) == 0;
   if (!is_after && strncmp(name, "gp-source-", 10) != 0) return false;
   char *rest = NULL;

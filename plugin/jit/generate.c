@@ -40,35 +40,43 @@ static void write_padding(gp_text *out, int64_t bytes) {
 
 static void write_struct(generator *gen, const gp_type *type, int number) {
   gp_text *out = &gen->body;
-  gp_text_print(out, "namespace gp_struct%d {\nstruct alignas(%d) %s {\n", number, (int)type->align, type->name);
+  gp_text_print(out, "namespace gp_struct%d {\nstruct alignas(%d) %s {\n", number, (int)type->align,
+                type->name);
   int64_t end = 0;
   for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++) {
-    if (field->offset > gp_round_up(end, field->type->align)) write_padding(out, field->offset - end);
+    if (field->offset > gp_round_up(end, field->type->align))
+      write_padding(out, field->offset - end);
     gp_text_print(out, "  %s %s", declare_type(gen, field->type).text, field->name);
     if (field->count) gp_text_print(out, "[%d]", (int)field->count);
     gp_text_print(out, ";\n");
     end = field->offset + gp_max(field->count, 1) * field->type->size;
   }
   if (type->size > gp_round_up(end, type->align)) write_padding(out, type->size - end);
-  gp_text_print(out, "  template <class gp_self> GP_INLINE bool gp_equals(const gp_self &gp_other) const {\n    bool gp_all = true;\n");
+  gp_text_print(out, "  template <class gp_self> GP_INLINE bool gp_equals(const gp_self &gp_other) "
+                     "const {\n    bool gp_all = true;\n");
   for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
-    gp_text_print(out, "    gp_all &= ::gpuprim::equals(%s, gp_other.%s);\n", field->name, field->name);
-  gp_text_print(out, "    return gp_all;\n  }\n};\n}\nusing gp_type%d = gp_struct%d::%s;\n", number, number, type->name);
+    gp_text_print(out, "    gp_all &= ::gpuprim::equals(%s, gp_other.%s);\n", field->name,
+                  field->name);
+  gp_text_print(out, "    return gp_all;\n  }\n};\n}\nusing gp_type%d = gp_struct%d::%s;\n", number,
+                number, type->name);
 }
 
 static spelling declare_type(generator *gen, const gp_type *type) {
   spelling name;
   if (gp_is_number(type)) {
-    snprintf(name.text, sizeof name.text, "%s%s", type == &gp_bool ? "" : "::gpuprim::", type->name);
+    snprintf(name.text, sizeof name.text, "%s%s",
+             type == &gp_bool ? "" : "::gpuprim::", type->name);
     return name;
   }
   int number = 0;
   if (is_new(gen, type->identity, &number)) {
     for (int k = 0; k < type->field_count; k++) declare_type(gen, type->fields[k].type);
-    if (type->kind == GP_STRUCT) write_struct(gen, type, number);
+    if (type->kind == GP_STRUCT)
+      write_struct(gen, type, number);
     else
       gp_text_print(&gen->body, "using gp_type%d = gpuprim::Pair<%s, %s>;\n", number,
-                    declare_type(gen, type->fields[0].type).text, declare_type(gen, type->fields[1].type).text);
+                    declare_type(gen, type->fields[0].type).text,
+                    declare_type(gen, type->fields[1].type).text);
     gp_text_print(&gen->body, "static_assert(sizeof(gp_type%d) == %d);\n", number, (int)type->size);
   }
   return spell("gp_type", number);
@@ -89,7 +97,8 @@ static void expose_struct(generator *gen, const gp_type *type, gp_text *exposed)
 static void write_source(generator *gen, const gp_source *source) {
   const int number = (int)(gen->program->sources.length / sizeof(gp_source *));
   gp_text_append(&gen->program->sources, &source, sizeof(gp_source *));
-  gp_text_print(&gen->body, "#line 1 \"gp-source-%d\"\n%s\n#line 1 \"gp-after-%d\"\n", number, source->text, number);
+  gp_text_print(&gen->body, "#line 1 \"gp-source-%d\"\n%s\n#line 1 \"gp-after-%d\"\n", number,
+                source->text, number);
 }
 
 static spelling declare_node(generator *gen, const gp_node *node);
@@ -101,13 +110,21 @@ static void write_call(generator *gen, const gp_node *node) {
     gp_text_print(out, "  GP_INLINE void operator()(const ::gpuprim::i64 i) const {\n");
     return;
   }
-  const char *formal = signature == GP_BINARY ? "T a, T b" : "T x, ::gpuprim::i64 i";
+  // A body may change its operands. In an expression, "x = 5" is a slip.
+  static const char *const formals[2][2] = {
+      {"const T a, const T b", "const T x, const ::gpuprim::i64 i"},
+      {"T a, T b", "T x, ::gpuprim::i64 i"}};
+  const char *formal = formals[node->op->sources[0]->has_return][signature == GP_UNARY];
   const spelling result = declare_type(gen, node->type);
-  gp_text_print(out, "  using T = ::gpuprim::Arithmetic<%s>;\n", declare_type(gen, node->operand).text);
+  gp_text_print(out, "  using T = ::gpuprim::Arithmetic<%s>;\n",
+                declare_type(gen, node->operand).text);
   gp_text_print(out, "  GP_INLINE %s operator()(%s) const {\n", result.text, formal);
   if (gp_is_number(node->type))
-    gp_text_print(out, "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> gp_result(%s) const {\n",
-                  signature == GP_BINARY ? "a, b" : "x, i", result.text, node->constant & GP_STRICT ? 1 : 0, formal);
+    gp_text_print(out,
+                  "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> "
+                  "gp_result(%s) const {\n",
+                  signature == GP_BINARY ? "a, b" : "x, i", result.text,
+                  node->constant & GP_STRICT ? 1 : 0, formal);
 }
 
 static void write_operator(generator *gen, const gp_node *node, int number) {
@@ -127,13 +144,16 @@ static void write_operator(generator *gen, const gp_node *node, int number) {
   write_call(gen, node);
   for (int k = 0; k < node->child_count; k++) {
     const gp_mention *name = op->parameters[k].name;
-    gp_text_print(out, "    const ::gpuprim::Arithmetic<decltype(gp_parameter%d.get())> %.*s = gp_parameter%d.get();\n",
+    gp_text_print(out,
+                  "    const ::gpuprim::Arithmetic<decltype(gp_parameter%d.get())> %.*s = "
+                  "gp_parameter%d.get();\n",
                   k, (int)name->length, name->name, k);
   }
   const bool is_expression = node->constant != GP_STATEMENTS && !op->sources[0]->has_return;
   gp_text_print(out, is_expression ? "    { return\n" : "    {\n");
   write_source(gen, op->sources[0]);
-  gp_text_print(out, "    ; }\n  }\n};\n}\nusing gp_node%d = gp_user::gp_scope%d::gp_operator;\n", number, number);
+  gp_text_print(out, "    ; }\n  }\n};\n}\nusing gp_node%d = gp_user::gp_scope%d::gp_operator;\n",
+                number, number);
 }
 
 static void write_template(generator *gen, const gp_node *node, int number) {
@@ -141,7 +161,8 @@ static void write_template(generator *gen, const gp_node *node, int number) {
   gp_text_print(out, "using gp_node%d = gpuprim::%s", number, node->form->name);
   if (!(node->form->flags & GP_UNTYPED)) {
     gp_text_print(out, "<%s", declare_type(gen, node->type).text);
-    for (int k = 0; k < node->child_count; k++) gp_text_print(out, ", %s", declare_node(gen, node->children[k]).text);
+    for (int k = 0; k < node->child_count; k++)
+      gp_text_print(out, ", %s", declare_node(gen, node->children[k]).text);
     if (node->form->flags & GP_HAS_CONSTANT) gp_text_print(out, ", %d", (int)node->constant);
     gp_text_print(out, ">");
   }
@@ -154,12 +175,15 @@ static spelling declare_node(generator *gen, const gp_node *node) {
   if (is_new(gen, node->shape, &number)) {
     char include[64];
     snprintf(include, sizeof include, "#include <gpuprim/common/%s.hpp>\n", node->form->header);
-    if (!strstr(gp_text_string(&gen->includes), include)) gp_text_print(&gen->includes, "%s", include);
+    if (!strstr(gp_text_string(&gen->includes), include))
+      gp_text_print(&gen->includes, "%s", include);
     declare_type(gen, node->type);
     if (node->operand) declare_type(gen, node->operand);
     for (int k = 0; k < node->child_count; k++) declare_node(gen, node->children[k]);
-    if (node->op) write_operator(gen, node, number);
-    else write_template(gen, node, number);
+    if (node->op)
+      write_operator(gen, node, number);
+    else
+      write_template(gen, node, number);
   }
   return spell("gp_node", number);
 }
@@ -172,22 +196,27 @@ static void write_request(generator *gen, const gp_request *request) {
   gp_text *out = &gen->body;
   gp_text_print(out, "struct gp_request {\n  gpuprim::Length length;\n  long long aligned;\n");
   for (const gp_slot *slot = request->slots; slot < end; slot++) {
-    if (slot->kind == GP_SLOT_NODE) gp_text_print(out, "  %s %s;\n", declare_node(gen, slot->node).text, slot->name);
+    if (slot->kind == GP_SLOT_NODE)
+      gp_text_print(out, "  %s %s;\n", declare_node(gen, slot->node).text, slot->name);
     if (slot->kind == GP_SLOT_NUMBER) gp_text_print(out, "  long long %s;\n", slot->name);
-    if (slot->kind == GP_SLOT_CONSTANT) gp_text_print(out, "  static constexpr int %s = %d;\n", slot->name, (int)slot->number);
+    if (slot->kind == GP_SLOT_CONSTANT)
+      gp_text_print(out, "  static constexpr int %s = %d;\n", slot->name, (int)slot->number);
   }
-  gp_text_print(out, "};\nstatic_assert(sizeof(gp_request) == %lld);\n", (long long)gp_request_bytes(request));
+  gp_text_print(out, "};\nstatic_assert(sizeof(gp_request) == %lld);\n",
+                (long long)gp_request_bytes(request));
 }
 
-void gp_generate(gp_context *context, const gp_request *request, const gp_target *target, const gp_variant *variant, gp_program *program) {
+void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
+                 const gp_variant *variant, gp_program *program) {
   generator gen = {.program = program};
   gp_text_print(&gen.includes, "#include <gpuprim/common/order.hpp>\n");
   write_request(&gen, request);
-  gp_text_print(&program->text, "%s#include <gpuprim/%s>\n%s%s", target->compiler->prologue, variant->header,
-                gp_text_string(&gen.includes), gp_text_string(&gen.body));
+  gp_text_print(&program->text, "%s#include <gpuprim/%s>\n%s%s", target->compiler->prologue,
+                variant->header, gp_text_string(&gen.includes), gp_text_string(&gen.body));
   target->compiler->write_entry(&program->text, variant, gp_request_bytes(request));
 
-  program->text.failed |= gen.includes.failed || gen.body.failed || gen.declared.failed || program->sources.failed;
+  program->text.failed |=
+      gen.includes.failed || gen.body.failed || gen.declared.failed || program->sources.failed;
   gp_check_text(context, &program->text);
   gp_text_free(&gen.includes);
   gp_text_free(&gen.body);

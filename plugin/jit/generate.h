@@ -12,7 +12,8 @@ typedef struct gp_program {
   gp_text sources;
 } gp_program;
 
-void gp_generate(gp_context *context, const gp_request *request, const gp_target *target, const gp_variant *variant, gp_program *program);
+void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
+                 const gp_variant *variant, gp_program *program);
 // Fails with the first error of a compiler's log, placed in the user's own text.
 void gp_diagnose(gp_context *context, const gp_program *program, const char *log);
 void gp_program_free(gp_program *program);

@@ -19,7 +19,8 @@ gp_precompilation *gp_precompilation_new(gp_context *context) {
   return report;
 }
 
-static void add_row(gp_context *context, const gp_request *request, gp_digest shape, const gp_target *target, const gp_variant *variant) {
+static void add_row(gp_context *context, const gp_request *request, gp_digest shape,
+                    const gp_target *target, const gp_variant *variant) {
   gp_program program = {0};
   gp_binary binary = {0};
   gp_build(context, request, target, variant, &program, &binary);
@@ -41,9 +42,11 @@ void gp_precompile_request(gp_context *context, const gp_request *request, gp_di
   const gp_precompilation *report = context->precompilation;
   for (const gp_precompiled *row = report->first; row; row = row->next)
     if (gp_digest_equal(row->shape, shape)) return;
-  for (const gp_target *target = report->targets; target < report->targets + report->target_count; target++) {
+  for (const gp_target *target = report->targets; target < report->targets + report->target_count;
+       target++) {
     gp_variant variants[GP_MAX_VARIANTS];
     const int count = target->compiler->list_variants(request, target->arch, variants);
-    for (int k = 0; k < count && !gp_failed(context); k++) add_row(context, request, shape, target, &variants[k]);
+    for (int k = 0; k < count && !gp_failed(context); k++)
+      add_row(context, request, shape, target, &variants[k]);
   }
 }

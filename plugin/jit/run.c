@@ -73,12 +73,14 @@ static loaded *load(const gp_job *job, int variant) {
 
 static const gp_kernel *find_kernel(const gp_job *job, int variant) {
   gp_context *context = job->context;
-  if (!context->kernels && !(context->kernels = calloc(1, sizeof *context->kernels))) gp_fail_host_memory(context);
+  if (!context->kernels && !(context->kernels = calloc(1, sizeof *context->kernels)))
+    gp_fail_host_memory(context);
   struct gp_kernel_cache *cache = context->kernels;
   if (!cache || gp_failed(context)) return NULL;
 
   loaded **bucket = &cache->buckets[job->shape.low % BUCKETS], *entry = *bucket;
-  while (entry && !(gp_digest_equal(entry->shape, job->shape) && entry->variant == variant && entry->device == job->device))
+  while (entry && !(gp_digest_equal(entry->shape, job->shape) && entry->variant == variant &&
+                    entry->device == job->device))
     entry = entry->next;
   if (!entry) {
     if (!(entry = load(job, variant))) return NULL;
@@ -94,9 +96,12 @@ void gp_run(gp_context *context, const gp_request *request) {
   gp_device *device = context->call->device;
   if (!gp_device_ready(context, device)) return;
   uint64_t nearby[128];
-  gp_job job = {context, device, request, gp_request_shape(request), nearby, gp_request_bytes(request), find_kernel};
+  gp_job job = {
+      context,    device, request, gp_request_shape(request), nearby, gp_request_bytes(request),
+      find_kernel};
   if (context->precompilation) gp_precompile_request(context, request, job.shape);
-  if (job.argument_bytes > (int64_t)sizeof nearby) job.arguments = gp_temporary(context, (size_t)job.argument_bytes);
+  if (job.argument_bytes > (int64_t)sizeof nearby)
+    job.arguments = gp_temporary(context, (size_t)job.argument_bytes);
   if (gp_failed(context)) return;
   gp_request_pack(context, request, job.arguments);
   if (!gp_failed(context)) device->backend->run(&job);

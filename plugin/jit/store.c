@@ -28,14 +28,18 @@ static const char *variable(const char *name) {
 void gp_store_folder(const gp_settings *settings, gp_text *path) {
   const char *chosen = settings->cache_dir ? settings->cache_dir : variable("GPUPRIM_CACHE_DIR");
   const char *caches = variable("XDG_CACHE_HOME"), *home = variable("HOME");
-  if (chosen) gp_text_print(path, "%s", chosen);
-  else if (caches && *caches == '/') gp_text_print(path, "%s/gpuprim", caches);
-  else if (home) gp_text_print(path, "%s/.cache/gpuprim", home);
+  if (chosen)
+    gp_text_print(path, "%s", chosen);
+  else if (caches && *caches == '/')
+    gp_text_print(path, "%s/gpuprim", caches);
+  else if (home)
+    gp_text_print(path, "%s/.cache/gpuprim", home);
 }
 
 // The cache holds native code, so nobody else may be able to change it.
 static bool is_private(int file, struct stat *status) {
-  return fstat(file, status) == 0 && status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
+  return fstat(file, status) == 0 && status->st_uid == geteuid() &&
+         !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
 static void make_folders(char *path) {
@@ -61,7 +65,8 @@ static int open_folder(const gp_settings *settings, bool create) {
 
 static void name_entry(const gp_text *key, const char *ending, char name[NAME_BYTES]) {
   const gp_digest digest = gp_digest_of(key->data, key->length);
-  snprintf(name, NAME_BYTES, "%016llx%016llx%s", (unsigned long long)digest.high, (unsigned long long)digest.low, ending);
+  snprintf(name, NAME_BYTES, "%016llx%016llx%s", (unsigned long long)digest.high,
+           (unsigned long long)digest.low, ending);
 }
 
 bool gp_store_decode(const void *entry, size_t size, const gp_text *key, gp_binary *binary) {
@@ -93,8 +98,9 @@ bool gp_store_read(const gp_settings *settings, const gp_text *key, gp_binary *b
 
   struct stat status;
   gp_text entry = {0};
-  const bool found = is_private(file, &status) && S_ISREG(status.st_mode) && status.st_size < 1 << 30 &&
-                     gp_text_read(&entry, file) && gp_store_decode(entry.data, entry.length, key, binary);
+  const bool found = is_private(file, &status) && S_ISREG(status.st_mode) &&
+                     status.st_size < 1 << 30 && gp_text_read(&entry, file) &&
+                     gp_store_decode(entry.data, entry.length, key, binary);
   if (found) futimens(file, NULL); // the time of its last use
   close(file);
   gp_text_free(&entry);
@@ -117,13 +123,17 @@ static int64_t list_entries(DIR *folder, gp_text *entries) {
   for (const struct dirent *file; (file = readdir(folder));) {
     const char *name = file->d_name;
     struct stat status;
-    if (strspn(name, "0123456789abcdef") != NAME_DIGITS || fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    if (strspn(name, "0123456789abcdef") != NAME_DIGITS ||
+        fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+      continue;
     if (strcmp(name + NAME_DIGITS, suffix) == 0) {
-      listed_entry entry = {"", status.st_size, status.st_mtim.tv_sec * 1000000 + status.st_mtim.tv_nsec / 1000};
+      listed_entry entry = {"", status.st_size,
+                            status.st_mtim.tv_sec * 1000000 + status.st_mtim.tv_nsec / 1000};
       memcpy(entry.name, name, sizeof entry.name);
       gp_text_append(entries, &entry, sizeof entry);
       total += entry.bytes;
-    } else if (strncmp(name + NAME_DIGITS, ".partial", 8) == 0 && status.st_mtime + ABANDONED_AFTER_SECONDS < time(NULL)) {
+    } else if (strncmp(name + NAME_DIGITS, ".partial", 8) == 0 &&
+               status.st_mtime + ABANDONED_AFTER_SECONDS < time(NULL)) {
       unlinkat(dirfd(folder), name, 0);
     }
   }
@@ -142,7 +152,8 @@ static void evict(int file, int64_t limit) {
   listed_entry *list = (listed_entry *)entries.data;
   const size_t count = entries.length / sizeof *list;
   if (total > limit && count) qsort(list, count, sizeof *list, by_use);
-  for (size_t k = 0; k < count && total > limit; total -= list[k++].bytes) unlinkat(file, list[k].name, 0);
+  for (size_t k = 0; k < count && total > limit; total -= list[k++].bytes)
+    unlinkat(file, list[k].name, 0);
   gp_text_free(&entries);
   closedir(folder);
 }
@@ -172,7 +183,8 @@ void gp_store_write(const gp_settings *settings, const gp_text *key, const gp_bi
     encode(&entry, key, binary);
     const bool written = gp_text_write(&entry, file);
     gp_text_free(&entry);
-    if (close(file) != 0 || !written || renameat(folder, partial, folder, name) != 0) unlinkat(folder, partial, 0);
+    if (close(file) != 0 || !written || renameat(folder, partial, folder, name) != 0)
+      unlinkat(folder, partial, 0);
   }
   evict(folder, settings->cache_bytes);
 }

@@ -10,15 +10,19 @@ static const gp_form precedes_form = {"Precedes", "operators", "", 0, 0};
 static const gp_form reversed_form = {"Reversed", "operators", "r", 0, 0};
 static const gp_form by_first_form = {"ByFirst", "operators", "r", 0, 0};
 
-gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type, const gp_node *like) {
+gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type,
+                         const gp_node *like) {
   if (!out) {
     gp_node *fresh = gp_empty_like(context, type, like);
     return (gp_output){fresh, fresh};
   }
   if (like->count ? out->length < like->length : out->length != like->length)
-    gp_fail(context, GP_ARGUMENT, "out has %lld items, but the result has %s%lld; give one of that length, or a slice",
+    gp_fail(context, GP_ARGUMENT,
+            "out has %lld items, but the result has %s%lld; give one of that length, or a slice",
             (long long)out->length, like->count ? "up to " : "", (long long)like->length);
-  if (out->count && !like->count) gp_fail(context, GP_ARGUMENT, "out has a count, but the result has none; give out without first()");
+  if (out->count && !like->count)
+    gp_fail(context, GP_ARGUMENT,
+            "out has a count, but the result has none; give out without first()");
   if (out->length > like->length) out = gp_slice(context, out, 0, like->length);
   if (!out->count) out = gp_with_count(context, out, like->count);
   gp_shared_count(context, out, like);
@@ -29,12 +33,14 @@ gp_output gp_output_of(gp_context *context, gp_node *out, const gp_type *type, i
   return gp_output_like(context, out, type, &(gp_node){.length = length});
 }
 
-gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options, const gp_node *like, int64_t largest) {
+gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options,
+                            const gp_node *like, int64_t largest) {
   const gp_type *type = options->type ? options->type : out ? out->type : &gp_i64;
   const gp_type *const stages[] = {type, out ? out->type : type};
   for (int k = 0; k < 2; k++)
     if (!gp_is_integer(stages[k]) || !gp_holds(stages[k], gp_max(largest, 0)))
-      gp_fail(context, GP_ARGUMENT, "%s cannot hold positions up to %lld; use a wider integer type", stages[k]->name, (long long)largest);
+      gp_fail(context, GP_ARGUMENT, "%s cannot hold positions up to %lld; use a wider integer type",
+              stages[k]->name, (long long)largest);
   gp_output output = gp_output_like(context, out, type, like);
   output.sink = gp_write_as(context, output.sink, &gp_i64);
   return output;
@@ -58,15 +64,20 @@ gp_node *gp_settle(gp_context *context, gp_node *view) {
   gp_wait(context, count->device, false);
   const int64_t length = gp_load_integer(count->type, &item);
   if (length < 0 || length > view->length)
-    gp_fail(context, GP_ARGUMENT, "count %lld is out of range: it must be from 0 to the bound, %lld", (long long)length, (long long)view->length);
-  return gp_failed(context) ? gp_placeholder() : gp_slice(context, gp_with_count(context, view, NULL), 0, length);
+    gp_fail(context, GP_ARGUMENT,
+            "count %lld is out of range: it must be from 0 to the bound, %lld", (long long)length,
+            (long long)view->length);
+  return gp_failed(context) ? gp_placeholder()
+                            : gp_slice(context, gp_with_count(context, view, NULL), 0, length);
 }
 
 void gp_copy_items(gp_context *context, gp_node *from, gp_node *to) {
   const gp_node *over = from->count ? from : to;
   if (gp_is_buffer(from) && gp_is_buffer(to) && !over->count)
-    gp_transfer(context, context->call->device, GP_WITHIN, gp_address(to), gp_address(from), gp_bytes(from));
-  else GP_RUN(context, GP_COPY, over, .slots = {gp_give("in", from), gp_give("out", to)});
+    gp_transfer(context, context->call->device, GP_WITHIN, gp_address(to), gp_address(from),
+                gp_bytes(from));
+  else
+    GP_RUN(context, GP_COPY, over, .slots = {gp_give("in", from), gp_give("out", to)});
 }
 
 gp_node *gp_evaluate(gp_context *context, gp_node *view) {
@@ -80,13 +91,17 @@ void gp_for_each(gp_context *context, int64_t length, gp_node *op) {
 }
 
 gp_node *gp_equality(gp_context *context, const gp_options *options, const gp_type *type) {
-  return options->equal ? gp_comparison(context, options->equal, type) : GP_NODE(context, &equals_form, .type = &gp_bool);
+  return options->equal ? gp_comparison(context, options->equal, type)
+                        : GP_NODE(context, &equals_form, .type = &gp_bool);
 }
 
 gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_type *type) {
   if (!options->less && !gp_is_number(type))
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give less, or sort by a field", type->name);
-  gp_node *less = options->less ? gp_comparison(context, options->less, type) : GP_NODE(context, &precedes_form, .type = &gp_bool);
+    gp_fail(context, GP_ARGUMENT,
+            "items of type %s have no order of their own; give less, or sort by a field",
+            type->name);
+  gp_node *less = options->less ? gp_comparison(context, options->less, type)
+                                : GP_NODE(context, &precedes_form, .type = &gp_bool);
   return options->descending ? GP_NODE(context, &reversed_form, .children = {less}) : less;
 }
 

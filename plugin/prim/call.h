@@ -39,10 +39,13 @@ typedef struct gp_output {
 } gp_output;
 
 // For one item of `type` to each item of `like`: `out` if it is given, else a new buffer.
-gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type, const gp_node *like);
+gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type,
+                         const gp_node *like);
 gp_output gp_output_of(gp_context *context, gp_node *out, const gp_type *type, int64_t length);
-// The same for positions up to `largest`, in the option `type` or that of `out`. The sink takes i64.
-gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options, const gp_node *like, int64_t largest);
+// The same for positions up to `largest`, in the option `type` or that of `out`. The sink takes
+// i64.
+gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options,
+                            const gp_node *like, int64_t largest);
 
 // Gives two inputs their shared count, or fails if their lengths differ.
 void gp_match(gp_context *context, gp_node **a, gp_node **b);

@@ -12,13 +12,16 @@ typedef struct outputs {
 } outputs;
 
 // Without the option `count`, the counts go to the mailbox.
-static outputs start_outputs(gp_context *context, const gp_node *x, const gp_options *options, int count_count) {
+static outputs start_outputs(gp_context *context, const gp_node *x, const gp_options *options,
+                             int count_count) {
   outputs made = {.options = options, .bound = x->length, .count_count = count_count};
   gp_node *mailbox = options->count[0] ? NULL : gp_mailbox_buffer(context, &gp_i64, count_count);
   for (int k = 0; k < count_count; k++) {
-    gp_node *count = made.counts[k] = mailbox ? gp_slice(context, mailbox, k, 1) : options->count[k];
-    if (!gp_holds(count->type, x->length))
-      gp_fail(context, GP_ARGUMENT, "a count of type %s cannot hold %lld; use a wider one", count->type->name, (long long)x->length);
+    gp_node *count = made.counts[k] =
+        mailbox ? gp_slice(context, mailbox, k, 1) : options->count[k];
+    if (count && !gp_holds(count->type, x->length))
+      gp_fail(context, GP_ARGUMENT, "a count of type %s cannot hold %lld; use a wider one",
+              count->type->name, (long long)x->length);
   }
   return made;
 }
@@ -26,7 +29,8 @@ static outputs start_outputs(gp_context *context, const gp_node *x, const gp_opt
 static gp_node *add_output(gp_context *context, outputs *made, const gp_type *type) {
   gp_node *out = made->options->out[made->result_count];
   if (out && out->length < made->bound)
-    gp_fail(context, GP_ARGUMENT, "out has %lld items, but must be as long as the input, %lld", (long long)out->length, (long long)made->bound);
+    gp_fail(context, GP_ARGUMENT, "out has %lld items, but must be as long as the input, %lld",
+            (long long)out->length, (long long)made->bound);
   gp_node *result = out ? gp_with_count(context, out, NULL) : gp_empty(context, type, made->bound);
   if (result->length > made->bound) result = gp_slice(context, result, 0, made->bound);
   made->results[made->result_count] = result;
@@ -60,8 +64,9 @@ static gp_results finish_outputs(gp_context *context, const outputs *made) {
   gp_results results = {{0}};
   for (int k = 0; k < made->result_count; k++) {
     const int count = made->count_count > 1 ? k : 0;
-    results.views[k] = waits ? cut(context, made->results[k], lengths[count], !made->options->out[k])
-                             : gp_with_count(context, made->results[k], made->counts[count]);
+    results.views[k] = waits
+                           ? cut(context, made->results[k], lengths[count], !made->options->out[k])
+                           : gp_with_count(context, made->results[k], made->counts[count]);
   }
   return results;
 }
@@ -70,47 +75,61 @@ void gp_run_compaction(gp_context *context, const gp_compaction *work) {
   gp_node *counters[GP_MAX_RESULTS] = {0};
   for (int k = 0; k < work->parts; k++) counters[k] = gp_counter(context, work->counts[k]);
   GP_RUN(context, GP_COMPACT, work->in,
-         .slots = {gp_give("in", work->in), gp_give("equal", work->equal), gp_give("choose", work->predicates[0]),
-                   gp_give("choose_next", work->predicates[1]), gp_give("out0", work->sinks[0]), gp_give("out1", work->sinks[1]),
-                   gp_give("out2", work->sinks[2]), gp_give("count0", counters[0]), gp_give("count1", counters[1]),
+         .slots = {gp_give("in", work->in), gp_give("equal", work->equal),
+                   gp_give("choose", work->predicates[0]),
+                   gp_give("choose_next", work->predicates[1]), gp_give("out0", work->sinks[0]),
+                   gp_give("out1", work->sinks[1]), gp_give("out2", work->sinks[2]),
+                   gp_give("count0", counters[0]), gp_give("count1", counters[1]),
                    gp_give("count2", counters[2]), gp_fixed("parts", work->parts),
                    gp_fixed("predicates", !!work->predicates[0] + !!work->predicates[1])});
 }
 
 static gp_results compact(gp_context *context, gp_compaction work, const outputs *made) {
   for (int k = 0; k < work.parts; k++) work.counts[k] = made->counts[k];
-  check_outputs(context, made, (gp_uses){.inputs = {work.in, work.equal, work.predicates[0], work.predicates[1]}});
+  check_outputs(context, made,
+                (gp_uses){.inputs = {work.in, work.equal, work.predicates[0], work.predicates[1]}});
   gp_run_compaction(context, &work);
   return finish_outputs(context, made);
 }
 
-static gp_results divide(gp_context *context, gp_node *x, const gp_operator *first, const gp_operator *second, int parts, const gp_options *options) {
-  gp_compaction work = {.in = x, .parts = parts,
-                        .predicates = {gp_predicate(context, first, x->type), second ? gp_predicate(context, second, x->type) : NULL}};
+static gp_results divide(gp_context *context, gp_node *x, const gp_operator *first,
+                         const gp_operator *second, int parts, const gp_options *options) {
+  gp_compaction work = {.in = x,
+                        .parts = parts,
+                        .predicates = {gp_predicate(context, first, x->type),
+                                       second ? gp_predicate(context, second, x->type) : NULL}};
   outputs made = start_outputs(context, x, options, parts);
   for (int k = 0; k < parts; k++) work.sinks[k] = add_output(context, &made, x->type);
   return compact(context, work, &made);
 }
 
-gp_results gp_select(gp_context *context, gp_node *x, const gp_operator *predicate, const gp_options *options) {
+gp_results gp_select(gp_context *context, gp_node *x, const gp_operator *predicate,
+                     const gp_options *options) {
   return divide(context, x, predicate, NULL, 1, options);
 }
 
-gp_results gp_partition(gp_context *context, gp_node *x, const gp_operator *first, const gp_operator *second, const gp_options *options) {
+gp_results gp_partition(gp_context *context, gp_node *x, const gp_operator *first,
+                        const gp_operator *second, const gp_options *options) {
   return divide(context, x, first, second, second ? 3 : 2, options);
 }
 
-gp_results gp_select_flagged(gp_context *context, gp_node *x, gp_node *flags, const gp_options *options) {
+gp_results gp_select_flagged(gp_context *context, gp_node *x, gp_node *flags,
+                             const gp_options *options) {
   static const gp_form second_form = {"Member", "operators", "", 0, GP_HAS_CONSTANT};
-  if (!gp_is_number(flags->type)) gp_fail(context, GP_ARGUMENT, "flags must be booleans or numbers, not %s", flags->type->name);
+  if (!gp_is_number(flags->type))
+    gp_fail(context, GP_ARGUMENT, "flags must be booleans or numbers, not %s", flags->type->name);
   gp_node *flagged = gp_zip_pair(context, x, gp_read_as(context, flags, &gp_bool));
   outputs made = start_outputs(context, x, options, 1);
-  gp_node *sink = gp_zip_pair(context, add_output(context, &made, x->type), gp_discard(context, &gp_bool, x->length));
+  gp_node *sink = gp_zip_pair(context, add_output(context, &made, x->type),
+                              gp_discard(context, &gp_bool, x->length));
   gp_node *flag = GP_NODE(context, &second_form, .type = &gp_bool, .constant = x->type->size);
-  return compact(context, (gp_compaction){.in = flagged, .predicates = {flag}, .parts = 1, .sinks = {sink}}, &made);
+  return compact(context,
+                 (gp_compaction){.in = flagged, .predicates = {flag}, .parts = 1, .sinks = {sink}},
+                 &made);
 }
 
-gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values, const gp_options *options) {
+gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values,
+                     const gp_options *options) {
   gp_compaction work = {.in = keys, .equal = gp_equality(context, options, keys->type), .parts = 1};
   if (values) work.in = gp_zip_pair(context, keys, values);
   outputs made = start_outputs(context, keys, options, 1);
@@ -122,25 +141,30 @@ gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values, const 
   return compact(context, work, &made);
 }
 
-gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values, const gp_operator *op, const gp_options *options) {
+gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,
+                            const gp_operator *op, const gp_options *options) {
   gp_match(context, &keys, &values);
-  const gp_fold fold = gp_fold_of(context, values, op, options, options->out[1], GP_REDUCE_WIDTH, false);
+  const gp_fold fold =
+      gp_fold_of(context, values, op, options, options->out[1], GP_REDUCE_WIDTH, false);
   gp_node *equal = gp_equality(context, options, keys->type);
   outputs made = start_outputs(context, keys, options, 1);
   gp_node *keys_out = add_output(context, &made, keys->type);
   gp_node *totals = gp_fold_sink(context, &fold, add_output(context, &made, fold.type));
   check_outputs(context, &made, (gp_uses){.inputs = {keys, values, equal, fold.op}});
   GP_RUN(context, GP_REDUCE_RUNS, keys,
-         .slots = {GP_FOLD_SLOTS(fold), gp_give("keys", keys), gp_give("equal", equal), gp_give("keys_out", keys_out),
-                   gp_give("out", totals), gp_give("count", gp_counter(context, made.counts[0]))});
+         .slots = {GP_FOLD_SLOTS(fold), gp_give("keys", keys), gp_give("equal", equal),
+                   gp_give("keys_out", keys_out), gp_give("out", totals),
+                   gp_give("count", gp_counter(context, made.counts[0]))});
   return finish_outputs(context, &made);
 }
 
 gp_results gp_run_lengths(gp_context *context, gp_node *x, const gp_options *options) {
   const gp_node *out = options->out[1];
   if (out && gp_is_integer(out->type) && !gp_holds(out->type, x->length))
-    gp_fail(context, GP_ARGUMENT, "%s cannot hold a run of %lld; use a wider type for out", out->type->name, (long long)x->length);
+    gp_fail(context, GP_ARGUMENT, "%s cannot hold a run of %lld; use a wider type for out",
+            out->type->name, (long long)x->length);
   gp_options counting = *options;
   counting.type = &gp_i64;
-  return gp_reduce_by_key(context, x, gp_constant(context, &gp_i64, &(int64_t){1}, x->length), gp_named_operator(GP_SUM), &counting);
+  return gp_reduce_by_key(context, x, gp_constant(context, &gp_i64, &(int64_t){1}, x->length),
+                          gp_named_operator(GP_SUM), &counting);
 }

@@ -7,13 +7,15 @@ static const gp_form difference_form = {"Difference", "operators", "", 0, 0};
 
 void gp_upload(gp_context *context, gp_node *to, const void *items) {
   gp_node *buffer = gp_is_buffer(to) ? to : gp_empty(context, to->type, to->length);
-  gp_transfer(context, context->call->device, GP_UPLOAD, gp_address(buffer), items, gp_bytes(buffer));
+  gp_transfer(context, context->call->device, GP_UPLOAD, gp_address(buffer), items,
+              gp_bytes(buffer));
   if (buffer != to) gp_copy_items(context, buffer, to);
 }
 
 void gp_download(gp_context *context, gp_node *from, void *items) {
   gp_node *buffer = gp_is_buffer(from) ? from : gp_evaluate(context, from);
-  gp_transfer(context, context->call->device, GP_DOWNLOAD, items, gp_address(buffer), gp_bytes(buffer));
+  gp_transfer(context, context->call->device, GP_DOWNLOAD, items, gp_address(buffer),
+              gp_bytes(buffer));
   gp_wait(context, context->call->device, false);
 }
 
@@ -39,9 +41,12 @@ static gp_node *move(gp_context *context, gp_node *x, gp_device *target, gp_node
 
 gp_results gp_copy(gp_context *context, gp_node *x, const gp_options *options) {
   gp_node *out = options->out[0];
-  gp_device *target = out && out->device ? out->device : options->device ? options->device : context->call->device;
+  gp_device *target = out && out->device ? out->device
+                      : options->device  ? options->device
+                                         : context->call->device;
   if (options->device && options->device != target)
-    gp_fail(context, GP_ARGUMENT, "out is on %s, but device names %s; give only one", target->name, options->device->name);
+    gp_fail(context, GP_ARGUMENT, "out is on %s, but device names %s; give only one", target->name,
+            options->device->name);
   if (options->type) x = gp_read_as(context, x, options->type);
   if (x->device && x->device != target) return (gp_results){{move(context, x, target, out)}};
 
@@ -53,14 +58,18 @@ gp_results gp_copy(gp_context *context, gp_node *x, const gp_options *options) {
   return (gp_results){{output.result}};
 }
 
-gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options) {
+gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_operator *op,
+                                  const gp_options *options) {
   gp_node *out = options->out[0];
   const gp_type *type = options->type ? options->type : out ? out->type : x->type;
   x = gp_read_as(context, gp_counted_by(context, x, out), type);
   if (!op && !gp_is_number(type))
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no difference of their own; give an operator", type->name);
-  gp_node *combine = op ? gp_combiner(context, op, type, type, !options->type && !out) : GP_NODE(context, &difference_form, .type = type);
-  gp_node *differences = GP_NODE(context, &adjacent_form, .type = type, .children = {x, combine}, .length = x->length, .count = x->count);
+    gp_fail(context, GP_ARGUMENT,
+            "items of type %s have no difference of their own; give an operator", type->name);
+  gp_node *combine = op ? gp_combiner(context, op, type, type, !options->type && !out)
+                        : GP_NODE(context, &difference_form, .type = type);
+  gp_node *differences = GP_NODE(context, &adjacent_form, .type = type, .children = {x, combine},
+                                 .length = x->length, .count = x->count);
   return gp_copy(context, differences, &(gp_options){.out = {out}});
 }
 

@@ -5,7 +5,8 @@
 
 // The call's device is that of `x`; `out` and the option `device` may name another.
 gp_results gp_copy(gp_context *context, gp_node *x, const gp_options *options);
-gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options);
+gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_operator *op,
+                                  const gp_options *options);
 // Runs statements once for each item of `over`.
 void gp_each(gp_context *context, const gp_node *over, const gp_operator *op);
 

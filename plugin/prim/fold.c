@@ -6,7 +6,8 @@ static bool has_identity(const gp_operator *op) {
   return op->named == GP_SUM || op->named == GP_PRODUCT;
 }
 
-const gp_type *gp_fold_type(const gp_node *x, const gp_operator *op, const gp_options *options, const gp_node *out, gp_widening widening) {
+const gp_type *gp_fold_type(const gp_node *x, const gp_operator *op, const gp_options *options,
+                            const gp_node *out, gp_widening widening) {
   if (options->type) return options->type;
   if (out) return out->type;
   const gp_type *type = x->type;
@@ -18,21 +19,28 @@ const gp_type *gp_fold_type(const gp_node *x, const gp_operator *op, const gp_op
 
 static gp_node *number(gp_context *context, const gp_type *type, double value) {
   uint64_t item = 0;
-  if (type->kind == GP_FLOAT) gp_store_float(type, &item, value);
-  else gp_store_integer(type, &item, (int64_t)value);
+  if (type->kind == GP_FLOAT)
+    gp_store_float(type, &item, value);
+  else
+    gp_store_integer(type, &item, (int64_t)value);
   return gp_constant(context, type, &item, 1);
 }
 
-gp_fold gp_fold_of(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options, const gp_node *out,
-                   gp_widening widening, bool wants_identity) {
-  const gp_type *type = gp_fold_type(x, op, options, out, widening), *computed = gp_arithmetic(type);
+gp_fold gp_fold_of(gp_context *context, gp_node *x, const gp_operator *op,
+                   const gp_options *options, const gp_node *out, gp_widening widening,
+                   bool wants_identity) {
+  const gp_type *type = gp_fold_type(x, op, options, out, widening),
+                *computed = gp_arithmetic(type);
   gp_fold fold = {type, gp_read_as(context, gp_read_as(context, x, type), computed),
-                  gp_combiner(context, op, computed, computed, !options->type && !out), options->init, true};
+                  gp_combiner(context, op, computed, computed, !options->type && !out),
+                  options->init, true};
   if (gp_failed(context)) return gp_plain_fold(context, fold.in, fold.op);
-  if (fold.init && computed != type) fold.init = number(context, computed, gp_load_float(type, fold.init->words));
+  if (fold.init && computed != type)
+    fold.init = number(context, computed, gp_load_float(type, fold.init->words));
   if (fold.init) return fold;
   fold.has_init = wants_identity && has_identity(op);
-  fold.init = fold.has_init ? number(context, computed, op->named == GP_PRODUCT) : gp_constant(context, computed, NULL, 1);
+  fold.init = fold.has_init ? number(context, computed, op->named == GP_PRODUCT)
+                            : gp_constant(context, computed, NULL, 1);
   return fold;
 }
 

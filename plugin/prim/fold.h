@@ -14,13 +14,16 @@ typedef struct gp_fold {
 } gp_fold;
 
 #define GP_FOLD_SLOTS(fold)                                                                        \
-  gp_give("in", (fold).in), gp_give("op", (fold).op), gp_give("init", (fold).init), gp_number("has_init", (fold).has_init)
+  gp_give("in", (fold).in), gp_give("op", (fold).op), gp_give("init", (fold).init),                \
+      gp_number("has_init", (fold).has_init)
 
 // The type of the results, and so of the option `init`. `out` is where the totals go, or NULL.
-const gp_type *gp_fold_type(const gp_node *x, const gp_operator *op, const gp_options *options, const gp_node *out, gp_widening widening);
+const gp_type *gp_fold_type(const gp_node *x, const gp_operator *op, const gp_options *options,
+                            const gp_node *out, gp_widening widening);
 // With `wants_identity`, a sum or product that has no init gets 0 or 1.
-gp_fold gp_fold_of(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options, const gp_node *out,
-                   gp_widening widening, bool wants_identity);
+gp_fold gp_fold_of(gp_context *context, gp_node *x, const gp_operator *op,
+                   const gp_options *options, const gp_node *out, gp_widening widening,
+                   bool wants_identity);
 // With a library operator's node, and no init.
 gp_fold gp_plain_fold(gp_context *context, gp_node *in, gp_node *op);
 // Makes an output of the fold's type take what the engine computes.

@@ -19,27 +19,33 @@ static const gp_form check_edge_form = {"CheckEdge", "bins", "r", 0, GP_HAS_REPO
 void gp_run_histogram(gp_context *context, gp_node *x, gp_node *binning, gp_node *counts) {
   gp_zero(context, context->call->device, gp_address(counts), gp_bytes(counts));
   GP_RUN(context, GP_HISTOGRAM, x,
-         .slots = {gp_give("in", x), gp_give("binning", binning), gp_give("out", counts), gp_number("bins", counts->length)});
+         .slots = {gp_give("in", x), gp_give("binning", binning), gp_give("out", counts),
+                   gp_number("bins", counts->length)});
 }
 
 static gp_node *given_range(gp_context *context, const gp_type *type, const gp_bound range[2]) {
   const bool is_whole = range[0].is_whole && range[1].is_whole;
-  if (!isfinite(range[0].real) || !isfinite(range[1].real) || (is_whole ? range[0].whole >= range[1].whole : range[0].real >= range[1].real))
+  if (!isfinite(range[0].real) || !isfinite(range[1].real) ||
+      (is_whole ? range[0].whole >= range[1].whole : range[0].real >= range[1].real))
     gp_fail(context, GP_ARGUMENT, "range = { lo, hi } must be finite, with lo below hi");
   gp_parts parts = {.type = type};
   const bool is_exact = is_whole && type->kind != GP_FLOAT;
   for (size_t k = 0; k < 2; k++) {
-    if (is_exact) memcpy(parts.words + 2 * k, &range[k].whole, sizeof range[k].whole);
-    else memcpy(parts.words + k, &range[k].real, sizeof range[k].real);
+    if (is_exact)
+      memcpy(parts.words + 2 * k, &range[k].whole, sizeof range[k].whole);
+    else
+      memcpy(parts.words + k, &range[k].real, sizeof range[k].real);
   }
   return gp_node_new(context, is_exact ? &whole_range_form : &real_range_form, &parts);
 }
 
 static gp_node *data_range(gp_context *context, gp_node *x) {
   const gp_type *range = gp_pair(context, gp_arithmetic(x->type), gp_arithmetic(x->type));
-  const gp_fold fold = gp_plain_fold(context, gp_map(context, x, GP_NODE(context, &finite_range_form, .type = range)),
-                                     GP_NODE(context, &hull_form, .type = range));
-  return GP_NODE(context, &data_range_form, .type = x->type, .children = {gp_reduce_on_device(context, &fold)});
+  const gp_fold fold = gp_plain_fold(
+      context, gp_map(context, x, GP_NODE(context, &finite_range_form, .type = range)),
+      GP_NODE(context, &hull_form, .type = range));
+  return GP_NODE(context, &data_range_form, .type = x->type,
+                 .children = {gp_reduce_on_device(context, &fold)});
 }
 
 static gp_node *given_edges(gp_context *context, gp_node *edges) {
@@ -48,21 +54,27 @@ static gp_node *given_edges(gp_context *context, gp_node *edges) {
 }
 
 gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *options) {
-  gp_node *edges = options->edges ? gp_settle(context, options->edges) : NULL, *out = options->out[0];
+  gp_node *edges = options->edges ? gp_settle(context, options->edges) : NULL,
+          *out = options->out[0];
   const int64_t bins = edges ? edges->length - 1 : options->bins;
   if (!gp_is_number(x->type) || (edges && !gp_is_number(edges->type)))
-    gp_fail(context, GP_ARGUMENT, "items and edges must be numbers, not structs; pick a field first");
+    gp_fail(context, GP_ARGUMENT,
+            "items and edges must be numbers, not structs; pick a field first");
   if (edges && (options->bins || options->has_range))
     gp_fail(context, GP_ARGUMENT, "give either edges, or bins and range, but not both");
   if (bins < 1) gp_fail(context, GP_ARGUMENT, "give bins, at least 1, or edges, at least 2");
-  if (bins > MAX_BINS) gp_fail(context, GP_ARGUMENT, "%lld bins are past the limit of 2^28", (long long)bins);
+  if (bins > MAX_BINS)
+    gp_fail(context, GP_ARGUMENT, "%lld bins are past the limit of 2^28", (long long)bins);
   if (out && gp_is_integer(out->type) && !gp_holds(out->type, x->length))
-    gp_fail(context, GP_ARGUMENT, "%s cannot hold a count of %lld; use a wider type for out", out->type->name, (long long)x->length);
+    gp_fail(context, GP_ARGUMENT, "%s cannot hold a count of %lld; use a wider type for out",
+            out->type->name, (long long)x->length);
 
   const gp_output output = gp_output_of(context, out, &gp_i64, bins);
   if (out) gp_check_uses(context, &(gp_uses){{output.result}, {0}, {x, edges}});
   gp_node *counts = gp_is_buffer(output.sink) ? output.sink : gp_empty(context, &gp_i64, bins);
-  gp_node *binning = edges ? given_edges(context, edges) : options->has_range ? given_range(context, x->type, options->range) : data_range(context, x);
+  gp_node *binning = edges                ? given_edges(context, edges)
+                     : options->has_range ? given_range(context, x->type, options->range)
+                                          : data_range(context, x);
   gp_run_histogram(context, x, binning, counts);
   if (counts != output.sink) gp_copy_items(context, counts, output.sink);
   return (gp_results){{output.result}};

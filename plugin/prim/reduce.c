@@ -10,7 +10,8 @@ static const gp_form extreme_form = {"Extreme", "operators", "", 0, GP_HAS_CONST
 static const gp_form offset_if_form = {"OffsetIf", "operators", "r", 0, 0};
 
 static void run_reduce(gp_context *context, const gp_fold *fold, gp_node *out, bool signals) {
-  GP_RUN(context, GP_REDUCE, fold->in, signals, {GP_FOLD_SLOTS(*fold), gp_give("out", gp_fold_sink(context, fold, out))});
+  GP_RUN(context, GP_REDUCE, fold->in, signals,
+         {GP_FOLD_SLOTS(*fold), gp_give("out", gp_fold_sink(context, fold, out))});
 }
 
 gp_node *gp_reduce_on_device(gp_context *context, const gp_fold *fold) {
@@ -37,7 +38,8 @@ static void reduce_to_host(gp_context *context, const gp_fold *fold, gp_answer *
   device->mailbox->signal = GP_PENDING;
 }
 
-void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options, gp_answer *answer) {
+void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options,
+               gp_answer *answer) {
   gp_node *out = options->out[0];
   const gp_fold fold = gp_fold_of(context, x, op, options, out, GP_REDUCE_WIDTH, true);
   if (!out) {
@@ -49,26 +51,33 @@ void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_
   run_reduce(context, &fold, output.sink, false);
 }
 
-void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_options *options, gp_answer *answer) {
+void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_options *options,
+                    gp_answer *answer) {
   if (!gp_is_number(x->type))
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; pick a field first", x->type->name);
+    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; pick a field first",
+            x->type->name);
   gp_node *placed = gp_zip_pair(context, x, gp_offsets_of(context, x));
-  const gp_fold fold = gp_plain_fold(context, placed, GP_NODE(context, &extreme_form, .type = placed->type, .constant = largest));
+  const gp_fold fold = gp_plain_fold(
+      context, placed, GP_NODE(context, &extreme_form, .type = placed->type, .constant = largest));
   reduce_to_host(context, &fold, answer);
   if (!answer->type) return;
-  answer->position = options->base + gp_load_integer(&gp_i64, answer->item + placed->type->fields[1].offset);
+  answer->position =
+      options->base + gp_load_integer(&gp_i64, answer->item + placed->type->fields[1].offset);
   answer->type = x->type;
 }
 
 // Stretches grow eightfold, so an early find is quick and a late one costs few waits.
-void gp_find(gp_context *context, gp_node *x, const gp_operator *predicate, const gp_options *options, gp_answer *answer) {
+void gp_find(gp_context *context, gp_node *x, const gp_operator *predicate,
+             const gp_options *options, gp_answer *answer) {
   x = gp_settle(context, x);
-  gp_node *test = GP_NODE(context, &offset_if_form, .type = &gp_i64, .children = {gp_predicate(context, predicate, x->type)});
+  gp_node *test = GP_NODE(context, &offset_if_form, .type = &gp_i64,
+                          .children = {gp_predicate(context, predicate, x->type)});
   gp_node *offsets = gp_map(context, x, test);
   gp_node *least = gp_combiner(context, gp_named_operator(GP_MIN), &gp_i64, &gp_i64, false);
   int64_t found = INT64_MAX, first = 0, stretch = 1 << 20;
   do {
-    const gp_fold fold = gp_plain_fold(context, gp_slice(context, offsets, first, gp_min(stretch, x->length - first)), least);
+    const gp_fold fold = gp_plain_fold(
+        context, gp_slice(context, offsets, first, gp_min(stretch, x->length - first)), least);
     reduce_to_host(context, &fold, answer);
     if (answer->type) found = gp_load_integer(&gp_i64, answer->item);
     first += stretch;

@@ -4,34 +4,48 @@ static const gp_form bound_form = {"Bound", "search", "rrr", 1, GP_HAS_CONSTANT}
 
 static void check_same_type(gp_context *context, const gp_node *a, const gp_node *b) {
   if (!gp_same_type(a->type, b->type))
-    gp_fail(context, GP_ARGUMENT, "the types %s and %s must be the same; convert one with map or copy", a->type->name, b->type->name);
+    gp_fail(context, GP_ARGUMENT,
+            "the types %s and %s must be the same; convert one with map or copy", a->type->name,
+            b->type->name);
 }
 
-gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2], const gp_options *options) {
+gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
+                    const gp_options *options) {
   const bool has_values = values[0];
   check_same_type(context, keys[0], keys[1]);
   if (has_values) check_same_type(context, values[0], values[1]);
   gp_node *less = gp_ordering(context, options, keys[0]->type), *sides[2];
-  for (int k = 0; k < 2; k++) sides[k] = gp_settle(context, has_values ? gp_zip_pair(context, keys[k], values[k]) : keys[k]);
+  for (int k = 0; k < 2; k++)
+    sides[k] = gp_settle(context, has_values ? gp_zip_pair(context, keys[k], values[k]) : keys[k]);
 
   const int64_t length = sides[0]->length + sides[1]->length;
   const gp_output merged = gp_output_of(context, options->out[0], keys[0]->type, length);
-  const gp_output moved = has_values ? gp_output_of(context, options->out[1], values[0]->type, length) : (gp_output){0};
-  if (options->out[0]) gp_check_uses(context, &(gp_uses){{merged.result, moved.result}, {0}, {sides[0], sides[1], less}});
+  const gp_output moved =
+      has_values ? gp_output_of(context, options->out[1], values[0]->type, length) : (gp_output){0};
+  if (options->out[0])
+    gp_check_uses(context,
+                  &(gp_uses){{merged.result, moved.result}, {0}, {sides[0], sides[1], less}});
   GP_RUN(context, GP_MERGE, merged.result,
-         .slots = {gp_give("in", sides[0]), gp_give("later", sides[1]), gp_number("in_count", sides[0]->length),
-                   gp_give("out", has_values ? gp_zip_pair(context, merged.sink, moved.sink) : merged.sink),
-                   gp_give("less", has_values ? gp_by_first(context, less) : less), gp_fixed("sorting", false)});
+         .slots = {gp_give("in", sides[0]), gp_give("later", sides[1]),
+                   gp_number("in_count", sides[0]->length),
+                   gp_give("out", has_values ? gp_zip_pair(context, merged.sink, moved.sink)
+                                             : merged.sink),
+                   gp_give("less", has_values ? gp_by_first(context, less) : less),
+                   gp_fixed("sorting", false)});
   return (gp_results){{merged.result, moved.result}};
 }
 
-gp_results gp_search(gp_context *context, gp_node *sorted, gp_node *needles, bool upper, const gp_options *options) {
-  if (options->less || !gp_is_number(sorted->type) || !gp_is_number(needles->type)) check_same_type(context, sorted, needles);
+gp_results gp_search(gp_context *context, gp_node *sorted, gp_node *needles, bool upper,
+                     const gp_options *options) {
+  if (options->less || !gp_is_number(sorted->type) || !gp_is_number(needles->type))
+    check_same_type(context, sorted, needles);
   gp_node *out = options->out[0], *less = gp_ordering(context, options, sorted->type);
   needles = gp_counted_by(context, needles, out);
-  const gp_output output = gp_positions_like(context, out, options, needles, sorted->length + options->base);
+  const gp_output output =
+      gp_positions_like(context, out, options, needles, sorted->length + options->base);
   if (out) gp_check_uses(context, &(gp_uses){{output.result}, {0}, {sorted, needles, less}});
-  gp_node *bound = GP_NODE(context, &bound_form, .type = &gp_i64, .children = {sorted, gp_length_of(context, sorted), less},
+  gp_node *bound = GP_NODE(context, &bound_form, .type = &gp_i64,
+                           .children = {sorted, gp_length_of(context, sorted), less},
                            .words = {(uint64_t)options->base}, .constant = upper);
   gp_copy_items(context, gp_map(context, needles, bound), output.sink);
   return (gp_results){{output.result}};

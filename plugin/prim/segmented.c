@@ -22,39 +22,50 @@ typedef struct segments {
 
 static gp_node *settle_offsets(gp_context *context, gp_node *offsets) {
   offsets = gp_settle(context, offsets);
-  if (!gp_is_integer(offsets->type)) gp_fail(context, GP_ARGUMENT, "offsets must be integers, not %s", offsets->type->name);
-  if (offsets->length == 0) gp_fail(context, GP_ARGUMENT, "offsets are empty; even with no segments they hold the end, as in { 0 }");
+  if (!gp_is_integer(offsets->type))
+    gp_fail(context, GP_ARGUMENT, "offsets must be integers, not %s", offsets->type->name);
+  if (offsets->length == 0)
+    gp_fail(context, GP_ARGUMENT,
+            "offsets are empty; even with no segments they hold the end, as in { 0 }");
   return offsets;
 }
 
 // Queues the check, after which no kernel trusts an offset that failed it.
 static segments check_segments(gp_context *context, const gp_node *x, gp_node *offsets) {
   const gp_type *extent_type = gp_pair(context, &gp_i64, &gp_i64);
-  gp_node *checked = GP_NODE(context, &checked_offsets_form, .type = extent_type,
-                             .children = {offsets, gp_length_of(context, x)}, .length = offsets->length);
-  const gp_fold fold = gp_plain_fold(context, checked, GP_NODE(context, &join_form, .type = extent_type));
+  gp_node *checked =
+      GP_NODE(context, &checked_offsets_form, .type = extent_type,
+              .children = {offsets, gp_length_of(context, x)}, .length = offsets->length);
+  const gp_fold fold =
+      gp_plain_fold(context, checked, GP_NODE(context, &join_form, .type = extent_type));
   gp_node *extent = gp_reduce_on_device(context, &fold);
   const int64_t count = gp_max(offsets->length - 1, 0);
-  return (segments){GP_NODE(context, &segments_form, .children = {offsets, extent}, .words = {(uint64_t)count}), extent, count};
+  return (segments){
+      GP_NODE(context, &segments_form, .children = {offsets, extent}, .words = {(uint64_t)count}),
+      extent, count};
 }
 
-gp_results gp_segmented_reduce(gp_context *context, gp_node *x, gp_node *offsets, const gp_operator *op, const gp_options *options) {
+gp_results gp_segmented_reduce(gp_context *context, gp_node *x, gp_node *offsets,
+                               const gp_operator *op, const gp_options *options) {
   offsets = settle_offsets(context, offsets);
   gp_node *out = options->out[0];
   const gp_fold fold = gp_fold_of(context, x, op, options, out, GP_REDUCE_WIDTH, true);
   const gp_output output = gp_output_of(context, out, fold.type, offsets->length - 1);
   if (out) gp_check_uses(context, &(gp_uses){{output.result}, {0}, {x, offsets, fold.op}});
   GP_RUN(context, GP_SEGMENTED_REDUCE, x,
-         .slots = {GP_FOLD_SLOTS(fold), gp_give("segments", check_segments(context, x, offsets).node),
+         .slots = {GP_FOLD_SLOTS(fold),
+                   gp_give("segments", check_segments(context, x, offsets).node),
                    gp_give("out", gp_fold_sink(context, &fold, output.sink))});
   return (gp_results){{output.result}};
 }
 
-gp_results gp_segmented_scan(gp_context *context, gp_node *x, gp_node *offsets, const gp_operator *op, const gp_options *options) {
+gp_results gp_segmented_scan(gp_context *context, gp_node *x, gp_node *offsets,
+                             const gp_operator *op, const gp_options *options) {
   offsets = settle_offsets(context, offsets);
   const gp_fold fold = gp_scan_fold(context, x, op, options);
   const gp_output output = gp_output_like(context, options->out[0], fold.type, fold.in);
-  if (options->out[0]) gp_check_uses(context, &(gp_uses){{output.result}, {fold.in}, {offsets, fold.op}});
+  if (options->out[0])
+    gp_check_uses(context, &(gp_uses){{output.result}, {fold.in}, {offsets, fold.op}});
 
   const segments cut = check_segments(context, fold.in, offsets);
   gp_node *marks = gp_empty(context, &gp_u32, gp_divide_up(x->length, 32));
@@ -69,26 +80,35 @@ gp_results gp_segmented_scan(gp_context *context, gp_node *x, gp_node *offsets, 
 }
 
 // Sorts all the keys, and then their segments' numbers, stably. No length of segment is slow.
-gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets, const gp_options *options) {
+gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets,
+                             const gp_options *options) {
   offsets = settle_offsets(context, offsets);
   gp_node *values = options->values;
   x = gp_counted_by(context, x, options->out[0]);
   if (values) gp_match(context, &x, &values);
-  gp_node *keys = gp_sort_keys(context, &x, options), *less = gp_sort_comparison(context, keys, options);
+  gp_node *keys = gp_sort_keys(context, &x, options),
+          *less = gp_sort_comparison(context, keys, options);
   const gp_output sorted = gp_output_like(context, options->out[0], x->type, x);
-  const gp_output moved = values ? gp_output_like(context, options->out[1], values->type, x) : (gp_output){0};
-  if (options->out[0]) gp_check_uses(context, &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less, offsets}});
+  const gp_output moved =
+      values ? gp_output_like(context, options->out[1], values->type, x) : (gp_output){0};
+  if (options->out[0])
+    gp_check_uses(
+        context,
+        &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less, offsets}});
 
   const segments cut = check_segments(context, x, offsets);
   gp_node *order = gp_sorted_offsets(context, keys, less, options);
   const gp_type *number_type = gp_holds(&gp_u32, offsets->length) ? &gp_u32 : &gp_u64;
-  gp_node *number_of = GP_NODE(context, &segment_number_form, .type = number_type, .children = {cut.node});
+  gp_node *number_of =
+      GP_NODE(context, &segment_number_form, .type = number_type, .children = {cut.node});
   gp_node *numbers = gp_evaluate(context, gp_map(context, gp_offsets_of(context, x), number_of));
   const int bits = 64 - __builtin_clzll((uint64_t)offsets->length | 1);
-  gp_run_sort(context, (gp_sorting){gp_gather(context, numbers, order, 0), NULL, order, order, NULL},
+  gp_run_sort(context,
+              (gp_sorting){gp_gather(context, numbers, order, 0), NULL, order, order, NULL},
               &(gp_options){.has_bits = true, .bits = {0, bits}});
 
-  order = gp_map(context, order, GP_NODE(context, &moved_within_form, .type = &gp_i64, .children = {cut.extent}));
+  order = gp_map(context, order,
+                 GP_NODE(context, &moved_within_form, .type = &gp_i64, .children = {cut.extent}));
   gp_permute(context, order, (gp_node *[]){x, values}, (gp_node *[]){sorted.sink, moved.sink});
   return (gp_results){{sorted.result, moved.result}};
 }

@@ -15,17 +15,21 @@ gp_node *gp_sort_comparison(gp_context *context, const gp_node *keys, const gp_o
   if (options->has_bits) {
     const int64_t low = options->bits[0], high = options->bits[1], width = 8 * keys->type->size;
     if (options->less || !gp_is_integer(keys->type))
-      gp_fail(context, GP_ARGUMENT, "bits applies to integer keys, without less; these are %s", keys->type->name);
+      gp_fail(context, GP_ARGUMENT, "bits applies to integer keys, without less; these are %s",
+              keys->type->name);
     if (low < 0 || high < low || high > width)
-      gp_fail(context, GP_ARGUMENT, "bits = { %lld, %lld } must have 0 <= lo <= hi <= %lld", (long long)low, (long long)high, (long long)width);
+      gp_fail(context, GP_ARGUMENT, "bits = { %lld, %lld } must have 0 <= lo <= hi <= %lld",
+              (long long)low, (long long)high, (long long)width);
   }
   if (!options->less && !gp_is_number(keys->type))
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by or less", keys->type->name);
+    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by or less",
+            keys->type->name);
   return options->less ? gp_ordering(context, options, keys->type) : NULL;
 }
 
 // The engines sort into a buffer: the sink, if it is one and holds no other input.
-static gp_node *home_for(gp_context *context, const gp_node *in, gp_node *sink, const gp_node *other) {
+static gp_node *home_for(gp_context *context, const gp_node *in, gp_node *sink,
+                         const gp_node *other) {
   const bool serves = sink && gp_is_buffer(sink) && !(other && gp_overlaps(context, sink, other));
   return serves ? sink : gp_empty_like(context, in->type, in);
 }
@@ -43,23 +47,30 @@ static gp_node *as_buffer(gp_context *context, gp_node *in, gp_node *home) {
 
 static void radix_sort(gp_context *context, gp_sorting work, const gp_options *options) {
   gp_node *keys_home = home_for(context, work.keys, work.keys_sink, work.values);
-  gp_node *values_home = work.values ? home_for(context, work.values, work.values_sink, work.keys) : keys_home;
+  gp_node *values_home =
+      work.values ? home_for(context, work.values, work.values_sink, work.keys) : keys_home;
   gp_node *keys = as_buffer(context, work.keys, keys_home);
   gp_node *values = work.values ? as_buffer(context, work.values, values_home) : keys;
-  const bool in_place = gp_address(keys) == gp_address(keys_home) || gp_address(values) == gp_address(values_home);
-  GP_RUN(context, GP_RADIX_SORT, keys,
-         .slots = {gp_give("keys", keys), gp_give("keys_out", keys_home), gp_give("values", values),
-                   gp_give("values_out", values_home), gp_fixed("has_values", work.values != NULL),
-                   gp_number("low_bit", options->has_bits ? options->bits[0] : 0),
-                   gp_number("high_bit", options->has_bits ? options->bits[1] : 8 * keys->type->size),
-                   gp_number("descending", options->descending), gp_number("in_place", in_place)});
+  const bool keys_stay = gp_address(keys) == gp_address(keys_home),
+             values_stay = gp_address(values) == gp_address(values_home);
+  GP_RUN(
+      context, GP_RADIX_SORT, keys,
+      .slots = {gp_give("keys", keys), gp_give("keys_out", keys_home), gp_give("values", values),
+                gp_give("values_out", values_home), gp_fixed("has_values", work.values != NULL),
+                gp_number("low_bit", options->has_bits ? options->bits[0] : 0),
+                gp_number("high_bit", options->has_bits ? options->bits[1] : 8 * keys->type->size),
+                gp_number("descending", options->descending),
+                gp_number("in_place", keys_stay || values_stay),
+                gp_number("all_in_place", keys_stay && values_stay)});
   deliver(context, keys_home, work.keys_sink);
   deliver(context, values_home, work.values_sink);
 }
 
 static void merge_sort(gp_context *context, gp_node *in, gp_node *less, gp_node *sink) {
   gp_node *home = home_for(context, in, sink, NULL);
-  GP_RUN(context, GP_MERGE_SORT, in, .slots = {gp_give("in", in), gp_give("out", home), gp_give("less", less), gp_fixed("sorting", true)});
+  GP_RUN(context, GP_MERGE_SORT, in,
+         .slots = {gp_give("in", in), gp_give("out", home), gp_give("less", less),
+                   gp_fixed("sorting", true)});
   deliver(context, home, sink);
 }
 
@@ -69,33 +80,43 @@ static gp_node *or_discard(gp_context *context, gp_node *sink, const gp_node *li
 
 static bool is_large(const gp_node *view) { return view && view->type->size > LARGEST_MOVED_ITEM; }
 
-gp_node *gp_sorted_offsets(gp_context *context, gp_node *keys, gp_node *less, const gp_options *options) {
+gp_node *gp_sorted_offsets(gp_context *context, gp_node *keys, gp_node *less,
+                           const gp_options *options) {
   gp_node *order = gp_empty_like(context, &gp_i64, keys), *offsets = gp_offsets_of(context, keys);
-  if (is_large(keys)) merge_sort(context, offsets, GP_NODE(context, &by_key_at_form, .children = {less, keys}), order);
-  else gp_run_sort(context, (gp_sorting){keys, NULL, offsets, order, less}, options);
+  if (is_large(keys))
+    merge_sort(context, offsets, GP_NODE(context, &by_key_at_form, .children = {less, keys}),
+               order);
+  else
+    gp_run_sort(context, (gp_sorting){keys, NULL, offsets, order, less}, options);
   return order;
 }
 
-void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2], gp_node *const sinks[2]) {
+void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2],
+                gp_node *const sinks[2]) {
   gp_node *moved[2] = {0};
   for (int k = 0; k < 2; k++) {
     if (!sinks[k]) continue;
     moved[k] = gp_gather(context, views[k], order, 0);
     for (int sink = 0; sink < 2; sink++)
-      if (sinks[sink] && gp_overlaps(context, sinks[sink], moved[k])) moved[k] = gp_evaluate(context, moved[k]);
+      if (sinks[sink] && gp_overlaps(context, sinks[sink], moved[k]))
+        moved[k] = gp_evaluate(context, moved[k]);
   }
   for (int k = 0; k < 2; k++) deliver(context, moved[k], sinks[k]);
 }
 
 void gp_run_sort(gp_context *context, gp_sorting work, const gp_options *options) {
   if (is_large(work.keys) || is_large(work.values))
-    gp_permute(context, gp_sorted_offsets(context, work.keys, work.less, options), (gp_node *[]){work.keys, work.values},
+    gp_permute(context, gp_sorted_offsets(context, work.keys, work.less, options),
+               (gp_node *[]){work.keys, work.values},
                (gp_node *[]){work.keys_sink, work.values_sink});
-  else if (!work.less) radix_sort(context, work, options);
-  else if (!work.values) merge_sort(context, work.keys, work.less, work.keys_sink);
+  else if (!work.less)
+    radix_sort(context, work, options);
+  else if (!work.values)
+    merge_sort(context, work.keys, work.less, work.keys_sink);
   else
-    merge_sort(context, gp_zip_pair(context, work.keys, work.values), gp_by_first(context, work.less),
-               gp_zip_pair(context, or_discard(context, work.keys_sink, work.keys), work.values_sink));
+    merge_sort(
+        context, gp_zip_pair(context, work.keys, work.values), gp_by_first(context, work.less),
+        gp_zip_pair(context, or_discard(context, work.keys_sink, work.keys), work.values_sink));
 }
 
 gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_options *options) {
@@ -105,8 +126,11 @@ gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_op
   if (values) gp_match(context, &x, &values);
   gp_node *less = gp_sort_comparison(context, keys, options);
   const gp_output sorted = gp_output_like(context, options->out[0], x->type, x);
-  const gp_output moved = values ? gp_output_like(context, options->out[1], values->type, values) : (gp_output){0};
-  if (options->out[0]) gp_check_uses(context, &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less}});
+  const gp_output moved =
+      values ? gp_output_like(context, options->out[1], values->type, values) : (gp_output){0};
+  if (options->out[0])
+    gp_check_uses(context,
+                  &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less}});
 
   gp_sorting work = {keys, sorted.sink, values, moved.sink, less};
   if (options->by)
@@ -118,10 +142,16 @@ gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_op
 
 gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options) {
   x = gp_counted_by(context, x, options->out[0]);
-  gp_node *keys = gp_sort_keys(context, &x, options), *less = gp_sort_comparison(context, keys, options);
-  const gp_output output = gp_positions_like(context, options->out[0], options, keys, keys->length - 1 + options->base);
+  gp_node *keys = gp_sort_keys(context, &x, options),
+          *less = gp_sort_comparison(context, keys, options);
+  const gp_output output =
+      gp_positions_like(context, options->out[0], options, keys, keys->length - 1 + options->base);
   if (options->out[0]) gp_check_uses(context, &(gp_uses){{output.result}, {keys}, {less}});
-  gp_node *positions = gp_range(context, output.result->type, (uint64_t)options->base, 1, keys->length);
-  gp_run_sort(context, (gp_sorting){keys, NULL, gp_with_count(context, positions, keys->count), output.result, less}, options);
+  gp_node *positions =
+      gp_range(context, output.result->type, (uint64_t)options->base, 1, keys->length);
+  gp_run_sort(
+      context,
+      (gp_sorting){keys, NULL, gp_with_count(context, positions, keys->count), output.result, less},
+      options);
   return (gp_results){{output.result}};
 }

@@ -20,6 +20,8 @@ typedef struct gp_sorting {
 
 void gp_run_sort(gp_context *context, gp_sorting work, const gp_options *options);
 // A new buffer of the offsets at which the keys stand, in sorted order.
-gp_node *gp_sorted_offsets(gp_context *context, gp_node *keys, gp_node *less, const gp_options *options);
+gp_node *gp_sorted_offsets(gp_context *context, gp_node *keys, gp_node *less,
+                           const gp_options *options);
 // Writes `views[k]`, taken in `order`, to each `sinks[k]` that is not NULL. They may overlap.
-void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2], gp_node *const sinks[2]);
+void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2],
+                gp_node *const sinks[2]);

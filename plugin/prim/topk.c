@@ -23,13 +23,18 @@ static gp_node *find_threshold(gp_context *context, gp_node *keys, int64_t k, ui
 
   for (int digit = 0; digit < digits; digit++) {
     const int high = width - digit * DIGIT_BITS, shift = (int)gp_max(high - DIGIT_BITS, 0);
-    gp_node *known = gp_slice(context, steps, digit, 1), *counts = gp_slice(context, all_counts, 0, 1 << (high - shift));
+    gp_node *known = gp_slice(context, steps, digit, 1),
+            *counts = gp_slice(context, all_counts, 0, 1 << (high - shift));
     const uint64_t known_mask = digit ? UINT64_MAX << high : 0;
-    gp_run_histogram(context, keys, GP_NODE(context, &next_digit_form, .children = {known}, .words = {flip, known_mask, (uint64_t)shift}), counts);
+    gp_run_histogram(context, keys,
+                     GP_NODE(context, &next_digit_form, .children = {known},
+                             .words = {flip, known_mask, (uint64_t)shift}),
+                     counts);
     const gp_fold running = gp_plain_fold(context, counts, sum);
     gp_run_scan(context, &running, NULL, false, counts);
     gp_for_each(context, counts->length,
-                GP_NODE(context, &add_digit_form, .children = {known, counts, gp_slice(context, steps, digit + 1, 1)},
+                GP_NODE(context, &add_digit_form,
+                        .children = {known, counts, gp_slice(context, steps, digit + 1, 1)},
                         .words = {(uint64_t)k, (uint64_t)shift}));
   }
   return gp_slice(context, steps, digits, 1);
@@ -42,14 +47,19 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, int64_t k, bool
   gp_node *best_keys = gp_empty(context, keys->type, k), *offsets = gp_empty(context, &gp_i64, k);
   gp_node *best = gp_zip_pair(context, best_keys, offsets), *counts = gp_empty(context, &gp_i64, 2);
 
-  gp_compaction work = {.in = gp_zip_pair(context, keys, gp_offsets_of(context, keys)), .parts = 2,
-                        .sinks = {best, GP_NODE(context, &ties_form, .type = best->type, .children = {best, threshold}, .words = {(uint64_t)k})}};
+  gp_compaction work = {
+      .in = gp_zip_pair(context, keys, gp_offsets_of(context, keys)),
+      .parts = 2,
+      .sinks = {best, GP_NODE(context, &ties_form, .type = best->type,
+                              .children = {best, threshold}, .words = {(uint64_t)k})}};
   for (int tie = 0; tie < 2; tie++) {
-    work.predicates[tie] = GP_NODE(context, &reaches_form, .children = {threshold}, .words = {flip}, .constant = tie);
+    work.predicates[tie] =
+        GP_NODE(context, &reaches_form, .children = {threshold}, .words = {flip}, .constant = tie);
     work.counts[tie] = gp_slice(context, counts, tie, 1);
   }
   gp_run_compaction(context, &work);
-  gp_run_sort(context, (gp_sorting){best_keys, best_keys, offsets, offsets, NULL}, &(gp_options){.descending = !smallest});
+  gp_run_sort(context, (gp_sorting){best_keys, best_keys, offsets, offsets, NULL},
+              &(gp_options){.descending = !smallest});
   return offsets;
 }
 
@@ -57,13 +67,16 @@ gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options 
   gp_node *keys = gp_settle(context, gp_sort_keys(context, &x, options));
   x = options->by ? gp_settle(context, x) : keys;
   if (!gp_is_number(keys->type)) {
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by", keys->type->name);
+    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by",
+            keys->type->name);
     return (gp_results){{0}};
   }
   k = gp_min(k, x->length);
   const gp_output items = gp_output_of(context, options->out[0], x->type, k);
-  const gp_output positions = gp_positions_like(context, options->out[1], options, items.result, x->length - 1 + options->base);
-  if (options->out[0]) gp_check_uses(context, &(gp_uses){{items.result, positions.result}, {0}, {x, keys}});
+  const gp_output positions = gp_positions_like(context, options->out[1], options, items.result,
+                                                x->length - 1 + options->base);
+  if (options->out[0])
+    gp_check_uses(context, &(gp_uses){{items.result, positions.result}, {0}, {x, keys}});
 
   gp_node *offsets = best_offsets(context, keys, k, options->smallest);
   gp_copy_items(context, gp_gather(context, x, offsets, 0), items.sink);
