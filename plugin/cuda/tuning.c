@@ -22,7 +22,7 @@ static const tuning
   radix_block    = {512,    64,   0,        1,          1,     0},
   radix_small    = {256,    64,   0,        1,          2,     16},
   radix_narrow   = {512,    96,   0,        1,          2,     2},
-  radix_wide     = {512,    320,  0,        1,          1,     4},
+  radix_wide     = {512,    256,  0,        1,          1,     4},
   merging        = {256,    68,   0,        1,          4,     0};
 // clang-format on
 

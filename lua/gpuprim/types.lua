@@ -1,0 +1,166 @@
+---@meta
+-- luacheck: no max comment line length
+-- The interface, for editors and type checkers. docs/reference.md has the rules in full.
+
+---@class gpuprim.Field
+---@field [1] string name
+---@field [2] gpuprim.Type
+---@field [3] integer? length of an array
+---@field offset integer
+
+---@class gpuprim.Type
+---@field name string
+---@field size integer
+---@field align integer
+---@field fields gpuprim.Field[]? of a struct
+---@overload fun(value: any): gpuprim.Value
+
+---@class gpuprim.Value
+---@field type gpuprim.Type
+---@field value any
+
+---@class gpuprim.Device
+---@field name string
+---@field kind "cuda"|"cpu"
+---@field model string
+---@field arch string
+---@field memory integer bytes
+
+---@alias gpuprim.TypeName gpuprim.Type|string
+---@alias gpuprim.DeviceName gpuprim.Device|string
+---A name, C++ source, or `{ source, helper..., parameter = value... }`.
+---@alias gpuprim.Operator string|table
+---@alias gpuprim.List gpuprim.View|any[]
+
+---Each call takes some of these.
+---@class gpuprim.Options
+---@field out? gpuprim.View|gpuprim.View[] where the results go
+---@field count? gpuprim.View|gpuprim.View[] one-item integer buffers that take the lengths
+---@field type? gpuprim.TypeName
+---@field device? gpuprim.DeviceName
+---@field init? any
+---@field exclusive? boolean
+---@field descending? boolean
+---@field smallest? boolean
+---@field by? string|gpuprim.View
+---@field less? gpuprim.Operator
+---@field equal? gpuprim.Operator
+---@field bits? integer[]
+---@field values? gpuprim.View
+---@field base? 0|1
+---@field bins? integer
+---@field range? number[]
+---@field edges? gpuprim.List
+
+---@class gpuprim.Settings
+---@field cache_dir? string|false
+---@field cache_bytes? integer
+---@field compile? boolean
+---@field threads? integer
+---@field memory_limit? integer|false
+---@field auto_collect? boolean
+
+---@class gpuprim.Stats
+---@field compiles integer
+---@field disk_hits integer
+---@field launches integer
+---@field bytes_live integer
+---@field bytes_peak integer
+---@field bytes_pooled integer
+
+---@class gpuprim.Kernel
+---@field name string
+---@field target string
+---@field source string
+---@field registers integer
+---@field shared_bytes integer
+---@field local_bytes integer
+
+---What is both a function of the module and a method of buffers and views.
+---@class gpuprim.Methods
+---@field totable fun(x: gpuprim.View): any[]
+---@field bytes fun(x: gpuprim.View): string
+---@field set fun(x: gpuprim.View, items: any[]|string): gpuprim.View
+---@field fill fun(x: gpuprim.View, value: any): gpuprim.View
+---@field copy fun(x: gpuprim.View, options?: gpuprim.Options): gpuprim.View
+---@field free fun(x: gpuprim.View)
+---@field slice fun(x: gpuprim.View, i: integer, j?: integer): gpuprim.View
+---@field map fun(x: gpuprim.View, op: gpuprim.Operator, type?: gpuprim.TypeName): gpuprim.View
+---@field onwrite fun(x: gpuprim.View, op: gpuprim.Operator, type?: gpuprim.TypeName): gpuprim.View
+---@field field fun(x: gpuprim.View, name: string, element?: integer): gpuprim.View
+---@field reverse fun(x: gpuprim.View): gpuprim.View
+---@field gather fun(x: gpuprim.View, positions: gpuprim.List, options?: gpuprim.Options): gpuprim.View
+---@field hint fun(x: gpuprim.View, policy: "stream"|"keep"|"readonly"): gpuprim.View
+---@field first fun(x: gpuprim.View, count: gpuprim.View): gpuprim.View
+---@field reduce fun(x: gpuprim.View, op?: gpuprim.Operator, options?: gpuprim.Options): any
+---@field sum fun(x: gpuprim.View, options?: gpuprim.Options): any
+---@field min fun(x: gpuprim.View, options?: gpuprim.Options): any
+---@field max fun(x: gpuprim.View, options?: gpuprim.Options): any
+---@field count fun(x: gpuprim.View, predicate?: gpuprim.Operator, options?: gpuprim.Options): any
+---@field argmin fun(x: gpuprim.View, options?: gpuprim.Options): integer?, any
+---@field argmax fun(x: gpuprim.View, options?: gpuprim.Options): integer?, any
+---@field find fun(x: gpuprim.View, predicate?: gpuprim.Operator, options?: gpuprim.Options): integer?, any
+---@field scan fun(x: gpuprim.View, op?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View
+---@field scan_by_key fun(keys: gpuprim.View, values: gpuprim.View, op?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View
+---@field sort fun(x: gpuprim.View, options?: gpuprim.Options): gpuprim.View
+---@field sort_by_key fun(keys: gpuprim.View, values: gpuprim.View, options?: gpuprim.Options): gpuprim.View, gpuprim.View
+---@field argsort fun(x: gpuprim.View, options?: gpuprim.Options): gpuprim.View
+---@field unique fun(x: gpuprim.View, options?: gpuprim.Options): gpuprim.View
+---@field unique_by_key fun(keys: gpuprim.View, values: gpuprim.View, options?: gpuprim.Options): gpuprim.View, gpuprim.View
+---@field run_lengths fun(x: gpuprim.View, options?: gpuprim.Options): gpuprim.View, gpuprim.View
+---@field reduce_by_key fun(keys: gpuprim.View, values: gpuprim.View, op?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View, gpuprim.View
+---@field select fun(x: gpuprim.View, test: gpuprim.Operator|gpuprim.List, options?: gpuprim.Options): gpuprim.View
+---@field partition fun(x: gpuprim.View, first: gpuprim.Operator, second?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View, gpuprim.View, gpuprim.View?
+---@field segmented_reduce fun(x: gpuprim.View, offsets: gpuprim.List, op?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View
+---@field segmented_scan fun(x: gpuprim.View, offsets: gpuprim.List, op?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View
+---@field segmented_sort fun(x: gpuprim.View, offsets: gpuprim.List, options?: gpuprim.Options): gpuprim.View, gpuprim.View?
+---@field merge fun(a: gpuprim.View, b: gpuprim.View, options?: gpuprim.Options): gpuprim.View
+---@field merge_by_key fun(ka: gpuprim.View, va: gpuprim.View, kb: gpuprim.View, vb: gpuprim.View, options?: gpuprim.Options): gpuprim.View, gpuprim.View
+---@field lower_bound fun(sorted: gpuprim.View, needles: gpuprim.List, options?: gpuprim.Options): gpuprim.View
+---@field upper_bound fun(sorted: gpuprim.View, needles: gpuprim.List, options?: gpuprim.Options): gpuprim.View
+---@field histogram fun(x: gpuprim.View, options: gpuprim.Options): gpuprim.View
+---@field topk fun(x: gpuprim.View, k: integer, options?: gpuprim.Options): gpuprim.View, gpuprim.View
+---@field adjacent_difference fun(x: gpuprim.View, op?: gpuprim.Operator, options?: gpuprim.Options): gpuprim.View
+---@field each fun(n: integer|gpuprim.View, op: gpuprim.Operator)
+
+---A buffer, or a view that computes its items.
+---@class gpuprim.View: gpuprim.Methods
+---@field type gpuprim.Type
+---@field device gpuprim.Device
+---@field [integer] any
+---@operator len: integer
+
+---@class gpuprim: gpuprim.Methods
+---@field _VERSION string
+---@field bool gpuprim.Type
+---@field i8 gpuprim.Type
+---@field i16 gpuprim.Type
+---@field i32 gpuprim.Type
+---@field i64 gpuprim.Type
+---@field u8 gpuprim.Type
+---@field u16 gpuprim.Type
+---@field u32 gpuprim.Type
+---@field u64 gpuprim.Type
+---@field f16 gpuprim.Type
+---@field bf16 gpuprim.Type
+---@field f32 gpuprim.Type
+---@field f64 gpuprim.Type
+---@field struct fun(name: string, fields: table[], layout?: { size?: integer, align?: integer }): gpuprim.Type
+---@field buffer fun(type: gpuprim.TypeName, items: integer|any[]|string, options?: gpuprim.Options): gpuprim.View
+---@field empty fun(type: gpuprim.TypeName, n: integer, options?: gpuprim.Options): gpuprim.View
+---@field range fun(first: number, last: number, step?: number, options?: gpuprim.Options): gpuprim.View
+---@field constant fun(type: gpuprim.TypeName, value: any, n: integer): gpuprim.View
+---@field random fun(type: gpuprim.TypeName, n: integer, seed?: integer): gpuprim.View
+---@field shuffle fun(n: integer, seed?: integer, options?: gpuprim.Options): gpuprim.View
+---@field discard fun(type: gpuprim.TypeName, n: integer): gpuprim.View
+---@field zip fun(columns: table<string, gpuprim.View|gpuprim.View[]>, struct?: gpuprim.Type): gpuprim.View
+---@field devices fun(): gpuprim.Device[]
+---@field device fun(): gpuprim.Device
+---@field use fun(device: gpuprim.DeviceName): gpuprim.Device
+---@field sync fun()
+---@field trim fun()
+---@field time fun(fn: function): number
+---@field info fun(): table
+---@field stats fun(): gpuprim.Stats
+---@field configure fun(settings?: gpuprim.Settings): gpuprim.Settings
+---@field precompile fun(fn: function, options?: { targets?: string[] }): gpuprim.Kernel[]
