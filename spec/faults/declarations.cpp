@@ -10,7 +10,7 @@ extern "C" {
 
 // In cuda.h a constant starts with either CU_ or CUDA_. The other name finds one of these zeros,
 // which the toolkit's own names hide.
-#define DECLARE_ZEROS(name, value) constexpr int CU_##name = 0, CUDA_##name = 0;
+#define DECLARE_ZEROS(name, value) [[maybe_unused]] constexpr int CU_##name = 0, CUDA_##name = 0;
 GP_DRIVER_CONSTANTS(DECLARE_ZEROS)
 
 namespace toolkit {

@@ -1,6 +1,7 @@
 // Any bytes are either refused with a compile error or give a source whose facts are sound.
 #include "core/source.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 // The cache's reader takes an entry only if it is whole, and stays within any that is not.
 #include "jit/store.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <fcntl.h>
 #include <glob.h>
