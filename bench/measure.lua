@@ -1,7 +1,7 @@
 -- measure.lua MODE NAME:N...: our side of the benchmark. Like the rivals, it answers each job with
 -- a line, and exits at the first that fails. See runner.lua for the line's fields.
 local gp = require "gpuprim"
-local wall_seconds = require("system").monotime
+local system = require "system"
 local cases = require "bench.cases"
 local fingerprint = require "bench.fingerprint"
 local host = require "bench.host"
@@ -19,9 +19,9 @@ local function median_of(sample)
 end
 
 local function wall_time(work)
-  local start = wall_seconds()
+  local start = system.monotime()
   work()
-  return wall_seconds() - start
+  return system.monotime() - start
 end
 
 local function microseconds_a_call(timer, calls, call)
@@ -52,6 +52,7 @@ local modes = {}
 
 function modes.time(name, n)
   local case = cases[name](n, inputs.generate)
+  system.sleep(n / 4e9) -- as the rival does, for memory that the last case freed
   local time = microseconds_a_call(gp.time, n <= 1 << 20 and 20 or 1, case.call)
   local before = gp.stats().launches
   case.call()
@@ -75,7 +76,7 @@ end
 
 function modes.read_sum(_, n)
   local x = inputs.generate("random_u32", n)
-  return microseconds_a_call(wall_time, 200, function() x:sum() end), x:sum()
+  return microseconds_a_call(wall_time, 200, function() x:sum() end), x:sum() & 0xffffffff
 end
 
 -- Peaks and first calls are seen once a process, so these modes are given one job each.

@@ -74,16 +74,16 @@ Result dot_product(int n) {
   return {time, approximate(out, 1)};
 }
 
-// By the wall clock, until the host has the value.
+// By the wall clock, until the host has the value. A 64-bit total would take CUB two launches.
 Result read_sum(int n) {
   constexpr int calls = 200;
   const auto x = generate<random_u32>(n);
-  const Array<u64> out(1);
+  const Array<u32> out(1);
   const auto algorithm = CUB_CALL(DeviceReduce::Sum, x.data(), out.data(), n);
   size_t bytes = 0;
   check(algorithm(nullptr, bytes));
   const Array<u8> scratch(bytes + 1);
-  u64 *total = nullptr;
+  u32 *total = nullptr;
   check(cudaMallocHost(&total, sizeof *total));
   const auto read_many = [&] {
     for (int k = 0; k < calls; k++) {

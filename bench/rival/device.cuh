@@ -11,6 +11,7 @@
 
 #include <memory>
 #include <sstream>
+#include <thread>
 
 struct Affine {
   u32 m, c;
@@ -68,6 +69,8 @@ template <auto item> Array<ItemOf<item>> generate(int n) {
 // ---- Timing
 
 template <class Call> double device_microseconds(int n, Call call) {
+  // Work that the driver does on the last case's freed memory must not slow this one down.
+  std::this_thread::sleep_for(std::chrono::nanoseconds(n / 4));
   const int calls = n <= 1 << 20 ? 20 : 1;
   cudaEvent_t start = nullptr, stop = nullptr;
   check(cudaEventCreate(&start));
