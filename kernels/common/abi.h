@@ -30,6 +30,9 @@ typedef struct gp_mistake_log {
   unsigned taken;
 } gp_mistake_log;
 
+// Segments of up to this many items are sorted on chip.
+enum { GP_SHORT_SEGMENT = 512 };
+
 // A reduction's last word to a host that polls for it.
 enum { GP_PENDING, GP_NO_RESULT, GP_HAS_RESULT };
 

@@ -72,6 +72,19 @@ template <class Cut> struct SegmentPath {
   }
 };
 
+// Writes the items' length to `long_count` if any segment is not short.
+template <class, class Cut, class ItemsLength, class Count> struct NoteLongSegment {
+  Cut segments;
+  ItemsLength length;
+  Count long_count;
+
+  GP_INLINE void operator()(i64 segment) const {
+    if (segment < segments.count() &&
+        segments.end(segment) - segments.begin(segment) > GP_SHORT_SEGMENT)
+      compare_and_swap(long_count.data, 0LL, length.get());
+  }
+};
+
 // Sets the bit of each segment's first item.
 template <class, class Cut, class Marks> struct MarkHead {
   Cut segments;

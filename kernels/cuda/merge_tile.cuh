@@ -17,6 +17,8 @@ public:
 
   GP_INLINE explicit MergeTile(int count) : count(count) {}
 
+  GP_INLINE T *items() const { return shared.items; }
+
   // Fills the tile with `get(k)`. A barrier.
   template <class Get> GP_INLINE void load(Get get) {
     T items[rows];

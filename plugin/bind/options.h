@@ -8,7 +8,8 @@
 // which may have to be put on their device.
 #define GP_OPTIONS(X)                                                                              \
   X(out)                                                                                           \
-  X(count) X(values) X(by) X(less) X(equal) X(device) X(type) X(init) X(exclusive) X(descending)   \
+  X(count)                                                                                         \
+  X(values) X(by) X(less) X(equal) X(device) X(type) X(init) X(exclusive) X(descending)            \
       X(smallest) X(base) X(bits) X(bins) X(range) X(edges)
 
 #define GP_DECLARE(name) GP_OPTION_INDEX_##name,

@@ -76,7 +76,9 @@ static void launch_resident(launcher *run, const gp_kernel *kernel) {
 
 static void run_elementwise(launcher *run) {
   const gp_kernel kernel = kernel_for(run, 0);
-  launch(run, &kernel, tiles(run, &kernel));
+  // A count may be far below the bound, so blocks are not started for every tile of that.
+  const int64_t most = run->job->request->over->count ? 4 * kernel.resident_blocks : max_blocks;
+  launch(run, &kernel, gp_min(tiles(run, &kernel), most));
 }
 
 static void run_reduce(launcher *run) {
@@ -207,6 +209,11 @@ static void run_merge_sort(launcher *run) {
   }
 }
 
+static void run_sort_short_segments(launcher *run) {
+  const gp_kernel kernel = kernel_for(run, 0);
+  launch(run, &kernel, run->length / (gp_tile_items(&kernel.variant) - GP_SHORT_SEGMENT) + 1);
+}
+
 void gp_cuda_run(const gp_job *job) {
   const gp_request *request = job->request;
   launcher run = {job, job->context, (gp_gpu *)job->device, request->over->length, NULL, {0}};
@@ -230,6 +237,7 @@ void gp_cuda_run(const gp_job *job) {
   case GP_SEGMENTED_REDUCE: run_segmented_reduce(&run); break;
   case GP_HISTOGRAM: run_histogram(&run); break;
   case GP_RADIX_SORT: run_radix_sort(&run); break;
+  case GP_SORT_SHORT_SEGMENTS: run_sort_short_segments(&run); break;
   case GP_MERGE_SORT: run_merge_sort(&run); break;
   case GP_MERGE: {
     const merger merges = prepare_merges(&run, 1);

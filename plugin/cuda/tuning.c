@@ -23,6 +23,7 @@ static const tuning
   radix_small    = {256,    64,   0,        1,          2,     16},
   radix_narrow   = {512,    96,   0,        1,          2,     2},
   radix_wide     = {512,    256,  0,        1,          1,     4},
+  short_segments = {256,    160,  0,        1,          4,     0},
   merging        = {256,    68,   0,        1,          4,     0};
 // clang-format on
 
@@ -35,6 +36,14 @@ static int shared_memory(int arch) {
 
 static int power_of_two_below(int64_t limit) {
   return 1 << (63 - __builtin_clzll((uint64_t)gp_max(limit, 1)));
+}
+
+// A narrow field takes a whole register.
+static int64_t register_bytes(const gp_type *type) {
+  int64_t bytes = 0;
+  for (int k = 0; k < type->field_count; k++)
+    bytes += gp_max(type->fields[k].count, 1) * register_bytes(type->fields[k].type);
+  return gp_max(bytes, gp_round_up(type->size, 4));
 }
 
 // The bytes that reading one item of a view brings in, if more than the item's own.
@@ -80,8 +89,10 @@ static gp_variant shape_tile(const char *name, const char *header, const tuning 
 static gp_variant view_tile(const gp_request *request, const char *name, const char *header,
                             const tuning *from, int64_t item_bytes, int64_t most_items) {
   const int heavy = request_weight(request);
-  most_items =
-      gp_min(most_items, 2 * from->bytes / bytes_in_flight(gp_request_node(request, "in")));
+  const gp_node *in = gp_request_node(request, "in"), *keys = gp_request_node(request, "keys");
+  const int64_t held = register_bytes(in->type) + (keys ? register_bytes(keys->type) : 0);
+  most_items = gp_min(most_items, 2 * (int64_t)from->bytes / bytes_in_flight(in));
+  if (held > 4) most_items = gp_min(most_items, from->bytes / held);
   if (heavy > 0) most_items = gp_min(most_items, gp_max(64 / heavy, heavy < 32 ? 4 : 1));
   return shape_tile(name, header, from, item_bytes, most_items);
 }
@@ -104,10 +115,12 @@ static gp_variant tally(gp_variant variant, int arch) {
 }
 
 static int radix_variants(const gp_request *request, int arch, gp_variant *variants) {
-  const int64_t key = gp_request_node(request, "keys")->type->size;
-  const int64_t value =
-      gp_request_number(request, "has_values") ? gp_request_node(request, "values")->type->size : 0;
-  const int64_t in_registers = gp_round_up(key, 4) + gp_round_up(value, 4);
+  const gp_type *key_type = gp_request_node(request, "keys")->type;
+  const gp_type *value_type =
+      gp_request_number(request, "has_values") ? gp_request_node(request, "values")->type : NULL;
+  const int64_t key = key_type->size, value = value_type ? value_type->size : 0;
+  const int64_t in_registers =
+      register_bytes(key_type) + (value_type ? register_bytes(value_type) : 0);
   tuning large = in_registers > 4 ? radix_wide : radix_narrow;
   if (shared_memory(arch) < 200 * KIB) {
     large.threads /= 2;
@@ -129,13 +142,26 @@ static int radix_variants(const gp_request *request, int arch, gp_variant *varia
   return GP_RADIX_HUGE_PASS + 1;
 }
 
+static int merge_tile_bytes(const gp_variant *tile, int64_t item) {
+  return (int)((gp_tile_items(tile) + tile->rows + 1) * item + (int64_t)4 * tile->threads +
+               GP_MAX_ALIGN);
+}
+
+static gp_variant short_segments_variant(const gp_type *type) {
+  const int64_t labelled = gp_round_up(type->size + 4, gp_max(type->align, 2));
+  gp_variant tile = shape_tile("sort_short_segments", "short_segments.cuh", &short_segments,
+                               gp_max(gp_min(register_bytes(type) + 8, 32), labelled), 9);
+  tile.rows = (tile.rows - 1) | 1;
+  tile.shared_bytes = merge_tile_bytes(&tile, labelled);
+  return tile;
+}
+
 static int merge_variants(const gp_request *request, int64_t item, gp_variant *variants) {
   gp_variant tiles =
       view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 17);
   tiles.rows = (tiles.rows - 1) | 1;
   while (tiles.threads > 32 && gp_tile_items(&tiles) * item > (int64_t)32 * KIB) tiles.threads /= 2;
-  tiles.shared_bytes = (int)((gp_tile_items(&tiles) + tiles.rows + 1) * item +
-                             (int64_t)4 * tiles.threads + GP_MAX_ALIGN);
+  tiles.shared_bytes = merge_tile_bytes(&tiles, item);
   variants[GP_SPLIT_MERGES] =
       (gp_variant){"split_merges", "merge.cuh", 128, 1, (int)gp_tile_items(&tiles), .blocks = 1};
   variants[GP_MERGE_TILES] = variants[GP_SORT_TILES] = tiles;
@@ -182,6 +208,9 @@ int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) 
     variants[0] =
         tally(view_tile(request, "histogram", "histogram.cuh", &tallying, item, item == 1 ? 64 : 8),
               arch);
+    return 1;
+  case GP_SORT_SHORT_SEGMENTS:
+    variants[0] = short_segments_variant(gp_request_node(request, "in")->type);
     return 1;
   case GP_RADIX_SORT: return radix_variants(request, arch, variants);
   default: return merge_variants(request, item, variants);
