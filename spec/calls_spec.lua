@@ -3,8 +3,10 @@ local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
 local catalogue = require "spec.support.catalogue"
 local expect = require "spec.support.expect"
+local kinds = require "spec.support.kinds"
 local trial = require "spec.support.trial"
 
+local words = kinds.words
 local Stranger = gp.struct("Stranger", { { "v", "u32" } })
 
 for _, primitive in ipairs(catalogue) do
@@ -78,10 +80,6 @@ for _, primitive in ipairs(catalogue) do
 end
 
 describe("a call", function()
-  local function words(values)
-    return gp.buffer("u32", values)
-  end
-
   it("names the known option that is nearest to an unknown one", function()
     local x = words { 1 }
     expect.error("argument", function() x:sort { decending = true } end, "decending", "descending")

@@ -6,12 +6,9 @@ local lengths = require "spec.support.lengths"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 
+local words = kinds.words
 local N = lengths.several_tiles
 local odd, combine = kinds.usual.odd, kinds.usual.combine
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 describe("select and partition", function()
   local CHOICES = {

@@ -10,11 +10,8 @@ local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 local trial = require "spec.support.trial"
 
+local words = kinds.words
 local kind = kinds.usual
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 local function count_of(n)
   return gp.buffer("i32", { n })

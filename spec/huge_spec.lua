@@ -1,5 +1,5 @@
 -- Lengths past what 32-bit counters hold. Inputs are views where they can be, and results are
--- checked on the device; the largest needs 9 GiB there.
+-- checked on the device.
 local gp = require "gpuprim"
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"

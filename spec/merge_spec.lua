@@ -6,12 +6,9 @@ local lengths = require "spec.support.lengths"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 
+local words = kinds.words
 local N = lengths.several_tiles
 local less = kinds.usual.less
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 describe("merge is stable", function()
   -- Each side is { length, least, greatest }.

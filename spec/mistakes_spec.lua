@@ -8,12 +8,9 @@ local kinds = require "spec.support.kinds"
 local lengths = require "spec.support.lengths"
 local trial = require "spec.support.trial"
 
+local words = kinds.words
 local N = lengths.several_tiles
 local FAR = { 1 << 31, 1 << 32 | 1, 1 << 40, math.maxinteger, -1, math.mininteger }
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 local function guarded(type, n)
   return disguises.unaligned(8).output(type, n)

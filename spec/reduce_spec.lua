@@ -7,12 +7,9 @@ local numbers = require "spec.support.numbers"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 
+local words = kinds.words
 local N = lengths.several_tiles
 local combine = kinds.usual.combine
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 describe("reduce", function()
   local NAMED = {

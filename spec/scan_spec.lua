@@ -8,11 +8,8 @@ local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 local trial = require "spec.support.trial"
 
+local words = kinds.words
 local combine = kinds.usual.combine
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 describe("scan", function()
   it("sums by default", function()

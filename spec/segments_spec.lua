@@ -6,12 +6,9 @@ local lengths = require "spec.support.lengths"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 
+local words = kinds.words
 local N, INIT = lengths.several_tiles, 0x12345678
 local combine, less = kinds.usual.combine, kinds.usual.less
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 local function even(size)
   return function(rng) return rng:offsets(0, N, function() return size end) end

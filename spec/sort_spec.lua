@@ -7,12 +7,9 @@ local numbers = require "spec.support.numbers"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 
+local words = kinds.words
 local N = lengths.several_tiles
 local less = kinds.usual.less
-
-local function words(values)
-  return gp.buffer("u32", values)
-end
 
 -- Sorts keys alone and with their positions, which shows stability, in both directions.
 local function check_sorts(type, keys, options, before)

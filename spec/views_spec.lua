@@ -1,18 +1,16 @@
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
 local expect = require "spec.support.expect"
+local kinds = require "spec.support.kinds"
 local lengths = require "spec.support.lengths"
 local random = require "spec.support.random"
 
+local words = kinds.words
 local N = lengths.several_tiles
 local Point = gp.struct("Point", { { "tag", "u8" }, { "pos", "u32", 2 }, { "id", "u32" } })
 
 local function point(k)
   return { tag = k % 256, pos = { k + 1, k + 2 }, id = k }
-end
-
-local function words(values)
-  return gp.buffer("u32", values)
 end
 
 describe("a view", function()

@@ -83,4 +83,9 @@ end
 --- The kind that most specs share, so that they share their kernels too.
 kinds.usual = kinds.number "u32"
 
+--- A buffer of the usual kind, from a length or a table.
+function kinds.words(contents)
+  return gp.buffer(kinds.usual.type, contents)
+end
+
 return kinds
