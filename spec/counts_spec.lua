@@ -142,4 +142,12 @@ describe("first", function()
   it("refuses a `count` too narrow for the bound", function()
     expect.error("argument", function() words(256):unique { count = gp.buffer("u8", 1) } end, "u8")
   end)
+
+  it("refuses an `out` with another count, however long it is", function()
+    local x = words(4):first(gp.buffer("i32", { 2 }))
+    for _, length in ipairs { 4, 9 } do
+      local out = gp.buffer("u32", length):first(gp.buffer("i32", { 3 }))
+      expect.error("argument", function() x:copy { out = out } end, "count")
+    end
+  end)
 end)

@@ -165,3 +165,10 @@ describe("float sums are close, and give the same bits every time, in", function
     end)
   end
 end)
+
+describe("an item of a view", function()
+  it("is rounded before whatever reads it sees it", function()
+    local differences = gp.buffer("f32", { 3, 3, 3 }):map "x * 0.1f":adjacent_difference()
+    expect.same({ 0.0, 0.0 }, differences:slice(2))
+  end)
+end)

@@ -172,4 +172,13 @@ describe("a mistake", function()
     pcall(function() remainders(-1):totable() end)
     expect.same(arrays.filled(N, -(1 << 30)), remainders(2))
   end)
+
+  it("such as a division by zero stops the call's later steps too", function()
+    local x = gp.range(-N, N):copy { device = "cpu" }
+    local divided = x:map "x + 1 / x"
+    expect.error("argument", function() divided:topk(1):totable() end, "zero")
+    expect.error("argument", function()
+      x:segmented_scan(x:slice(N + 1, N + 2):map "x / x"):totable()
+    end, "zero")
+  end)
 end)

@@ -110,6 +110,14 @@ describe("source that would compile and surprise is refused:", function()
     expect.same({ 0, 1, 1 }, mapping("x > 1", "i32")())
   end)
 
+  it("an assignment where a comparison was meant", function()
+    expect.error("compile", mapping "x = 5", "x = 5")
+  end)
+
+  it("an #include", function()
+    expect.error("compile", mapping "#include <cmath>\nreturn x;", "no #include")
+  end)
+
   it("nothing at all", function()
     for _, source in ipairs { "", " \n", "/* later */", ";" } do
       expect.error(EITHER, mapping(source))

@@ -178,3 +178,13 @@ describe("a parameter", function()
     expect.same({ 5, 1, 8 }, x:scan { "(a + b) % x + 0 * i", x = gp.u32(10), i = gp.u32(0) })
   end)
 end)
+
+describe("a clamp that is compared with its bound", function()
+  it("is compiled rightly, though CUDA 13.0 gets such code wrong for sm_90", function()
+    local x = gp.buffer("i32", { -7, 0, 5, 511, 512, 900 })
+    for _, clamped in ipairs { "clamp(x - 1, 0, 511)", "max(min(x - 1, 511), 0)" } do
+      expect.same({ 0, 0, 4, 510, -512, -900 },
+        x:map(("i32 c = %s; if (c == 511) return -x; return c;"):format(clamped)))
+    end
+  end)
+end)

@@ -19,10 +19,15 @@ local LAYOUTS = {
   ["four items each"] = even(4),
   ["33 items each"] = even(33),
   ["256 items each"] = even(256),
+  ["512 items each"] = even(512),
+  ["513 items each"] = even(513),
   ["4,096 items each"] = even(4096),
   ["one for all"] = even(N),
   ["no segment at all"] = function() return { 7 } end,
   ["a few in the middle"] = function() return { 20000, 20001, 20001, 20500 } end,
+  ["up to 14 items, some empty"] = function(rng)
+    return rng:offsets(3, N - 5, function() return rng:integer(0, 14) end)
+  end,
   ["a power law"] = function(rng)
     return rng:offsets(0, N, function() return N // rng:integer(1, N) - 1 end)
   end,
@@ -52,7 +57,7 @@ for name, layout in pairs(LAYOUTS) do
       end
     end)
 
-    it("segmented_sort", function()
+    it("segmented_sort #sanitize", function()
       expect.same(reference.segmented_sort(values, offsets), x:segmented_sort(on_device))
       expect.same(reference.segmented_sort(values, offsets, less.lua),
         x:segmented_sort(on_device, { less = less.source }))

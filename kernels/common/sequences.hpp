@@ -11,7 +11,7 @@ template <class T> struct Range {
 
   GP_INLINE T get(i64 i) const {
     if constexpr (is_float<T>)
-      return T(first + unfused_product(f64(i), step));
+      return T(first + f64(i) * step);
     else
       return T(first + i * step);
   }

@@ -52,13 +52,11 @@ GP_INLINE int count_ones(u32 bits) { return __popc(bits); }
 GP_INLINE int count_ones(u64 bits) { return __popcll(bits); }
 GP_INLINE int leading_zeros(u32 bits) { return __clz(bits); }
 GP_INLINE int leading_zeros(u64 bits) { return __clzll(bits); }
-GP_INLINE f64 unfused_product(f64 a, f64 b) { return __dmul_rn(a, b); }
 #else
 inline int count_ones(u32 bits) { return __builtin_popcount(bits); }
 inline int count_ones(u64 bits) { return __builtin_popcountll(bits); }
 inline int leading_zeros(u32 bits) { return bits ? __builtin_clz(bits) : 32; }
 inline int leading_zeros(u64 bits) { return bits ? __builtin_clzll(bits) : 64; }
-inline f64 unfused_product(f64 a, f64 b) { return a * b; } // the host compiler is told not to fuse
 #endif
 
 // A 16-bit float with `fraction` bits after the point. It is stored; arithmetic is done in f32.

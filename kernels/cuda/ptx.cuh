@@ -91,18 +91,24 @@ template <Scope scope> GP_INLINE void fence() {
     asm volatile("fence.acq_rel.sys;" ::: "memory");
 }
 
+GP_INLINE u32 match_bit(u32 digit, int bit) {
+  u32 alike;
+  asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+               "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+               : "=r"(alike)
+               : "r"(digit), "r"(1U << bit));
+  return alike;
+}
+
 // The lanes of the warp whose `digit` equals this lane's. Every lane must call it.
 template <int bits> GP_INLINE u32 match_digit(u32 digit) {
-  u32 peers = ~0u;
+  static_assert(bits % 2 == 0, "one three-way AND takes two bits");
+  u32 peers = ~0U;
 #pragma unroll
-  for (int bit = 0; bit < bits; bit++) {
-    u32 alike;
-    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-                 "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
-                 : "=r"(alike)
-                 : "r"(digit), "r"(1u << bit));
-    peers &= alike;
-  }
+  for (int bit = 0; bit < bits; bit += 2)
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;"
+        : "+r"(peers)
+        : "r"(match_bit(digit, bit)), "r"(match_bit(digit, bit + 1)));
   return peers;
 }
 

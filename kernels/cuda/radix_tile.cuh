@@ -32,6 +32,7 @@ public:
     u32 places[warps][GP_RADIX]; // where each warp's next key of each digit goes
     Key keys[capacity];
     Value values[has_values ? capacity : 1];
+    u32 spare;
   };
   static_assert(sizeof(Shared) <= Tuning::shared_bytes);
   Shared &shared = ptx::dynamic_shared<Shared>();
@@ -39,9 +40,8 @@ public:
   GP_INLINE explicit RadixTile(int count) : count(count) {}
 
   GP_INLINE void load(const Key *from_keys, const Value *from_values) {
-    GP_FOR_ROWS(row) keys[row] = has(row) ? (from_keys + first())[row * warp_lanes] : Key{};
-    if constexpr (has_values)
-      GP_FOR_ROWS(row) values[row] = has(row) ? (from_values + first())[row * warp_lanes] : Value{};
+    load_array(keys, from_keys + first());
+    if constexpr (has_values) load_array(values, from_values + first());
   }
 
   // Gives how many keys have this thread's digit. A barrier.
@@ -50,9 +50,8 @@ public:
 #pragma unroll
     for (int k = 0; k < GP_RADIX; k += warp_lanes) mine[k + lane_index()] = 0;
     __syncwarp();
-    GP_FOR_ROWS(row) {
-      if (has(row)) atomicAdd(mine + digit(keys[row]), 1U);
-    }
+    // A lane without an item counts into a spare word, as a branch would cost more.
+    GP_FOR_ROWS(row) atomicAdd(has(row) ? mine + digit(keys[row]) : &shared.spare, 1U);
     __syncthreads();
     u32 total = 0;
     if (threadIdx.x < GP_RADIX) {
@@ -96,14 +95,12 @@ public:
   // Writes the arranged tile; `destination(key, place)` says where each goes.
   template <class Destination>
   GP_INLINE void store(Key *to_keys, Value *to_values, Destination destination) const {
-    GP_FOR_ROWS(row) {
-      const int place = row * Tuning::threads + threadIdx.x;
-      if (place < count) {
-        const Key key = shared.keys[place];
-        const auto to = destination(key, place);
-        to_keys[to] = key;
-        if constexpr (has_values) to_values[to] = shared.values[place];
-      }
+#pragma unroll 8
+    for (int place = threadIdx.x; place < count; place += Tuning::threads) {
+      const Key key = shared.keys[place];
+      const auto to = destination(key, place);
+      to_keys[to] = key;
+      if constexpr (has_values) to_values[to] = shared.values[place];
     }
   }
 
@@ -111,6 +108,17 @@ private:
   int count;
   Key keys[Tuning::rows];
   Value values[has_values ? Tuning::rows : 1];
+
+  // A whole tile needs no branch between its rows, so their latencies overlap.
+  GP_INLINE bool is_whole() const { return count >= capacity; }
+
+  template <class T> GP_INLINE void load_array(T (&items)[Tuning::rows], const T *from) const {
+    if (is_whole()) {
+      GP_FOR_ROWS(row) items[row] = from[row * warp_lanes];
+    } else {
+      GP_FOR_ROWS(row) items[row] = has(row) ? from[row * warp_lanes] : T{};
+    }
+  }
 
   static GP_INLINE int first() { return warp_index() * warp_lanes * Tuning::rows + lane_index(); }
   GP_INLINE bool has(int row) const { return row * warp_lanes < count - first(); }

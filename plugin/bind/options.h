@@ -6,11 +6,11 @@
 
 // X(name): in the order in which they are read. Those that may hold buffers come before `edges`,
 // which may have to be put on their device.
+// clang-format off
 #define GP_OPTIONS(X)                                                                              \
-  X(out)                                                                                           \
-  X(count)                                                                                         \
-  X(values) X(by) X(less) X(equal) X(device) X(type) X(init) X(exclusive) X(descending)            \
-      X(smallest) X(base) X(bits) X(bins) X(range) X(edges)
+  X(out) X(count) X(values) X(by) X(less) X(equal) X(device) X(type) X(init) X(exclusive)          \
+  X(descending) X(smallest) X(base) X(bits) X(bins) X(range) X(edges)
+// clang-format on
 
 #define GP_DECLARE(name) GP_OPTION_INDEX_##name,
 enum { GP_OPTIONS(GP_DECLARE) GP_OPTION_COUNT };

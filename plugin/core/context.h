@@ -41,6 +41,7 @@ typedef struct gp_call {
   struct gp_snapshot *snapshots; // of the counts that it both reads and writes
   int parameters;
   const char *subject; // the option or argument that is being read, for an error to name
+  bool abandoned;      // a kernel gave up halfway, so no later one may trust its results
   gp_error_kind error;
   gp_text message;
 } gp_call;

@@ -38,7 +38,7 @@ static void destroy_memory(gp_context *context, gp_object *object) {
 void gp_free(gp_context *context, gp_memory *memory) {
   memory->freed = true;
   // An interrupted call may have its address; the block then goes with the last reference.
-  if (!context->call || !context->call->outer) return_block(context, memory);
+  if (!context->call) return_block(context, memory);
 }
 
 void gp_trim(gp_context *context, gp_device *device) {

@@ -63,11 +63,12 @@ void gp_cpu_run(const gp_job *job) {
   for (int k = 0; k < 3; k++)
     if (bytes[k]) plan.scratch[k] = gp_scratch(context, device, bytes[k]);
   const gp_kernel *kernel = job->kernel(job, 0);
-  if (!kernel) return;
+  if (!kernel || context->call->abandoned) return;
 
   context->stats.launches++;
-  if (gp_run_kernel((gp_cpu_kernel *)kernel->function, job->arguments, &plan) || device->log->taken)
-    return;
+  context->call->abandoned =
+      !gp_run_kernel((gp_cpu_kernel *)kernel->function, job->arguments, &plan);
+  if (!context->call->abandoned || device->log->taken) return;
   device->log->taken = 1;
   device->mailbox->mistake = (gp_mistake){.call = context->call->name, .kind = GP_BAD_DIVISION};
 }

@@ -41,6 +41,7 @@ static int list_options(const gp_nvrtc *nvrtc, int arch, char target[48], const 
   options[count++] = "--device-int128";
   options[count++] = "--diag-error=940";          // a missing return
   options[count++] = "--diag-suppress=2361,2362"; // narrowing in braces
+  options[count++] = "--fmad=false";              // or an item would round by what reads it
   options[count++] = "--ptxas-options=-v";
   options[count++] = "--modify-stack-limit=false";
   if (nvrtc->version >= 12090) options[count++] = "--no-cache"; // a hit would have no log

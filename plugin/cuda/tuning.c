@@ -21,10 +21,10 @@ static const tuning
   tallying       = {1024,   64,   16,       16,         1,     0},
   radix_block    = {512,    64,   0,        1,          1,     0},
   radix_small    = {256,    64,   0,        1,          2,     16},
-  radix_narrow   = {512,    96,   0,        1,          2,     2},
+  radix_narrow   = {512,    104,  0,        1,          2,     2},
   radix_wide     = {512,    256,  0,        1,          1,     4},
   short_segments = {256,    160,  0,        1,          4,     0},
-  merging        = {256,    68,   0,        1,          4,     0};
+  merging        = {512,    60,   0,        1,          3,     0};
 // clang-format on
 
 enum { KIB = 1024, LARGEST_FAST_ITEM = 64 };
@@ -158,7 +158,7 @@ static gp_variant short_segments_variant(const gp_type *type) {
 
 static int merge_variants(const gp_request *request, int64_t item, gp_variant *variants) {
   gp_variant tiles =
-      view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 17);
+      view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 15);
   tiles.rows = (tiles.rows - 1) | 1;
   while (tiles.threads > 32 && gp_tile_items(&tiles) * item > (int64_t)32 * KIB) tiles.threads /= 2;
   tiles.shared_bytes = merge_tile_bytes(&tiles, item);

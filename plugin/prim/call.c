@@ -23,7 +23,8 @@ gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type,
   if (out->count && !like->count)
     gp_fail(context, GP_ARGUMENT,
             "out has a count, but the result has none; give out without first()");
-  if (out->length > like->length) out = gp_slice(context, out, 0, like->length);
+  if (out->length > like->length)
+    out = gp_with_count(context, gp_slice(context, out, 0, like->length), out->count);
   if (!out->count) out = gp_with_count(context, out, like->count);
   gp_shared_count(context, out, like);
   return (gp_output){out, gp_write_as(context, out, type)};

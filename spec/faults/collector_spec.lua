@@ -89,4 +89,18 @@ machines.each(describe, "dropped buffers", function(machine, device)
       end
     end)
   end)
+
+  it("keep their items when a finalizer frees them in the middle of a call", function()
+    run(function()
+      local n = MIB
+      local keys = gp.buffer("i64", n)
+      collectgarbage "stop"
+      local values = setmetatable({ gp.range(1, n):copy() }, {
+        __gc = function(owner) owner[1]:free() end,
+      })[1]
+      -- The sort's scratch fits only if it takes the memory of its own input.
+      gp.configure { memory_limit = 5 * 8 * n + 4 * MIB }
+      expect.error("memory|state", function() keys:sort_by_key(values) end)
+    end)
+  end)
 end)
