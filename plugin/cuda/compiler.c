@@ -1,4 +1,5 @@
 // Source to cubin, through NVRTC.
+#include "cuda/errata.h"
 #include "cuda/gpus.h"
 #include "cuda/launch.h"
 #include "cuda/nvrtc.h"
@@ -14,13 +15,14 @@
 typedef struct compilation {
   const char *source;
   int arch;
-  bool relaxed; // may take more registers than the tuning wants
+  bool relaxed;  // may take more registers than the tuning wants
+  bool cautious; // is not optimised by ptxas
   gp_binary *binary;
   gp_text *log;
   nvrtc_result result;
 } compilation;
 
-enum { COMPILATION_ERROR = 6, MAX_OPTIONS = 12 };
+enum { COMPILATION_ERROR = 6, MAX_OPTIONS = 16 };
 
 // The newest architecture that NVRTC knows, up to `arch`; 0 if there is none.
 static int known_arch(const gp_nvrtc *nvrtc, int arch) {
@@ -80,6 +82,7 @@ static void *run_nvrtc(void *closure) {
   const char *options[MAX_OPTIONS];
   int count = list_options(nvrtc, job->arch, target, options);
   if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
+  if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
   nvrtc_program program = NULL;
   job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
@@ -133,11 +136,15 @@ static int32_t reported(const gp_text *log, const char *unit) {
 
 static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
                     gp_text *log) {
-  compilation job = {source, arch, false, binary, log, 0};
+  compilation job = {.source = source, .arch = arch, .binary = binary, .log = log};
   run_sheltered(&job);
   // An operator that needs many registers does better with fewer blocks than with spills.
   if (job.result == GP_NVRTC_SUCCESS && reported(log, " bytes spill stores") > 0) {
     job.relaxed = true;
+    run_sheltered(&job);
+  }
+  if (job.result == GP_NVRTC_SUCCESS && gp_is_miscompiled(&binary->code, arch)) {
+    job.relaxed = job.cautious = true;
     run_sheltered(&job);
   }
   if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY)

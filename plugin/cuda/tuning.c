@@ -69,11 +69,13 @@ static int request_weight(const gp_request *request) {
   return total;
 }
 
+static int64_t how_many(int64_t room, int64_t item_bytes) { return room / gp_max(item_bytes, 1); }
+
 static gp_variant shape_tile(const char *name, const char *header, const tuning *from,
                              int64_t item_bytes, int64_t most_items) {
-  const int64_t items = gp_max(gp_min(from->bytes / item_bytes, most_items), 1);
-  const int run =
-      power_of_two_below(gp_min(gp_min(from->run_bytes / item_bytes, from->longest_run), items));
+  const int64_t items = gp_max(gp_min(how_many(from->bytes, item_bytes), most_items), 1);
+  const int run = power_of_two_below(
+      gp_min(gp_min(how_many(from->run_bytes, item_bytes), from->longest_run), items));
   const bool is_large = item_bytes > LARGEST_FAST_ITEM;
   return (gp_variant){.name = name,
                       .header = header,
@@ -91,7 +93,7 @@ static gp_variant view_tile(const gp_request *request, const char *name, const c
   const int heavy = request_weight(request);
   const gp_node *in = gp_request_node(request, "in"), *keys = gp_request_node(request, "keys");
   const int64_t held = register_bytes(in->type) + (keys ? register_bytes(keys->type) : 0);
-  most_items = gp_min(most_items, 2 * (int64_t)from->bytes / bytes_in_flight(in));
+  most_items = gp_min(most_items, how_many(2 * (int64_t)from->bytes, bytes_in_flight(in)));
   if (held > 4) most_items = gp_min(most_items, from->bytes / held);
   if (heavy > 0) most_items = gp_min(most_items, gp_max(64 / heavy, heavy < 32 ? 4 : 1));
   return shape_tile(name, header, from, item_bytes, most_items);
