@@ -59,6 +59,33 @@ for type, tag in numbers.sample({ "u32", "i64", "f32", "f64", "i16" }, "u32") do
   end)
 end
 
+-- A GPU may sort by the high digits alone, and mend the ties.
+describe("a long sort of 64-bit keys #sanitize", function()
+  local TIED = [[
+    u64 group = i % spacing < size ? i / spacing : n + i;
+    u64 bits = uniform<u64>(1, group) << 16 | uniform<u16>(2, i) % 40 * 0x0101;
+    return i64(bits);]]
+
+  for name, layout in pairs {
+    ["with a few short runs of ties"] = { size = 3, spacing = 100 },
+    ["with runs at the longest that is mended"] = { size = 32, spacing = 50000 },
+    ["with runs just too long to mend"] = { size = 33, spacing = 50000 },
+    ["that all have many ties"] = { size = 200, spacing = 200 },
+  } do
+    it(name, function()
+      for _, n in ipairs(device.choose { gpu = { 140001, 3000017 }, default = { 140001 } }) do
+        local keys = gp.range(1, n)
+          :map({ TIED, n = n, size = layout.size, spacing = layout.spacing }, "i64"):copy()
+        local _, order = check(keys)
+        local flipped = keys:map "~x":copy()
+        local moved = offsets_of(n)
+        flipped:sort_by_key(moved, { descending = true, out = { flipped, moved } })
+        expect.bytes(order:bytes(), moved:bytes())
+      end
+    end)
+  end
+end)
+
 describe("a long sort", function()
   local n = SIZES[#SIZES]
 

@@ -20,11 +20,17 @@ typedef struct gp_workspace {
 typedef struct gp_radix_pass {
   unsigned long long starts[GP_RADIX];
   unsigned shift, mask;
-  unsigned needed, to_output;
+  unsigned char needed, to_output, is_odd;
 } gp_radix_pass;
 
 // An in-place sort may need a pass that only moves the items back.
 enum { GP_MAX_RADIX_PASSES = GP_MAX_DIGITS + 1 };
+
+// The second list of passes runs only if skipping the low bits has not paid off.
+typedef struct gp_radix_schedule {
+  gp_radix_pass passes[2 * GP_MAX_RADIX_PASSES];
+  unsigned skipped_bits, sort_again;
+} gp_radix_schedule;
 
 typedef struct gp_plan {
   gp_workspace *workspace;
@@ -39,10 +45,10 @@ typedef struct gp_plan {
       void *open;       // and its total of the segment that does not
     } segmented;
     struct {
-      gp_radix_pass *passes;
+      gp_radix_schedule *schedule;
       void *statuses, *spare_keys, *spare_values;
       long long status_words;
-      int pass, copies_log2;
+      int pass, copies_log2, may_skip;
     } radix;
     struct {
       void *from, *to;

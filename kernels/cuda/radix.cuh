@@ -1,23 +1,14 @@
 // The stable radix sort of buffers. One launch counts every digit and plans the passes; each pass
-// then moves the items once. Digits that all keys share get no pass.
+// then moves the items once.
 #pragma once
 
-#include <gpuprim/chain.cuh>
-#include <gpuprim/radix_tile.cuh>
-#include <gpuprim/tally.cuh>
+#include <gpuprim/radix_plan.cuh>
 
 namespace gpuprim {
 
 template <class Tuning, class Request>
 using RadixTileFor = RadixTile<Tuning, ItemOf<decltype(Request::keys)>,
                                ItemOf<decltype(Request::values)>, Request::has_values>;
-
-template <class Request> GP_INLINE Digit digit_of(const Request &request, int index) {
-  const int shift = int(request.low_bit) + index * GP_RADIX_BITS;
-  const int left = int(request.high_bit) - shift;
-  if (left <= 0) return {};
-  return {u32(shift), u8(~0ULL >> (64 - left)), request.descending ? ~0U : 0};
-}
 
 // All of a sort that fits one tile.
 template <class Tuning, class Request>
@@ -34,67 +25,6 @@ GP_INLINE void radix_block(const Request &request, const gp_plan &) {
   tile.store(request.keys_out.data, request.values_out.data, [](auto, int place) { return place; });
 }
 
-// The passes alternate between the output and the spare buffers, and end in the output.
-template <int digits, class Request>
-GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan, u64 length) {
-  gp_radix_pass *passes = plan.radix.passes;
-  const bool speaks = threadIdx.x < GP_RADIX;
-  u64 counts[digits] = {};
-#pragma unroll
-  for (int index = 0; index < digits; index++) {
-    if (!speaks) break;
-    u64 &count = plan.workspace->digit_counts[index * GP_RADIX + threadIdx.x];
-    counts[index] = count;
-    count = 0;
-  }
-
-  int needed = 0;
-  const auto add_pass = [&](Digit digit, u64 start) {
-    if (speaks) passes[needed].starts[threadIdx.x] = start;
-    if (threadIdx.x == 0) passes[needed].shift = digit.shift, passes[needed].mask = digit.mask;
-    needed++;
-  };
-#pragma unroll
-  for (int index = 0; index < digits; index++)
-    if (!__syncthreads_or(counts[index] == length))
-      add_pass(digit_of(request, index), sum_of_lower_digits(counts[index]));
-  // Without a pass nothing would be copied; in place, the first pass must go to the spare buffers.
-  if (needed == 0 ? !request.all_in_place : request.in_place && needed % 2 == 1)
-    add_pass(Digit{}, 0);
-
-  if (threadIdx.x < GP_MAX_RADIX_PASSES) {
-    passes[threadIdx.x].needed = int(threadIdx.x) < needed;
-    passes[threadIdx.x].to_output = (needed - threadIdx.x) % 2;
-  }
-}
-
-template <class Tuning, class Request>
-GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
-  using Key = ItemOf<decltype(request.keys)>;
-  constexpr int digits = sizeof(Key);
-  const i64 length = request.length.get();
-
-  const i64 threads = i64(gridDim.x) * Tuning::threads;
-  for (i64 k = i64(blockIdx.x) * Tuning::threads + threadIdx.x; k < plan.radix.status_words;
-       k += threads)
-    static_cast<u64 *>(plan.radix.statuses)[k] = 0;
-
-  const Tally<Tuning> tally(digits * GP_RADIX, plan.radix.copies_log2);
-  const Rank<Key> flip = request.descending ? ~Rank<Key>(0) : 0;
-  const int bits = int(request.high_bit - request.low_bit);
-  const Rank<Key> mask = bits ? ~Rank<Key>(0) >> (8 * sizeof(mask) - bits) : 0;
-  for_items<Tuning>(request.keys, length, request.aligned, [&](Key key) {
-    const Rank<Key> rank = ((rank_of(key) ^ flip) >> int(request.low_bit)) & mask;
-#pragma unroll
-    for (int index = 0; index < digits; index++)
-      tally.add(index * GP_RADIX + u8(rank >> index * GP_RADIX_BITS));
-  });
-  tally.for_counts(
-      [&](u32 bin, u64 count) { atomicAdd(plan.workspace->digit_counts + bin, count); });
-
-  if (is_last_block(plan.workspace)) plan_radix_passes<digits>(request, plan, length);
-}
-
 // How many keys of one digit lie in a tile, or in all tiles through it. Every pass rewrites every
 // status, so one bit tells this pass's from the last one's.
 template <class Tuning, class Word> struct DigitStatus {
@@ -102,9 +32,9 @@ template <class Tuning, class Word> struct DigitStatus {
   Word *mine;
   Word pass;
 
-  GP_INLINE DigitStatus(const gp_plan &plan, u32 tile)
+  GP_INLINE DigitStatus(const gp_plan &plan, u32 tile, bool is_odd)
       : mine(static_cast<Word *>(plan.radix.statuses) + u64(tile) * GP_RADIX + threadIdx.x),
-        pass(plan.radix.pass % 2 ? 0 : odd_pass) {}
+        pass(is_odd ? odd_pass : 0) {}
 
   GP_INLINE void publish(Word count) const {
     ptx::store<ptx::Access::relaxed_device>(mine, pass | count);
@@ -140,10 +70,11 @@ GP_INLINE void radix_pass(const Request &request, const gp_plan &plan) {
   using Offset = Bits<Tuning::offset_bytes>;
   __shared__ Offset shifts[GP_RADIX]; // from a place in the tile to one in the output
 
-  const gp_radix_pass &pass = plan.radix.passes[plan.radix.pass];
+  const gp_radix_pass &pass = plan.radix.schedule->passes[plan.radix.pass];
+  if (plan.radix.pass >= GP_MAX_RADIX_PASSES && !plan.radix.schedule->sort_again) return;
   if (!pass.needed) return;
   const Digit digit{pass.shift, pass.mask, request.descending ? ~0U : 0};
-  const bool to_output = pass.to_output, speaks = threadIdx.x < GP_RADIX;
+  const bool to_output = pass.to_output, is_odd = pass.is_odd, speaks = threadIdx.x < GP_RADIX;
   const auto source = [&](auto *in, auto *out, void *spare) {
     return plan.radix.pass == 0 ? in : to_output ? static_cast<decltype(in)>(spare) : out;
   };
@@ -157,7 +88,7 @@ GP_INLINE void radix_pass(const Request &request, const gp_plan &plan) {
         source(request.values.data, request.values_out.data, plan.radix.spare_values);
     tile.load(keys + first, values + first);
 
-    const DigitStatus<Tuning, Offset> status(plan, queue.tile);
+    const DigitStatus<Tuning, Offset> status(plan, queue.tile, is_odd);
     const u32 count = tile.count_digits(digit);
     if (speaks) status.publish(count);
     const u32 start = tile.arrange(digit, count);
@@ -172,6 +103,56 @@ GP_INLINE void radix_pass(const Request &request, const gp_plan &plan) {
     tile.store(to_output ? request.keys_out.data : static_cast<Key *>(plan.radix.spare_keys),
                to_output ? request.values_out.data : static_cast<Value *>(plan.radix.spare_values),
                [&](Key key, int place) { return Offset(shifts[digit(key)] + place); });
+  }
+}
+
+// After passes that skipped the low digits: the first key of each short run of ties sorts that
+// run. A long run that is out of order calls for the whole sort after all. Threads read keys that
+// others are moving, but go by their high digits, which moving does not change.
+template <class Tuning, class Request>
+GP_INLINE void radix_ties(const Request &request, const gp_plan &plan) {
+  constexpr int longest = 32, tile_items = Tuning::threads * Tuning::rows;
+  const u32 shift = plan.radix.schedule->skipped_bits;
+  if (!shift) return;
+  const i64 length = request.length.get();
+  const u64 flip = request.descending ? ~0ULL : 0;
+  const auto keys = request.keys_out;
+  const auto values = request.values_out;
+  const auto rank_at = [&](i64 i) { return rank_of(keys.get(i)) ^ flip; };
+  const auto ties_with = [&](i64 i, u64 rank) {
+    return u64(i) < u64(length) && !((rank_at(i) ^ rank) >> shift);
+  };
+
+  for (i64 first = i64(blockIdx.x) * tile_items + threadIdx.x; first < length;
+       first += i64(gridDim.x) * tile_items) {
+    u32 tied = 0;
+    GP_FOR_ROWS(row) {
+      const i64 i = lesser(first + row * Tuning::threads, length - 2);
+      tied |= u32(!((rank_at(i) ^ rank_at(i + 1)) >> shift) && i == first + row * Tuning::threads)
+              << row;
+    }
+    for (; tied; tied &= tied - 1) {
+      const i64 i = first + (31 - leading_zeros(tied & -tied)) * Tuning::threads;
+      const u64 rank = rank_at(i);
+      if (rank_at(i + 1) < rank &&
+          (ties_with(i - longest / 2, rank) || ties_with(i + longest / 2, rank)))
+        ptx::store<ptx::Access::relaxed_device>(&plan.radix.schedule->sort_again, 1U);
+      if (ties_with(i - 1, rank) || ties_with(i + longest, rank)) continue;
+
+      for (i64 next = i + 1; ties_with(next, rank); next++) {
+        const u64 own = rank_at(next);
+        if (rank_at(next - 1) <= own) continue;
+        const auto key = keys.get(next);
+        const auto value = values.get(next);
+        i64 at = next;
+        for (; at > i && own < rank_at(at - 1); at--) {
+          keys.set(at, keys.get(at - 1));
+          if constexpr (Request::has_values) values.set(at, values.get(at - 1));
+        }
+        keys.set(at, key);
+        if constexpr (Request::has_values) values.set(at, value);
+      }
+    }
   }
 }
 

@@ -152,7 +152,11 @@ static void run_radix_sort(launcher *run) {
                                                                               : GP_RADIX_HUGE_PASS);
   const int64_t key = item_bytes(run, "keys"),
                 status_bytes = tiles(run, &pass) * GP_RADIX * pass.variant.offset_bytes;
-  run->plan.radix.passes = scratch(run, GP_MAX_RADIX_PASSES * sizeof(gp_radix_pass));
+  const int64_t bits =
+      gp_request_number(request, "high_bit") - gp_request_number(request, "low_bit");
+  run->plan.radix.may_skip = bits == 64 && run->length > GP_RADIX_SKIPPING_LENGTH;
+  const gp_kernel ties = run->plan.radix.may_skip ? kernel_for(run, GP_RADIX_TIES) : pass;
+  run->plan.radix.schedule = scratch(run, sizeof(gp_radix_schedule));
   run->plan.radix.statuses = scratch(run, status_bytes);
   run->plan.radix.status_words = status_bytes / 8;
   run->plan.radix.spare_keys = scratch(run, run->length * key);
@@ -161,12 +165,16 @@ static void run_radix_sort(launcher *run) {
   use_workspace(run, 0);
 
   launch_tally(run, &count, key * GP_RADIX, &run->plan.radix.copies_log2);
-  const int64_t digits =
-      gp_divide_up(gp_request_number(request, "high_bit") - gp_request_number(request, "low_bit"),
-                   GP_RADIX_BITS);
+  const int64_t digits = gp_divide_up(bits, GP_RADIX_BITS);
   const int64_t passes =
       gp_max(gp_round_up(digits, gp_request_number(request, "in_place") ? 2 : 1), 1);
   for (; run->plan.radix.pass < passes; run->plan.radix.pass++) launch_resident(run, &pass);
+  if (!run->plan.radix.may_skip) return;
+  launch(run, &ties, gp_min(tiles(run, &ties), (int64_t)16 * ties.resident_blocks));
+  for (int again = 0; again < GP_MAX_DIGITS; again++) {
+    run->plan.radix.pass = GP_MAX_RADIX_PASSES + again;
+    launch_resident(run, &pass);
+  }
 }
 
 typedef struct merger {

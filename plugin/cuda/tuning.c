@@ -23,6 +23,7 @@ static const tuning
   radix_small    = {256,    64,   0,        1,          2,     16},
   radix_narrow   = {512,    104,  0,        1,          2,     2},
   radix_wide     = {512,    256,  0,        1,          1,     4},
+  radix_ties     = {256,    64,   0,        1,          4,     0},
   short_segments = {256,    160,  0,        1,          4,     0},
   merging        = {512,    60,   0,        1,          3,     0};
 // clang-format on
@@ -141,7 +142,8 @@ static int radix_variants(const gp_request *request, int arch, gp_variant *varia
           (int)(variant->threads / 32 * GP_RADIX * 4 + gp_tile_items(variant) * (key + value) + 64);
   variants[GP_RADIX_COUNT] =
       tally(shape_tile("radix_count", "radix.cuh", &tallying, key, 16), arch);
-  return GP_RADIX_HUGE_PASS + 1;
+  variants[GP_RADIX_TIES] = shape_tile("radix_ties", "radix.cuh", &radix_ties, key, 8);
+  return GP_RADIX_TIES + (key == 8);
 }
 
 static int merge_tile_bytes(const gp_variant *tile, int64_t item) {

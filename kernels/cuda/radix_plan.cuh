@@ -1,0 +1,149 @@
+// A radix sort's first launch: it counts every digit, and its last block plans the passes.
+//
+// Digits that all keys share get no pass. Nor do the low digits of 64-bit keys, if the high ones
+// are likely to tell nearly all keys apart: the few ties are then put in order where they lie.
+#pragma once
+
+#include <gpuprim/chain.cuh>
+#include <gpuprim/common/sequences.hpp>
+#include <gpuprim/radix_tile.cuh>
+#include <gpuprim/tally.cuh>
+
+namespace gpuprim {
+
+template <class Request> GP_INLINE Digit digit_of(const Request &request, int index) {
+  const int shift = int(request.low_bit) + index * GP_RADIX_BITS;
+  const int left = int(request.high_bit) - shift;
+  if (left <= 0) return {};
+  return {u32(shift), u8(~0ULL >> (64 - left)), request.descending ? ~0U : 0};
+}
+
+// The chance that two keys agree in a digit, of which this thread's value has `share`. A barrier.
+GP_INLINE f32 chance_to_agree(f32 share) {
+  __shared__ f32 chance;
+  const f32 before = sum_of_lower_digits(share * share);
+  if (threadIdx.x == GP_RADIX - 1) chance = before + share * share;
+  __syncthreads();
+  return chance;
+}
+
+// The counts cannot show digits that go together, as in repeated keys; a sample can. Uses the
+// tally's `slots` words as a hash set. A barrier.
+template <class Tuning, class View>
+GP_INLINE bool sample_has_many_ties(const View &keys, u64 length, int shift, u32 slots) {
+  __shared__ u32 ties;
+  u32 *set = &ptx::dynamic_shared<u32>();
+  for (u32 k = threadIdx.x; k < slots; k += Tuning::threads) set[k] = 0;
+  if (threadIdx.x == 0) ties = 0;
+  __syncthreads();
+
+  const u32 samples = u32(lesser<u64>(slots / 2, length / 64));
+#pragma unroll 1
+  for (u32 k = threadIdx.x; k < samples; k += Tuning::threads) {
+    const u64 stride = length / samples, at = k * stride + u32(scramble(k)) % u32(stride);
+    const u64 hash = scramble(rank_of(keys.get(at)) >> shift);
+    const u32 mark = u32(hash >> 32) | 1;
+    u32 slot = u32(hash), found = 0;
+    do found = atomicCAS(set + (slot++ & (slots - 1)), 0U, mark);
+    while (found && found != mark);
+    if (found) atomicAdd(&ties, 1U);
+  }
+  __syncthreads();
+  return ties > 1 + u64(samples) * samples / length; // more than if every key had two ties
+}
+
+// Writes a pass for each digit in `chosen`, and gives how many there are. They alternate between
+// the output and the spare buffers, and end in the output.
+template <int digits, class Request>
+GP_INLINE int write_passes(const Request &request, gp_radix_pass *passes,
+                           const u64 (&starts)[digits], u32 chosen, bool in_place,
+                           bool all_in_place, int earlier) {
+  int needed = 0;
+  const auto add_pass = [&](Digit digit, u64 start) {
+    if (threadIdx.x < GP_RADIX) passes[needed].starts[threadIdx.x] = start;
+    if (threadIdx.x == 0) passes[needed].shift = digit.shift, passes[needed].mask = digit.mask;
+    needed++;
+  };
+#pragma unroll
+  for (int index = 0; index < digits; index++)
+    if (chosen >> index & 1) add_pass(digit_of(request, index), starts[index]);
+  // Without a pass nothing would be copied; in place, the first pass must go to the spare buffers.
+  if (needed == 0 ? !all_in_place : in_place && needed % 2 == 1) add_pass(Digit{}, 0);
+
+  if (threadIdx.x < GP_MAX_RADIX_PASSES) {
+    passes[threadIdx.x].needed = int(threadIdx.x) < needed;
+    passes[threadIdx.x].to_output = (needed - threadIdx.x) % 2;
+    passes[threadIdx.x].is_odd = (earlier + threadIdx.x + 1) % 2;
+  }
+  return needed;
+}
+
+template <class Tuning, int digits, class Request>
+GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan, u64 length) {
+  u64 counts[digits] = {}, starts[digits] = {};
+#pragma unroll
+  for (int index = 0; index < digits; index++) {
+    if (threadIdx.x >= GP_RADIX) break;
+    u64 &count = plan.workspace->digit_counts[index * GP_RADIX + threadIdx.x];
+    counts[index] = count;
+    count = 0;
+  }
+
+  u32 varying = 0;
+  int skipped = 0; // low digits
+  f32 ties_per_key = f32(length);
+#pragma unroll
+  for (int index = digits - 1; index >= 0; index--) {
+    if (__syncthreads_or(counts[index] == length)) continue;
+    varying |= 1 << index;
+    starts[index] = sum_of_lower_digits(counts[index]);
+    if (digits == GP_MAX_DIGITS && plan.radix.may_skip && ties_per_key > 0.5F) {
+      ties_per_key *= chance_to_agree(f32(counts[index]) / f32(length));
+      skipped = index;
+    }
+  }
+
+  gp_radix_schedule &schedule = *plan.radix.schedule;
+  if constexpr (digits == GP_MAX_DIGITS) {
+    const u32 slots = digits * GP_RADIX << plan.radix.copies_log2;
+    if (count_ones(varying & ((1U << skipped) - 1)) < 2 ||
+        sample_has_many_ties<Tuning>(request.keys, length, skipped * GP_RADIX_BITS, slots))
+      skipped = 0;
+  }
+  const int earlier = write_passes(request, schedule.passes, starts, varying >> skipped << skipped,
+                                   request.in_place, request.all_in_place, 0);
+  if (skipped)
+    write_passes(request, schedule.passes + GP_MAX_RADIX_PASSES, starts, varying, true, true,
+                 earlier);
+  if (threadIdx.x == 0)
+    schedule.skipped_bits = skipped * GP_RADIX_BITS, schedule.sort_again = false;
+}
+
+template <class Tuning, class Request>
+GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
+  using Key = ItemOf<decltype(request.keys)>;
+  constexpr int digits = sizeof(Key);
+  const i64 length = request.length.get();
+
+  const i64 threads = i64(gridDim.x) * Tuning::threads;
+  for (i64 k = i64(blockIdx.x) * Tuning::threads + threadIdx.x; k < plan.radix.status_words;
+       k += threads)
+    static_cast<u64 *>(plan.radix.statuses)[k] = 0;
+
+  const Tally<Tuning> tally(digits * GP_RADIX, plan.radix.copies_log2);
+  const Rank<Key> flip = request.descending ? ~Rank<Key>(0) : 0;
+  const int bits = int(request.high_bit - request.low_bit);
+  const Rank<Key> mask = bits ? ~Rank<Key>(0) >> (8 * sizeof(mask) - bits) : 0;
+  for_items<Tuning>(request.keys, length, request.aligned, [&](Key key) {
+    const Rank<Key> rank = ((rank_of(key) ^ flip) >> int(request.low_bit)) & mask;
+#pragma unroll
+    for (int index = 0; index < digits; index++)
+      tally.add(index * GP_RADIX + u8(rank >> index * GP_RADIX_BITS));
+  });
+  tally.for_counts(
+      [&](u32 bin, u64 count) { atomicAdd(plan.workspace->digit_counts + bin, count); });
+
+  if (is_last_block(plan.workspace)) plan_radix_passes<Tuning, digits>(request, plan, length);
+}
+
+} // namespace gpuprim
