@@ -33,7 +33,8 @@ typedef struct gp_mistake_log {
 // Segments of up to this many items are sorted on chip.
 enum { GP_SHORT_SEGMENT = 512 };
 
-// A reduction's last word to a host that polls for it.
+// A reduction answers a host that polls for it in words that each hold one of these, above four
+// bytes of the result. No word relies on another, so the device need not wait for a fence.
 enum { GP_PENDING, GP_NO_RESULT, GP_HAS_RESULT };
 
 enum { GP_RADIX_BITS = 8, GP_RADIX = 1 << GP_RADIX_BITS, GP_MAX_DIGITS = 64 / GP_RADIX_BITS };

@@ -20,6 +20,7 @@ static GP_RARE void log_mistake(gp_mistake_log *log, const char *call, u32 kind,
   log->first->limit = limit;
 #ifdef GP_CUDA
   ptx::store<ptx::Access::release_system>(&log->first->kind, kind);
+  ptx::fence<ptx::Scope::system>(); // before any answer that this thread goes on to help make
 #else
   log->first->kind = kind;
 #endif

@@ -1,7 +1,7 @@
 // What a stretch of items adds up to, when heads restart the total.
 #pragma once
 
-#include <gpuprim/common/types.hpp>
+#include <gpuprim/common/mistake.hpp>
 
 namespace gpuprim {
 
@@ -45,6 +45,26 @@ GP_INLINE void for_parts(const Request &request, Visit visit) {
   visit(0, request.out0, request.count0);
   if constexpr (Request::parts > 1) visit(1, request.out1, request.count1);
   if constexpr (Request::parts > 2) visit(2, request.out2, request.count2);
+}
+
+// Hands a reduction's result to the host if it is waiting for `answer`, else to `out`.
+template <class T, class Out>
+GP_INLINE void deliver(const Maybe<T> &result, u64 *answer, const Out &out) {
+  if (!answer) {
+    if (result.present) out.set(0, result.value);
+    return;
+  }
+  constexpr int count = divide_up<int>(sizeof(T), 4);
+  u32 words[count] = {};
+  copy_bytes(words, &result.value, sizeof(T));
+  const u64 state = u64(result.present ? GP_HAS_RESULT : GP_NO_RESULT) << 32;
+  for (int k = 0; k < count; k++) {
+#ifdef GP_CUDA
+    ptx::store<ptx::Access::relaxed_system>(answer + k, state | words[k]);
+#else
+    answer[k] = state | words[k];
+#endif
+  }
 }
 
 template <class Request> GP_INLINE auto init_of(const Request &request) {

@@ -23,5 +23,5 @@ struct gp_cpu_plan {
   int threads;
   long long pieces;
   void *scratch[3];
-  unsigned *signal;
+  unsigned long long *answer;
 };

@@ -18,8 +18,7 @@ template <class Request> void reduce(const Request &request, const gp_cpu_plan &
   Maybe<T> result = init_of(request);
   if (length > 0)
     result.append(fold(partials, 0, divide_up(length, share), request.op), request.op);
-  if (result.present) request.out.set(0, result.value);
-  if (plan.signal) *plan.signal = result.present ? GP_HAS_RESULT : GP_NO_RESULT;
+  deliver(result, plan.answer, request.out);
 }
 
 } // namespace gpuprim

@@ -37,7 +37,7 @@ typedef struct gp_plan {
   union {
     struct {
       void *partials;
-      unsigned *signal; // host memory, or null
+      unsigned long long *answer; // host memory, or null
     } reduce;
     struct {
       long long pieces;

@@ -11,6 +11,7 @@ enum class Access {
   kept,           // evicted last
   readonly,       // loads only: the data does not change while the kernel runs
   relaxed_device, // atomic in units of up to 8 bytes, among all threads of the device
+  relaxed_system, // stores only: the same, and the host sees it
   release_system, // stores only: this thread's earlier writes reach the host first
 };
 
@@ -47,7 +48,7 @@ enum class Scope { device, system };
 
 // T is 1, 2, 4, 8 or 16 bytes, in global memory, and aligned to its size.
 template <Access access, class T> GP_INLINE T load(const T *from) {
-  static_assert(access != Access::release_system, "a load cannot release");
+  static_assert(access <= Access::relaxed_device, "this access is for stores");
   u64 words[2] = {};
   u32 narrow = 0;
   if constexpr (access == Access::streaming) {
@@ -73,6 +74,8 @@ template <Access access, class T> GP_INLINE void store(T *to, const T &value) {
     GP_STORE("st.global.cs");
   } else if constexpr (access == Access::kept) {
     GP_STORE("st.global.L1::evict_last");
+  } else if constexpr (access == Access::relaxed_system) {
+    GP_STORE("st.relaxed.sys.global");
   } else if constexpr (access == Access::release_system) {
     GP_STORE("st.release.sys.global");
   } else {

@@ -46,10 +46,7 @@ GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
 
   Maybe<T> result = init_of(request);
   if (length > 0) result.append(total, request.op);
-  if (result.present) request.out.set(0, result.value);
-  if (plan.reduce.signal)
-    ptx::store<ptx::Access::release_system>(plan.reduce.signal,
-                                            u32(result.present ? GP_HAS_RESULT : GP_NO_RESULT));
+  deliver(result, plan.reduce.answer, request.out);
 }
 
 } // namespace gpuprim

@@ -155,10 +155,10 @@ static int use_device(lua_State *L, gp_context *context) {
 // A device that has faulted says so again only while it is current.
 static int sync_devices(lua_State *L, gp_context *context) {
   gp_device *current = gp_current_device(L, context);
-  gp_wait(context, current, false);
+  gp_wait(context, current, 0);
   for (int k = 0; k < context->device_count; k++) {
     gp_device *device = context->devices[k];
-    if (device != current && device->backend->is_working(device)) gp_wait(context, device, false);
+    if (device != current && device->backend->is_working(device)) gp_wait(context, device, 0);
   }
   return 0;
 }

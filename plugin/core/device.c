@@ -57,9 +57,9 @@ static void describe(const gp_mistake *mistake, char *text, size_t size) {
   }
 }
 
-void gp_wait(gp_context *context, gp_device *device, bool for_signal) {
+void gp_wait(gp_context *context, gp_device *device, int answer_words) {
   if (!gp_device_ready(context, device)) return;
-  device->backend->wait(context, device, for_signal);
+  device->backend->wait(context, device, answer_words);
   gp_mistake *mistake = &device->mailbox->mistake;
   if (gp_failed(context) || !__atomic_load_n(&mistake->kind, __ATOMIC_ACQUIRE)) return;
 

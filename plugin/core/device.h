@@ -68,8 +68,8 @@ typedef struct gp_job {
 
 // Host memory that a device can write.
 typedef struct gp_mailbox {
-  _Alignas(256) unsigned char result[GP_MAX_ITEM_BYTES + 64];
-  unsigned signal;
+  _Alignas(256) int64_t counts[8];
+  unsigned long long answer[GP_MAX_ITEM_BYTES / 4];
   gp_mistake mistake;
 } gp_mailbox;
 
@@ -90,8 +90,8 @@ typedef struct gp_backend {
   void (*transfer)(gp_context *context, gp_device *device, gp_direction direction, void *to,
                    const void *from, int64_t bytes);
   void (*zero)(gp_context *context, gp_device *device, void *data, int64_t bytes);
-  // With `for_signal`, may return as soon as the mailbox's signal is set.
-  void (*wait)(gp_context *context, gp_device *device, bool for_signal);
+  // May return as soon as the first `answer_words` of the mailbox's answer have come, if not 0.
+  void (*wait)(gp_context *context, gp_device *device, int answer_words);
   // Waits, and leaves any error for the next call to find.
   void (*drain)(gp_device *device);
   void (*load)(gp_context *context, gp_device *device, const gp_binary *binary, gp_kernel *kernel);
@@ -121,7 +121,7 @@ void gp_transfer(gp_context *context, gp_device *device, gp_direction direction,
                  const void *from, int64_t bytes);
 void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes);
 // Also raises the first mistake that the device's work has found since the last wait.
-void gp_wait(gp_context *context, gp_device *device, bool for_signal);
+void gp_wait(gp_context *context, gp_device *device, int answer_words);
 
 // Makes `device`, if it is one, the place where the call runs. Fails if that is already another.
 void gp_run_on(gp_context *context, gp_device *device);

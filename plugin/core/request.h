@@ -43,7 +43,7 @@ enum { GP_MAX_SLOTS = 14 };
 typedef struct gp_request {
   gp_engine engine;
   const gp_node *over;
-  bool signals; // a reduction sets the mailbox's signal
+  bool answers; // a reduction's result goes to the mailbox's answer, not to `out`
   gp_slot slots[GP_MAX_SLOTS];
 } gp_request;
 

@@ -33,8 +33,8 @@ void gp_cpu_info(const char *key, char *value, size_t size) {
 static void prepare(gp_context *context, gp_device *device) { (void)context, (void)device; }
 static bool is_working(const gp_device *device) { return device; }
 static void drain(gp_device *device) { (void)device; }
-static void wait_for(gp_context *context, gp_device *device, bool for_signal) {
-  (void)context, (void)device, (void)for_signal;
+static void wait_for(gp_context *context, gp_device *device, int answer_words) {
+  (void)context, (void)device, (void)answer_words;
 }
 static void close_cpu(gp_device *device) { free(device); }
 
@@ -111,7 +111,7 @@ static void *mark_time(gp_context *context, gp_device *device) {
 }
 
 static double seconds_since(gp_context *context, gp_device *device, void *mark) {
-  gp_wait(context, device, false);
+  gp_wait(context, device, 0);
   return mark ? now() - *(double *)mark : 0;
 }
 

@@ -57,7 +57,7 @@ void gp_cpu_run(const gp_job *job) {
   gp_context *context = job->context;
   gp_device *device = job->device;
   gp_cpu_plan plan = {.threads = context->settings.threads,
-                      .signal = job->request->signals ? &device->mailbox->signal : NULL};
+                      .answer = job->request->answers ? device->mailbox->answer : NULL};
   int64_t bytes[3] = {0};
   size_scratch(job->request, &plan, bytes);
   for (int k = 0; k < 3; k++)

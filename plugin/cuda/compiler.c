@@ -46,6 +46,7 @@ static int list_options(const gp_nvrtc *nvrtc, int arch, char target[48], const 
   options[count++] = "--fmad=false";              // or an item would round by what reads it
   options[count++] = "--ptxas-options=-v";
   options[count++] = "--modify-stack-limit=false";
+  if (nvrtc->version >= 12040) options[count++] = "--minimal";  // no textures to declare
   if (nvrtc->version >= 12090) options[count++] = "--no-cache"; // a hit would have no log
   return count;
 }

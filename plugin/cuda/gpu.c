@@ -157,16 +157,17 @@ static int64_t nanoseconds(void) {
   return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-// A short reduction's signal arrives microseconds before the driver would say that it is done.
-static bool poll_signal(const gp_mailbox *mailbox) {
-  for (const int64_t deadline = nanoseconds() + 50000; nanoseconds() < deadline;)
-    if (__atomic_load_n(&mailbox->signal, __ATOMIC_ACQUIRE) != GP_PENDING) return true;
-  return false;
+// A short reduction's answer arrives microseconds before the driver would say that it is done.
+static bool poll_answer(const gp_mailbox *mailbox, int words) {
+  int arrived = 0;
+  for (const int64_t deadline = nanoseconds() + 50000; arrived < words && nanoseconds() < deadline;)
+    arrived += __atomic_load_n(&mailbox->answer[arrived], __ATOMIC_ACQUIRE) != GP_PENDING;
+  return arrived == words;
 }
 
-static void wait_for(gp_context *context, gp_device *device, bool for_signal) {
+static void wait_for(gp_context *context, gp_device *device, int answer_words) {
   gp_gpu *gpu = (gp_gpu *)device;
-  if (!for_signal || !poll_signal(device->mailbox))
+  if (!answer_words || !poll_answer(device->mailbox, answer_words))
     CALL(context, gpu, "waiting", StreamSynchronize(gpu->stream));
 }
 
@@ -225,7 +226,7 @@ static void *mark_time(gp_context *context, gp_device *device) {
 static double seconds_since(gp_context *context, gp_device *device, void *mark) {
   gp_gpu *gpu = (gp_gpu *)device;
   cu_event end = gp_device_ready(context, device) ? mark_time(context, device) : NULL;
-  gp_wait(context, device, false);
+  gp_wait(context, device, 0);
   float milliseconds = 0;
   if (!gp_failed(context)) CALL(context, gpu, "timing", EventElapsedTime(&milliseconds, mark, end));
   if (mark) CALL(NULL, gpu, "", EventDestroy(mark));

@@ -89,9 +89,9 @@ static void run_reduce(launcher *run) {
     run->plan.reduce.partials = scratch(run, blocks * item);
     use_workspace(run, 0);
   }
-  if (run->job->request->signals)
-    run->plan.reduce.signal =
-        (unsigned *)(run->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, signal));
+  if (run->job->request->answers)
+    run->plan.reduce.answer =
+        (void *)(run->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, answer));
   launch(run, &kernel, blocks);
 }
 

@@ -12,7 +12,7 @@ typedef struct tuning {
 static const tuning
   //                threads bytes run_bytes longest_run blocks look_back
   copying        = {256,    64,   16,       16,         4,     0},
-  reducing       = {256,    128,  32,       16,         4,     0},
+  reducing       = {256,    256,  32,       16,         2,     0},
   scanning       = {512,    112,  16,       16,         3,     2},
   scanning_wide  = {512,    176,  16,       16,         2,     2},
   compacting     = {512,    144,  16,       16,         2,     2},

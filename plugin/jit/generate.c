@@ -94,7 +94,14 @@ static void expose_struct(generator *gen, const gp_type *type, gp_text *exposed)
   for (int k = 0; k < type->field_count; k++) expose_struct(gen, type->fields[k].type, exposed);
 }
 
+static void include(generator *gen, const char *header) {
+  char line[64];
+  snprintf(line, sizeof line, "#include <gpuprim/common/%s.hpp>\n", header);
+  if (!strstr(gp_text_string(&gen->includes), line)) gp_text_print(&gen->includes, "%s", line);
+}
+
 static void write_source(generator *gen, const gp_source *source) {
+  if (strchr(source->text, '(')) include(gen, "functions");
   const int number = (int)(gen->program->sources.length / sizeof(gp_source *));
   gp_text_append(&gen->program->sources, &source, sizeof(gp_source *));
   gp_text_print(&gen->body, "#line 1 \"gp-source-%d\"\n%s\n#line 1 \"gp-after-%d\"\n", number,
@@ -173,10 +180,7 @@ static void write_template(generator *gen, const gp_node *node, int number) {
 static spelling declare_node(generator *gen, const gp_node *node) {
   int number = 0;
   if (is_new(gen, node->shape, &number)) {
-    char include[64];
-    snprintf(include, sizeof include, "#include <gpuprim/common/%s.hpp>\n", node->form->header);
-    if (!strstr(gp_text_string(&gen->includes), include))
-      gp_text_print(&gen->includes, "%s", include);
+    include(gen, node->form->header);
     declare_type(gen, node->type);
     if (node->operand) declare_type(gen, node->operand);
     for (int k = 0; k < node->child_count; k++) declare_node(gen, node->children[k]);
@@ -209,7 +213,7 @@ static void write_request(generator *gen, const gp_request *request) {
 void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
                  const gp_variant *variant, gp_program *program) {
   generator gen = {.program = program};
-  gp_text_print(&gen.includes, "#include <gpuprim/common/order.hpp>\n");
+  include(&gen, "order");
   write_request(&gen, request);
   gp_text_print(&program->text, "%s#include <gpuprim/%s>\n%s%s", target->compiler->prologue,
                 variant->header, gp_text_string(&gen.includes), gp_text_string(&gen.body));

@@ -62,7 +62,7 @@ gp_node *gp_settle(gp_context *context, gp_node *view) {
   if (!count) return view;
   uint64_t item = 0;
   gp_transfer(context, count->device, GP_DOWNLOAD, &item, gp_address(count), count->type->size);
-  gp_wait(context, count->device, false);
+  gp_wait(context, count->device, 0);
   const int64_t length = gp_load_integer(count->type, &item);
   if (length < 0 || length > view->length)
     gp_fail(context, GP_ARGUMENT,

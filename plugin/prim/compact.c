@@ -1,7 +1,6 @@
 #include "prim/compact.h"
 
 #include "core/device.h"
-#include "core/number.h"
 
 // Results that are as long as the input until their counts are known.
 typedef struct outputs {
@@ -56,10 +55,10 @@ static gp_node *cut(gp_context *context, gp_node *result, int64_t length, bool i
 static gp_results finish_outputs(gp_context *context, const outputs *made) {
   gp_device *device = context->call->device;
   const bool waits = !made->options->count[0];
-  if (waits) gp_wait(context, device, false);
+  if (waits) gp_wait(context, device, 0);
   int64_t lengths[GP_MAX_RESULTS] = {0};
   for (int k = 0; waits && k < made->count_count && !gp_failed(context); k++)
-    lengths[k] = gp_load_integer(&gp_i64, device->mailbox->result + sizeof(int64_t) * (size_t)k);
+    lengths[k] = device->mailbox->counts[k];
 
   gp_results results = {{0}};
   for (int k = 0; k < made->result_count; k++) {

@@ -16,7 +16,7 @@ void gp_download(gp_context *context, gp_node *from, void *items) {
   gp_node *buffer = gp_is_buffer(from) ? from : gp_evaluate(context, from);
   gp_transfer(context, context->call->device, GP_DOWNLOAD, items, gp_address(buffer),
               gp_bytes(buffer));
-  gp_wait(context, context->call->device, false);
+  gp_wait(context, context->call->device, 0);
 }
 
 // Through the host, a piece at a time.

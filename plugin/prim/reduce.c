@@ -9,8 +9,8 @@
 static const gp_form extreme_form = {"Extreme", "operators", "", 0, GP_HAS_CONSTANT};
 static const gp_form offset_if_form = {"OffsetIf", "operators", "r", 0, 0};
 
-static void run_reduce(gp_context *context, const gp_fold *fold, gp_node *out, bool signals) {
-  GP_RUN(context, GP_REDUCE, fold->in, signals,
+static void run_reduce(gp_context *context, const gp_fold *fold, gp_node *out, bool answers) {
+  GP_RUN(context, GP_REDUCE, fold->in, answers,
          {GP_FOLD_SLOTS(*fold), gp_give("out", gp_fold_sink(context, fold, out))});
 }
 
@@ -25,17 +25,24 @@ gp_node *gp_reduce_on_device(gp_context *context, const gp_fold *fold) {
 // The kernel writes straight to the host's memory, so one launch is all that it takes.
 static void reduce_to_host(gp_context *context, const gp_fold *fold, gp_answer *answer) {
   gp_device *device = context->call->device;
+  const gp_type *computed = gp_arithmetic(fold->type);
+  const size_t count = (size_t)gp_divide_up(computed->size, 4);
+  // Never written, but with it the kernel is the one that the option `out` uses.
   gp_node *out = gp_mailbox_buffer(context, fold->type, 1);
   if (gp_failed(context)) return;
   run_reduce(context, fold, out, true);
-  gp_wait(context, device, true);
+  gp_wait(context, device, (int)count);
   // After a failure the kernel may still be running, and must not answer the next call.
   if (gp_failed(context)) device->backend->drain(device);
-  if (!gp_failed(context) && device->mailbox->signal == GP_HAS_RESULT) {
+
+  unsigned long long *words = device->mailbox->answer;
+  if (!gp_failed(context) && words[0] >> 32 == GP_HAS_RESULT) {
     answer->type = fold->type;
-    memcpy(answer->item, device->mailbox->result, (size_t)fold->type->size);
+    for (size_t k = 0; k < count; k++) memcpy(answer->item + 4 * k, &words[k], 4);
+    if (computed != fold->type)
+      gp_store_float(fold->type, answer->item, gp_load_float(computed, answer->item));
   }
-  device->mailbox->signal = GP_PENDING;
+  memset(words, GP_PENDING, count * sizeof *words);
 }
 
 void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options,

@@ -5,7 +5,7 @@
 
 namespace gpuprim::ptx {
 
-enum class Access { streaming, kept, readonly, relaxed_device, release_system };
+enum class Access { streaming, kept, readonly, relaxed_device, relaxed_system, release_system };
 enum class Scope { device, system };
 
 // Other threads run before an atomic access, and between the halves of one of 16 bytes.
@@ -24,7 +24,7 @@ inline void access_global(void *to, const void *from, const void *global, unsign
 template <class T> constexpr bool is_word = sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0;
 
 template <Access access, class T> T load(const T *from) {
-  static_assert(is_word<T> && access != Access::release_system);
+  static_assert(is_word<T> && access <= Access::relaxed_device);
   u64 words[2];
   access_global(words, from, from, sizeof(T), access == Access::relaxed_device);
   return from_bytes<T>(words);
