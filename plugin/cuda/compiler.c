@@ -16,6 +16,7 @@ typedef struct compilation {
   const char *source;
   int arch;
   bool relaxed;  // may take more registers than the tuning wants
+  bool deep;     // may nest templates past NVRTC's 200
   bool cautious; // is not optimised by ptxas
   gp_binary *binary;
   gp_text *log;
@@ -83,6 +84,7 @@ static void *run_nvrtc(void *closure) {
   const char *options[MAX_OPTIONS];
   int count = list_options(nvrtc, job->arch, target, options);
   if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
+  if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
   if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
   nvrtc_program program = NULL;
@@ -139,6 +141,11 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
                     gp_text *log) {
   compilation job = {.source = source, .arch = arch, .binary = binary, .log = log};
   run_sheltered(&job);
+  // The option for this is undocumented, so only views that need it depend on it.
+  if (job.result == COMPILATION_ERROR && strstr(gp_text_string(log), "excessive recursion")) {
+    job.deep = true;
+    run_sheltered(&job);
+  }
   // An operator that needs many registers does better with fewer blocks than with spills.
   if (job.result == GP_NVRTC_SUCCESS && reported(log, " bytes spill stores") > 0) {
     job.relaxed = true;

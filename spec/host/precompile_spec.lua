@@ -22,6 +22,14 @@ describe("precompile", function()
     assert.same({ sm_80 = targets.sm_80, sm_90 = targets.sm_80 }, targets)
   end)
 
+  matrix.it("takes views as deep as the limit, past NVRTC's own recursion", function()
+    local view = gp.buffer("i32", { 1, 2, 3 })
+    for _ = 1, 256 do
+      view = view:map "x + 1"
+    end
+    assert.equal(1, #gp.precompile(function() view:scan() end, { targets = { "sm_90" } }))
+  end)
+
   matrix.it("reports the local memory that a user's operator needs", function()
     local report = gp.precompile(function()
       gp.buffer("u32", 1):map([[
