@@ -2,12 +2,12 @@
 
 #include "core/request.h"
 
-// Per thread, an engine holds `bytes` of items in registers, in runs of `run_bytes`.
+// A thread takes `bytes` of a tile's items, and loads them in runs of `run_bytes`.
 typedef struct tuning {
   int threads, bytes, run_bytes, longest_run, blocks, look_back;
 } tuning;
 
-// Measured on an H100. Other GPUs differ only where their shared memory demands it.
+// Measured on an H100. Other GPUs differ only where shared memory or registers demand it.
 // clang-format off
 static const tuning
   //                threads bytes run_bytes longest_run blocks look_back
@@ -125,6 +125,7 @@ static int radix_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t in_registers =
       register_bytes(key_type) + (value_type ? register_bytes(value_type) : 0);
   tuning large = in_registers > 4 ? radix_wide : radix_narrow;
+  if (arch != 90) large.bytes = (int)gp_min(large.bytes, 208); // other code needs more registers
   if (shared_memory(arch) < 200 * KIB) {
     large.threads /= 2;
     large.bytes = (int)gp_min(large.bytes, (shared_memory(arch) - 10 * KIB) / large.threads);
