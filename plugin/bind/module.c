@@ -48,7 +48,10 @@ static gp_context *open_context(lua_State *L) {
 // A function and its method are one value.
 static int export_all(lua_State *L, gp_context *context) {
   const gp_binding *const lists[] = {gp_buffer_bindings, gp_view_bindings,    gp_primitive_bindings,
-                                     gp_device_bindings, gp_setting_bindings, gp_scope_bindings};
+                                     gp_device_bindings, gp_setting_bindings, gp_scope_bindings,
+                                     gp_stream_bindings, gp_module_bindings,  gp_function_bindings};
+  void (*const openers[])(lua_State *, gp_context *) = {gp_open_streams, gp_open_modules,
+                                                        gp_open_functions};
   gp_open_operators(L);
   gp_open_devices(L);
   lua_newtable(L);
@@ -69,6 +72,10 @@ static int export_all(lua_State *L, gp_context *context) {
   gp_open_buffers(L, context);
   lua_getfield(L, -1, "free");
   lua_setfield(L, exports, "free");
+  for (int k = 0; k < GP_COUNT_OF(openers); k++) {
+    lua_settop(L, exports);
+    openers[k](L, context);
+  }
   lua_settop(L, exports);
   return 1;
 }

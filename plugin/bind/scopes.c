@@ -1,4 +1,6 @@
 // gp.time and gp.precompile, which run a function of the script's.
+#include "bind/scopes.h"
+
 #include "bind/bindings.h"
 #include "bind/devices.h"
 #include "bind/options.h"
@@ -9,31 +11,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void check_function(lua_State *L, gp_context *context) {
-  if (!lua_isfunction(L, 1))
-    GP_REFUSE(L, context, "expected a function, not %s", gp_describe(L, 1));
+void gp_check_function(lua_State *L, gp_context *context, int index) {
+  if (!lua_isfunction(L, index))
+    GP_REFUSE(L, context, "expected a function, not %s", gp_describe(L, index));
 }
 
-// Gives whether it returned; if not, what it raised is on top of the stack. Its calls are the
-// script's own, not a part of this one.
-static bool run_function(lua_State *L, gp_context *context) {
+bool gp_run_function(lua_State *L, gp_context *context, int index, int results) {
   gp_call *call = context->call;
   gp_device *device = context->current;
-  lua_pushvalue(L, 1);
+  lua_pushvalue(L, index);
   context->call = call->outer;
-  const bool returned = lua_pcall(L, 0, 0, 0) == LUA_OK;
+  const bool returned = lua_pcall(L, 0, results, 0) == LUA_OK;
   context->call = call;
   if (!returned) context->current = device;
   return returned;
 }
 
 static int time_function(lua_State *L, gp_context *context) {
-  check_function(L, context);
+  gp_check_function(L, context, 1);
   gp_check_no_more(L, context, 1);
   gp_device *device = gp_current_device(L, context);
   void *mark =
       gp_device_ready(context, device) ? device->backend->mark_time(context, device) : NULL;
-  const bool raised = !gp_failed(context) && !run_function(L, context);
+  const bool raised = !gp_failed(context) && !gp_run_function(L, context, 1, 0);
   if (raised) gp_fail(context, GP_STATE, "the function raised"); // so that nothing waits
   const double seconds = device->backend->seconds_since(context, device, mark);
   if (raised) return lua_error(L);
@@ -87,7 +87,7 @@ static void push_row(lua_State *L, const gp_precompiled *row) {
 
 static int precompile(lua_State *L, gp_context *context) {
   static const char *const names[] = {"targets", NULL};
-  check_function(L, context);
+  gp_check_function(L, context, 1);
   gp_check_no_more(L, context, 2);
   lua_settop(L, 2);
   if (context->precompilation)
@@ -99,7 +99,7 @@ static int precompile(lua_State *L, gp_context *context) {
   gp_check(L, context);
 
   context->precompilation = report;
-  const bool returned = run_function(L, context);
+  const bool returned = gp_run_function(L, context, 1, 0);
   context->precompilation = NULL;
   if (!returned) return lua_error(L);
 
