@@ -1,9 +1,17 @@
 -- Every example checks its own answers against plain Lua, and fails if they differ.
 local child = require "spec.support.child"
 local expect = require "spec.support.expect"
+local machines = require "spec.faults.support.machines"
+
+-- An example that says "Needs a GPU" runs on the stand-in, where this machine has none.
+local function environment_for(path)
+  local needs_gpu = child.shell("grep -q 'Needs a GPU' " .. child.quote(path)).ok
+  return needs_gpu and require("gpuprim").device().kind ~= "cuda" and machines.sim {} or {}
+end
 
 local function run(name, ...)
-  local result = child.run_file("examples/" .. name, { args = { ... } })
+  local path = "examples/" .. name
+  local result = child.run_file(path, { args = { ... }, env = environment_for(path) })
   assert(result.ok, result.output)
   return result.output
 end

@@ -1,0 +1,36 @@
+---@meta
+-- Settings and compiling
+
+---@class gpuprim.Settings
+---@field cache_dir? string|false where compiled kernels are kept; false for nowhere
+---@field cache_bytes? integer how much is kept there; 1 GiB by default
+---@field compile? boolean if false, a kernel that is not at hand is an error
+---@field threads? integer of the CPU device
+---@field memory_limit? integer|false on live bytes, over all devices
+---@field auto_collect? boolean run Lua's collector as device memory grows
+
+---@class gpuprim.PrecompileOptions
+---@field targets? string[] such as "sm_80" and "cpu"
+
+---@class gpuprim.Kernel
+---@field name string
+---@field target string
+---@field source string
+---@field registers integer
+---@field shared_bytes integer
+---@field local_bytes integer
+
+---@class gpuprim
+local gp = {}
+
+---Changes the given settings, and returns them all.
+---@param settings? gpuprim.Settings
+---@return gpuprim.Settings
+function gp.configure(settings) end
+
+---Runs a function, and compiles every kernel that its calls could need at any length.
+---It needs no GPU.
+---@param fn function
+---@param options? gpuprim.PrecompileOptions
+---@return gpuprim.Kernel[]
+function gp.precompile(fn, options) end

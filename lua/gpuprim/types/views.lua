@@ -1,0 +1,131 @@
+---@meta
+-- Views
+
+---A name such as "max", C++ source, `{ source, helper..., parameter = value... }`, or a function.
+---@alias gpuprim.Operator string|table|function
+
+---@class gpuprim.BaseOptions
+---@field base? 0|1 what positions count from; 1 by default
+
+---@class gpuprim.PositionOptions: gpuprim.BaseOptions
+---@field type? gpuprim.TypeName the type of the positions; i64 by default
+
+---@class gpuprim
+local gp = {}
+
+---@class gpuprim.Methods
+local methods = {}
+
+---A view of `first + k * step`, up to and including `last`. Its type is i64 by default.
+---```lua
+---gp.range(1, 9, 4)                     --> 1 5 9
+---gp.range(0, 1, 0.5, { type = "f32" }) --> 0 0.5 1
+---```
+---@param first number
+---@param last number
+---@param step? number 1 by default
+---@param options? gpuprim.TypeOptions
+---@return gpuprim.View
+function gp.range(first, last, step, options) end
+
+---A view of one value, `n` times.
+---@param type gpuprim.TypeName
+---@param value any
+---@param n integer
+---@return gpuprim.View
+function gp.constant(type, value, n) end
+
+---A view of uniform random numbers: over a whole integer type, or over [0, 1).
+---An item depends on the seed and its position alone, on every device.
+---@param type gpuprim.TypeName
+---@param n integer
+---@param seed? integer 0 by default
+---@return gpuprim.View
+function gp.random(type, n, seed) end
+
+---A view of the positions 1 to `n` in random order.
+---```lua
+---gp.shuffle(4, 42):sort() --> 1 2 3 4
+---```
+---@param n integer
+---@param seed? integer 0 by default
+---@param options? gpuprim.PositionOptions
+---@return gpuprim.View
+function gp.shuffle(n, seed, options) end
+
+---An `out` that drops what is written to it.
+---@param type gpuprim.TypeName
+---@param n integer
+---@return gpuprim.View
+function gp.discard(type, n) end
+
+---A view of columns as structs. It can be written if they can.
+---```lua
+---gp.zip { p = gp.range(1, 3), q = gp.range(4, 6) }:map("x.p * x.q", "i64") --> 4 10 18
+---```
+---@param columns table<string, gpuprim.View|gpuprim.View[]> by field; a list for an array field
+---@param struct? gpuprim.Type without it, fields go by alphabet
+---@return gpuprim.View
+function gp.zip(columns, struct) end
+
+---A view of `op` of each item, computed inside the kernel that reads it.
+---```lua
+---gp.range(1, 3):map "x * x"           --> 1 4 9
+---gp.range(1, 2):map("x / 4.0", "f32") --> 0.25 0.5
+---```
+---@param x gpuprim.View
+---@param op gpuprim.Operator source sees the item `x` and its offset `i`
+---@param type? gpuprim.TypeName of the results; that of `x` by default
+---@return gpuprim.View
+function methods.map(x, op, type) end
+
+---An `out` that takes items of `type`, and stores `op` of them in `x`.
+---@param x gpuprim.View
+---@param op gpuprim.Operator
+---@param type? gpuprim.TypeName
+---@return gpuprim.View
+function methods.onwrite(x, op, type) end
+
+---A view of one field of each struct.
+---@param x gpuprim.View
+---@param name string
+---@param element? integer which element of an array field
+---@return gpuprim.View
+function methods.field(x, name, element) end
+
+---A view of the items, last first.
+---@param x gpuprim.View
+---@return gpuprim.View
+function methods.reverse(x) end
+
+---Items `i` to `j`, sharing the memory of `x`. Negative positions count from the end.
+---```lua
+---gp.range(1, 5):slice(2, -2) --> 2 3 4
+---```
+---@param x gpuprim.View
+---@param i integer
+---@param j? integer the last item by default
+---@return gpuprim.View
+function methods.slice(x, i, j) end
+
+---A view of the items at `positions`. As an `out`, it scatters.
+---```lua
+---gp.buffer("i32", { 10, 20, 30 }):gather { 3, 1, 1 } --> 30 10 10
+---```
+---@param x gpuprim.View
+---@param positions gpuprim.List
+---@param options? gpuprim.BaseOptions
+---@return gpuprim.View
+function methods.gather(x, positions, options) end
+
+---The same items, read and written with a GPU cache policy.
+---@param x gpuprim.View
+---@param policy "stream"|"keep"|"readonly"
+---@return gpuprim.View
+function methods.hint(x, policy) end
+
+---A view of the first `count[1]` items, with the count read on the device when the work runs.
+---@param x gpuprim.View
+---@param count gpuprim.View a one-item integer buffer
+---@return gpuprim.View
+function methods.first(x, count) end
