@@ -1,0 +1,42 @@
+#include "core/mistake.h"
+
+#include <stdio.h>
+
+void gp_describe_mistake(const gp_mistake *mistake, char *text, size_t size) {
+  const long long value = mistake->value, limit = mistake->limit;
+  switch (mistake->kind) {
+  case GP_BAD_INDEX:
+    snprintf(text, size,
+             "index %lld is out of range for a parameter of %lld items (source counts from 0)",
+             value, limit);
+    break;
+  case GP_BAD_POSITION:
+    snprintf(text, size,
+             "position %lld is out of range for %lld items (they count from 1, unless base = 0)",
+             value, limit);
+    break;
+  case GP_BAD_COUNT:
+    snprintf(text, size, "count %lld is out of range: it must be from 0 to the bound, %lld", value,
+             limit);
+    break;
+  case GP_BAD_OFFSET:
+    snprintf(text, size, "offset %lld is out of range: offsets must be from 0 to the length, %lld",
+             value, limit);
+    break;
+  case GP_FALLING_OFFSET:
+    snprintf(text, size, "offset %lld comes after %lld; offsets must not decrease", value, limit);
+    break;
+  case GP_EMPTY_SEGMENT:
+    snprintf(text, size, "segment %lld is empty, so it has no result; give an init", value);
+    break;
+  case GP_BAD_EDGE:
+    snprintf(text, size, "edge %lld is NaN, or below the one before it; edges must not decrease",
+             value);
+    break;
+  case GP_BAD_ORDER:
+    snprintf(text, size,
+             "less is no strict weak order (use <, not <=), or a merge's input is not sorted");
+    break;
+  default: snprintf(text, size, "integer division by zero, or of the lowest integer by -1");
+  }
+}
