@@ -1,6 +1,8 @@
 std = "lua54"
 max_line_length = 100
-include_files = { "**/*.lua", "bench/report", "rockspec/*.rockspec", ".busted", ".luacheckrc" }
+include_files = { "**/*.lua", "bench/report", "bin/gpuprim", "rockspec/*.rockspec",
+  ".busted", ".luacheckrc" }
 exclude_files = { "build*/", ".*/" }
 
+files["lua/gpuprim/types/"] = { unused = false, max_comment_line_length = false }
 files["spec/"] = { std = "+busted" }

@@ -1,16 +1,17 @@
 cmake_minimum_required(VERSION 3.18)
 project(gpuprim VERSION 0.1.0 LANGUAGES C)
 
+include(cmake/find-lua.cmake)
+
 option(GPUPRIM_WERROR "Treat warnings as errors" OFF)
 option(GPUPRIM_BUILD_TESTS "Build the stand-in driver and the test programs" OFF)
-set(GPUPRIM_LIBDIR "lib/lua/5.4" CACHE STRING "Where gpuprim/core.so is installed")
-set(GPUPRIM_LUADIR "share/lua/5.4" CACHE STRING "Where the Lua files are installed")
+option(GPUPRIM_COMMAND "Install the gpuprim command" ON)
+set(GPUPRIM_LIBDIR "lib/lua/${lua_version}" CACHE STRING "Where gpuprim/core.so is installed")
+set(GPUPRIM_LUADIR "share/lua/${lua_version}" CACHE STRING "Where the Lua files are installed")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-# Only the headers: the host supplies Lua itself.
-find_path(LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua-5.4 lua54 lua REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*)
@@ -41,6 +42,9 @@ set_target_properties(core PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY gpuprim
 
 install(TARGETS core DESTINATION "${GPUPRIM_LIBDIR}/gpuprim")
 install(DIRECTORY lua/gpuprim DESTINATION "${GPUPRIM_LUADIR}")
+if(GPUPRIM_COMMAND AND EXISTS "${PROJECT_SOURCE_DIR}/bin/gpuprim")
+  include(cmake/install-command.cmake)
+endif()
 
 if(GPUPRIM_BUILD_TESTS)
   add_subdirectory(spec/sim)

@@ -29,6 +29,7 @@ has_lua_headers() {
 has_package() {
   case $1 in
     liblua5.4-dev) has_lua_headers ;;
+    libluajit-5.1-dev) compgen -G "/usr/include/luajit-*/luajit.h" >/dev/null ;;
     lua-busted) has_lua_module busted.runner ;;
     lua-system) has_lua_module system ;;
     lua-check) has_command luacheck ;;
@@ -72,9 +73,10 @@ build() {
 
 # use_build FOLDER: makes `require "gpuprim"` find that build and this checkout's Lua files.
 use_build() {
-  export LUA_CPATH_5_4="$1/?.so;${LUA_CPATH_5_4:-${LUA_CPATH:-;}}"
+  export LUA_CPATH="$1/?.so;${LUA_CPATH_5_4:-${LUA_CPATH:-;}}"
   local ours="$root/lua/?.lua;$root/lua/?/init.lua;$root/?.lua"
-  export LUA_PATH_5_4="$ours;${LUA_PATH_5_4:-${LUA_PATH:-;}}"
+  export LUA_PATH="$ours;${LUA_PATH_5_4:-${LUA_PATH:-;}}"
+  unset LUA_{,C}PATH_5_{4,5}
 }
 
 # Kernels compiled for the stand-in depend on its headers, which gpuprim's cache cannot know of.

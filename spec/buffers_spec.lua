@@ -50,7 +50,7 @@ describe("a buffer", function()
     expect.error("argument", function() gp.buffer "u32" end)
   end)
 
-  it("reads nil outside its items, so that ipairs works", function()
+  it("reads nil outside its items, so that ipairs works #lua54", function()
     local x, seen = one_to(3), {}
     for k, item in ipairs(x) do
       seen[k] = item

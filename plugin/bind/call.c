@@ -65,6 +65,8 @@ int gp_enter(lua_State *L) {
 }
 
 void gp_push_binding(lua_State *L, gp_context *context, const gp_binding *binding) {
+  lua_pushcfunction(L, word_failure); // LuaJIT allocates it now, not when memory has run out
+  lua_pop(L, 1);
   lua_pushlightuserdata(L, context);
   lua_pushlightuserdata(L, (void *)binding);
   lua_pushcclosure(L, gp_enter, 2);

@@ -24,6 +24,8 @@ void gp_push_item(lua_State *L, const gp_type *type, const void *item) {
     lua_pushboolean(L, *(const char *)item);
   } else if (type->kind == GP_FLOAT) {
     lua_pushnumber(L, gp_load_float(type, item));
+  } else if (type == &gp_u64) {
+    gp_push_unsigned(L, (uint64_t)gp_load_integer(type, item));
   } else if (gp_is_integer(type)) {
     lua_pushinteger(L, gp_load_integer(type, item));
   } else {
@@ -67,8 +69,9 @@ static bool store_number(lua_State *L, int index, const gp_type *type, void *ite
   const double real = lua_tonumber(L, index);
   int is_whole = 0;
   const int64_t whole = lua_tointegerx(L, index, &is_whole);
+  const bool is_wrapped = gp_is_wrapped_unsigned(L, index);
   if (type->kind == GP_FLOAT) {
-    if (lua_isinteger(L, index))
+    if (lua_isinteger(L, index) && whole != 0 && !is_wrapped) // in LuaJIT, -0.0 is an integer
       gp_store_integer_as_float(type, item, whole);
     else
       gp_store_float(type, item, real);
@@ -80,7 +83,7 @@ static bool store_number(lua_State *L, int index, const gp_type *type, void *ite
     return true;
   }
   gp_store_integer(type, item, whole);
-  return is_whole && gp_holds(type, whole);
+  return is_wrapped ? type == &gp_u64 : is_whole && gp_holds(type, whole);
 }
 
 static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item,

@@ -12,7 +12,7 @@ static const char module_key = 0, exports_key = 0;
 
 static void collect(gp_context *context, bool forced) {
   lua_State *L = ((gp_module *)context)->thread;
-  if (forced || lua_gc(L, LUA_GCISRUNNING) > 0) lua_gc(L, LUA_GCCOLLECT);
+  if (forced || lua_gc(L, LUA_GCISRUNNING, 0) > 0) lua_gc(L, LUA_GCCOLLECT, 0);
 }
 
 static int close_module(lua_State *L) {

@@ -72,7 +72,7 @@ static void read_targets(lua_State *L, gp_context *context, gp_precompilation *r
 
 static void push_row(lua_State *L, const gp_precompiled *row) {
   const char *const texts[][2] = {
-      {"name", row->name}, {"target", row->target->name}, {"source", row->source.data}};
+      {"name", row->name.data}, {"target", row->target.data}, {"source", row->source.data}};
   const char *const figures[] = {"registers", "shared_bytes", "local_bytes"};
   const int32_t amounts[] = {row->resources.registers, row->resources.shared_bytes,
                              row->resources.local_bytes};

@@ -124,7 +124,7 @@ static int info(lua_State *L, gp_context *context) {
   gp_check(L, context);
   lua_newtable(L);
   set_text(L, "version", GP_VERSION);
-  set_text(L, "lua", LUA_RELEASE);
+  set_text(L, "lua", GP_LUA_RELEASE);
   gp_push_binding(L, context, &current);
   lua_setfield(L, -2, lua_pcall(L, 0, 1, 0) == LUA_OK ? "device" : "no_device");
   const gp_driver *driver = gp_driver_open();

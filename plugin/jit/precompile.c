@@ -4,12 +4,18 @@
 
 #include <stdlib.h>
 
+static void free_row(gp_precompiled *row) {
+  gp_text_free(&row->name);
+  gp_text_free(&row->target);
+  gp_text_free(&row->source);
+  free(row);
+}
+
 static void destroy_precompilation(gp_context *context, gp_object *object) {
   (void)context;
   for (gp_precompiled *row = ((gp_precompilation *)object)->first, *next; row; row = next) {
     next = row->next;
-    gp_text_free(&row->source);
-    free(row);
+    free_row(row);
   }
 }
 
@@ -19,34 +25,51 @@ gp_precompilation *gp_precompilation_new(gp_context *context) {
   return report;
 }
 
-static void add_row(gp_context *context, const gp_request *request, gp_digest shape,
-                    const gp_target *target, const gp_variant *variant) {
-  gp_program program = {0};
-  gp_binary binary = {0};
-  gp_build(context, request, target, variant, &program, &binary);
+bool gp_precompile_has(const gp_context *context, gp_digest shape) {
+  for (const gp_precompiled *row = context->precompilation->first; row; row = row->next)
+    if (gp_digest_equal(row->shape, shape)) return true;
+  return false;
+}
+
+void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *name,
+                           const gp_target *target, const gp_text *source, gp_resources resources) {
   gp_precompiled *row = gp_failed(context) ? NULL : malloc(sizeof *row);
-  if (row) {
-    *row = (gp_precompiled){NULL, shape, variant->name, target, program.text, binary.resources};
-    row->resources.shared_bytes += variant->shared_bytes;
-    program.text = (gp_text){0};
+  if (!row) {
+    gp_fail_host_memory(context);
+    return;
+  }
+  *row = (gp_precompiled){.shape = shape, .resources = resources};
+  gp_text_print(&row->name, "%s", name);
+  gp_text_print(&row->target, "%s", target->name);
+  gp_text_append(&row->source, source->data, source->length);
+  if (gp_check_text(context, &row->name) && gp_check_text(context, &row->target) &&
+      gp_check_text(context, &row->source)) {
     *context->precompilation->end = row;
     context->precompilation->end = &row->next;
   } else {
-    gp_fail_host_memory(context);
+    free_row(row);
   }
+}
+
+static void add_variant(gp_context *context, const gp_request *request, gp_digest shape,
+                        const gp_target *target, const gp_variant *variant) {
+  gp_program program = {0};
+  gp_binary binary = {0};
+  gp_build(context, request, target, variant, &program, &binary);
+  binary.resources.shared_bytes += variant->shared_bytes;
+  gp_precompile_add_row(context, shape, variant->name, target, &program.text, binary.resources);
   gp_program_free(&program);
   gp_text_free(&binary.code);
 }
 
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape) {
   const gp_precompilation *report = context->precompilation;
-  for (const gp_precompiled *row = report->first; row; row = row->next)
-    if (gp_digest_equal(row->shape, shape)) return;
+  if (gp_precompile_has(context, shape)) return;
   for (const gp_target *target = report->targets; target < report->targets + report->target_count;
        target++) {
     gp_variant variants[GP_MAX_VARIANTS];
     const int count = target->compiler->list_variants(request, target->arch, variants);
     for (int k = 0; k < count && !gp_failed(context); k++)
-      add_row(context, request, shape, target, &variants[k]);
+      add_variant(context, request, shape, target, &variants[k]);
   }
 }

@@ -7,9 +7,7 @@
 typedef struct gp_precompiled {
   struct gp_precompiled *next;
   gp_digest shape;
-  const char *name;
-  const gp_target *target;
-  gp_text source;
+  gp_text name, target, source;
   gp_resources resources;
 } gp_precompiled;
 
@@ -26,3 +24,9 @@ typedef struct gp_precompilation {
 // With no targets yet. NULL once the call has failed.
 gp_precompilation *gp_precompilation_new(gp_context *context);
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape);
+
+// For code that no request stands for: whether it is in the report yet, and a row for it, of
+// copies.
+bool gp_precompile_has(const gp_context *context, gp_digest shape);
+void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *name,
+                           const gp_target *target, const gp_text *source, gp_resources resources);

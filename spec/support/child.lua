@@ -17,7 +17,7 @@ end
 
 -- `env` wants the names to remove before those to set.
 local function environment_words(env)
-  local words = { "LUA_PATH_5_4=" .. package.path, "LUA_CPATH_5_4=" .. package.cpath }
+  local words = { "LUA_PATH=" .. package.path, "LUA_CPATH=" .. package.cpath }
   for name, value in pairs(env) do
     if value then
       table.insert(words, name .. "=" .. value)
@@ -39,10 +39,10 @@ end
 
 --- Runs a shell command. Gives `{ ok, status, output }`, with standard error in the output.
 function child.shell(command)
-  local pipe = assert(io.popen("exec 2>&1; " .. command))
-  local output = pipe:read "a"
-  local ok, how, code = pipe:close()
-  return { ok = ok == true, status = how == "signal" and 128 + code or code, output = output }
+  -- LuaJIT's pipes do not tell the status.
+  local pipe <close> = assert(io.popen("(" .. command .. "\n) 2>&1; printf ' %d' $?"))
+  local output, status = pipe:read "*a":match "^(.*) (%d+)$"
+  return { ok = status == "0", status = tonumber(status), output = output }
 end
 
 function child.run_file(path, options)

@@ -11,11 +11,14 @@ local function show(value)
 end
 
 local function same_scalar(expected, actual)
+  if type(actual) == "cdata" then -- LuaJIT's uint64_t, which Lua 5.4 would have wrapped
+    actual = math.tointeger(actual)
+  end
   if expected ~= expected then
     return actual ~= actual
   end
-  return expected == actual and math_type(expected) == math_type(actual)
-    and (expected ~= 0 or 1 / expected == 1 / actual)
+  return math_type(expected) == math_type(actual) and expected == actual
+    and (type(expected) ~= "number" or expected ~= 0 or 1 / expected == 1 / actual)
 end
 
 -- The path to the first difference, such as "[3][mass]", and the two values there; or nothing.

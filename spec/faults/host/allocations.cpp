@@ -124,6 +124,6 @@ int host::starve(lua_State *L) {
   lua_setallocf(L, usual_allocator, state);
   lua_pushboolean(L, famine.requests > first);
   lua_pushboolean(L, status == LUA_OK);
-  lua_rotate(L, -3, 2);
+  lua_pushvalue(L, -3);
   return 3;
 }

@@ -20,7 +20,7 @@ int fork_call(lua_State *L) {
   if (child < 0) return luaL_error(L, "cannot fork");
   if (child == 0) {
     bool failed = lua_pcall(L, 0, 0, 0) != LUA_OK;
-    if (failed) fprintf(stderr, "%s\n", luaL_tolstring(L, -1, nullptr));
+    if (failed) fprintf(stderr, "%s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "an error");
     fflush(nullptr);
     _exit(failed);
   }

@@ -26,6 +26,8 @@ local function expression(value)
       parts[index] = name == "_ENV" and "_G" or expression(upvalue)
     end
     return ("closure(%q, { %s })"):format(string.dump(value), table.concat(parts, ", "))
+  elseif type(value) ~= "table" and type(value) ~= "string" and rawget(_G, "jit") then
+    return type(value) == "number" and ("tonumber '%.17g'"):format(value) or tostring(value)
   elseif type(value) ~= "table" then
     return ("%q"):format(value)
   elseif module_name(value) then
@@ -39,6 +41,7 @@ end
 
 local PROLOGUE = [[
 package.cpath = %q .. package.cpath
+require "spec.support.lua54.init"
 local function closure(code, upvalues)
   local loaded = assert(load(code))
   for index = 1, debug.getinfo(loaded, "u").nups do
