@@ -16,17 +16,27 @@ bool gp_driver_forked(void) { return forked; }
 
 #define PROBLEM(...) (void)snprintf(driver.problem, sizeof driver.problem, __VA_ARGS__)
 
+typedef cu_result (*finder)(const char *name, void **function, int version, uint64_t flags,
+                            int *status);
+
+// `function` points to a function pointer.
+static bool find_function(finder find, const char *name, int version, void *function) {
+  void *address = NULL;
+  if (find(name, &address, version, 0, NULL) != GP_CU_SUCCESS) return false;
+  memcpy(function, &address, sizeof address);
+  return address;
+}
+
 static bool find_functions(void *library) {
-  cu_result (*find)(const char *name, void **function, int version, uint64_t flags, int *status);
+  finder find;
   if (!gp_find_symbol(library, "cuGetProcAddress_v2", &find)) return false;
-  void *function = NULL;
 #define GP_FIND(name, parameters)                                                                  \
-  if (find("cu" #name, &function, GP_DRIVER_ABI, 0, NULL) != GP_CU_SUCCESS || !function)           \
-    return false;                                                                                  \
-  memcpy(&driver.name, &function, sizeof function);
-  GP_DRIVER_FUNCTIONS(GP_FIND)
+  &&find_function(find, "cu" #name, GP_DRIVER_LOOP_ABI, &driver.name)
+  driver.has_loops = true GP_DRIVER_LOOP_FUNCTIONS(GP_FIND);
 #undef GP_FIND
-  return true;
+#define GP_FIND(name, parameters) &&find_function(find, "cu" #name, GP_DRIVER_ABI, &driver.name)
+  return true GP_DRIVER_FUNCTIONS(GP_FIND);
+#undef GP_FIND
 }
 
 static void open_driver(void) {

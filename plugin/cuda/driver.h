@@ -13,25 +13,94 @@ typedef struct CUmod_st *cu_module;
 typedef struct CUfunc_st *cu_function;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
+typedef struct CUgraph_st *cu_graph;
+typedef struct CUgraphNode_st *cu_graph_node;
+typedef struct CUgraphExec_st *cu_graph_exec;
+typedef uint64_t cu_condition;
+
+// CUDA_KERNEL_NODE_PARAMS
+typedef struct cu_kernel_node {
+  cu_function function;
+  unsigned blocks[3], threads[3], shared_bytes;
+  void **arguments, **extra;
+  void *unused[2];
+} cu_kernel_node;
+
+typedef struct cu_copy_end {
+  size_t origin[4];
+  int memory_type;
+  const void *host;
+  cu_pointer device;
+  void *unused[2];
+  size_t pitch, height;
+} cu_copy_end;
+
+// CUDA_MEMCPY3D. A plain run of bytes has a height and a depth of 1.
+typedef struct cu_copy_node {
+  cu_copy_end from, to;
+  size_t bytes, height, depth;
+} cu_copy_node;
+
+// CUDA_MEMSET_NODE_PARAMS
+typedef struct cu_memset_node {
+  cu_pointer to;
+  size_t pitch;
+  unsigned value, item_bytes;
+  size_t items, height;
+} cu_memset_node;
+
+// CUgraphNodeParams, as a conditional node fills it in. All else must be zero.
+typedef struct cu_conditional_node {
+  int type, reserved[3];
+  cu_condition condition;
+  int conditional_type;
+  unsigned body_count;
+  cu_graph *bodies; // set by the driver, and owned by the node
+  cu_context context;
+  long long unused[26];
+} cu_conditional_node;
 
 // X(name, value): CU_name here is CUDA_name or CU_name in cuda.h.
 #define GP_DRIVER_CONSTANTS(X)                                                                     \
   X(SUCCESS, 0)                                                                                    \
   X(ERROR_OUT_OF_MEMORY, 2)                                                                        \
   X(ERROR_NO_DEVICE, 100)                                                                          \
+  X(ERROR_NOT_FOUND, 500)                                                                          \
+  X(ERROR_NOT_READY, 600)                                                                          \
+  X(EVENT_DISABLE_TIMING, 2)                                                                       \
+  X(GRAPH_NODE_TYPE_CONDITIONAL, 13)                                                               \
+  X(GRAPH_COND_TYPE_WHILE, 1)                                                                      \
+  X(GRAPH_COND_ASSIGN_DEFAULT, 1)                                                                  \
+  X(MEMORYTYPE_HOST, 1)                                                                            \
+  X(MEMORYTYPE_DEVICE, 2)                                                                          \
+  X(POINTER_ATTRIBUTE_CONTEXT, 1)                                                                  \
+  X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                              \
+  X(POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                                                           \
+  X(POINTER_ATTRIBUTE_HOST_POINTER, 4)                                                             \
+  X(POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                               \
+  X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                           \
+  X(POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                        \
+  X(POINTER_ATTRIBUTE_RANGE_SIZE, 12)                                                              \
   X(STREAM_NON_BLOCKING, 1)                                                                        \
   X(MEMHOSTALLOC_DEVICEMAP, 2)                                                                     \
   X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                     \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                                 \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                                 \
+  X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                                   \
+  X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                        \
+  X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                       \
+  X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                           \
+  X(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                            \
+  X(FUNC_ATTRIBUTE_NUM_REGS, 4)                                                                    \
   X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 
 #define GP_DECLARE(name, value) GP_CU_##name = (value),
 enum { GP_DRIVER_CONSTANTS(GP_DECLARE) };
 #undef GP_DECLARE
 
-// The CUDA version whose signatures these are; cuGetProcAddress is asked for exactly it.
-enum { GP_DRIVER_ABI = 12000 };
+// The CUDA versions whose signatures the two lists have; cuGetProcAddress is asked for exactly
+// them.
+enum { GP_DRIVER_ABI = 12000, GP_DRIVER_LOOP_ABI = 12040 };
 
 // X(name, parameters): the entry point is "cu" name.
 #define GP_DRIVER_FUNCTIONS(X)                                                                     \
@@ -48,18 +117,39 @@ enum { GP_DRIVER_ABI = 12000 };
   X(DevicePrimaryCtxRelease, (cu_device device))                                                   \
   X(CtxPushCurrent, (cu_context context))                                                          \
   X(CtxPopCurrent, (cu_context * context))                                                         \
+  X(CtxGetCurrent, (cu_context * context))                                                         \
   X(StreamCreate, (cu_stream * stream, unsigned flags))                                            \
   X(StreamDestroy, (cu_stream stream))                                                             \
   X(StreamSynchronize, (cu_stream stream))                                                         \
+  X(StreamQuery, (cu_stream stream))                                                               \
+  X(StreamGetCtx, (cu_stream stream, cu_context * context))                                        \
+  X(StreamWaitEvent, (cu_stream stream, cu_event event, unsigned flags))                           \
+  X(GraphCreate, (cu_graph * graph, unsigned flags))                                               \
+  X(GraphAddEmptyNode,                                                                             \
+    (cu_graph_node * node, cu_graph graph, const cu_graph_node *after, size_t after_count))        \
+  X(GraphAddKernelNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,         \
+                         size_t after_count, const cu_kernel_node *launch))                        \
+  X(GraphAddMemcpyNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,         \
+                         size_t after_count, const cu_copy_node *copy, cu_context context))        \
+  X(GraphAddMemsetNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,         \
+                         size_t after_count, const cu_memset_node *fill, cu_context context))      \
+  X(GraphDestroy, (cu_graph graph))                                                                \
+  X(GraphInstantiateWithFlags,                                                                     \
+    (cu_graph_exec * executable, cu_graph graph, unsigned long long flags))                        \
+  X(GraphLaunch, (cu_graph_exec executable, cu_stream stream))                                     \
+  X(GraphExecDestroy, (cu_graph_exec executable))                                                  \
   X(EventCreate, (cu_event * event, unsigned flags))                                               \
   X(EventDestroy, (cu_event event))                                                                \
   X(EventRecord, (cu_event event, cu_stream stream))                                               \
+  X(EventQuery, (cu_event event))                                                                  \
+  X(EventSynchronize, (cu_event event))                                                            \
   X(EventElapsedTime, (float *milliseconds, cu_event start, cu_event end))                         \
   X(MemAlloc, (cu_pointer * pointer, size_t bytes))                                                \
   X(MemFree, (cu_pointer pointer))                                                                 \
   X(MemHostAlloc, (void **pointer, size_t bytes, unsigned flags))                                  \
   X(MemHostGetDevicePointer, (cu_pointer * pointer, void *host, unsigned flags))                   \
   X(MemFreeHost, (void *pointer))                                                                  \
+  X(PointerGetAttributes, (unsigned count, int *attributes, void **values, cu_pointer pointer))    \
   X(MemcpyHtoDAsync, (cu_pointer to, const void *from, size_t bytes, cu_stream stream))            \
   X(MemcpyDtoHAsync, (void *to, cu_pointer from, size_t bytes, cu_stream stream))                  \
   X(MemcpyDtoDAsync, (cu_pointer to, cu_pointer from, size_t bytes, cu_stream stream))             \
@@ -67,6 +157,8 @@ enum { GP_DRIVER_ABI = 12000 };
   X(ModuleLoadData, (cu_module * module, const void *image))                                       \
   X(ModuleUnload, (cu_module module))                                                              \
   X(ModuleGetFunction, (cu_function * function, cu_module module, const char *name))               \
+  X(ModuleGetGlobal, (cu_pointer * pointer, size_t * bytes, cu_module module, const char *name))   \
+  X(FuncGetAttribute, (int *value, int attribute, cu_function function))                           \
   X(FuncSetAttribute, (cu_function function, int attribute, int value))                            \
   X(OccupancyMaxActiveBlocksPerMultiprocessor,                                                     \
     (int *blocks, cu_function function, int threads, size_t shared_bytes))                         \
@@ -74,11 +166,20 @@ enum { GP_DRIVER_ABI = 12000 };
                    unsigned threads_x, unsigned threads_y, unsigned threads_z,                     \
                    unsigned shared_bytes, cu_stream stream, void **arguments, void **extra))
 
+// What a loop inside a graph needs. An older driver lacks these: see `has_loops`.
+#define GP_DRIVER_LOOP_FUNCTIONS(X)                                                                \
+  X(GraphConditionalHandleCreate, (cu_condition * condition, cu_graph graph, cu_context context,   \
+                                   unsigned initial, unsigned flags))                              \
+  X(GraphAddNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,               \
+                   const void *edges, size_t after_count, cu_conditional_node *parameters))
+
 typedef struct gp_driver {
 #define GP_DECLARE(name, parameters)                                                               \
   cu_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
   GP_DRIVER_FUNCTIONS(GP_DECLARE)
+  GP_DRIVER_LOOP_FUNCTIONS(GP_DECLARE)
 #undef GP_DECLARE
+  bool has_loops;
   int version; // 1000 * major + 10 * minor
   int device_count;
   char path[512];    // empty if no library was found

@@ -19,8 +19,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_sim_library(common SHARED common/image.cpp common/ledger.cpp common/settings.cpp)
   set_target_properties(sim_common PROPERTIES OUTPUT_NAME sim_common)
 
-  add_sim_library(cuda MODULE driver/devices.cpp driver/entry.cpp driver/fiber.cpp driver/grid.cpp
-                  driver/memory.cpp driver/modules.cpp driver/streams.cpp driver/traps.cpp)
+  file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.cpp)
+  add_sim_library(cuda MODULE ${driver_sources})
   set_target_properties(sim_cuda PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
   add_sim_library(nvrtc MODULE nvrtc.cpp)

@@ -53,7 +53,7 @@ cu_result api::Init(unsigned flags) {
   if (flags != 0) return refuse(ERROR_INVALID_VALUE, "cuInit takes no flags");
   if (state != not_started) return check_started();
   if (settings().gpus.empty()) return ERROR_NO_DEVICE;
-  for (int arch : settings().gpus) gpus.push_back({arch});
+  for (int arch : settings().gpus) gpus.push_back({int(gpus.size()), arch});
   pthread_atfork(nullptr, nullptr, [] { state = forked; });
   state = started;
   return SUCCESS;
@@ -83,14 +83,16 @@ cu_result api::DeviceGetName(char *name, int size, cu_device device) {
 }
 
 cu_result api::DeviceGetAttribute(int *value, int attribute, cu_device device) {
-  enum { max_shared_memory_per_block_optin = 97 };
   SIM_TRY(check_device(device));
   int arch = gpus[device].arch;
   switch (attribute) {
   case GP_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = settings().multiprocessors; break;
   case GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = arch / 10; break;
   case GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = arch % 10; break;
-  case max_shared_memory_per_block_optin: *value = int(shared_bytes_limit(arch)); break;
+  case GP_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: *value = 0; break;
+  case GP_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+    *value = int(shared_bytes_limit(arch));
+    break;
   default: return refuse(ERROR_NOT_SUPPORTED, "device attribute %d is not modelled", attribute);
   }
   return SUCCESS;
@@ -125,6 +127,12 @@ cu_result api::CtxPushCurrent(cu_context context) {
     return refuse(ERROR_INVALID_CONTEXT, "contexts are pushed and never popped");
   context_stack[context_depth++] = context;
   ledger.pushed_contexts++;
+  return SUCCESS;
+}
+
+cu_result api::CtxGetCurrent(cu_context *context) {
+  SIM_TRY(check_started());
+  *context = current_context();
   return SUCCESS;
 }
 

@@ -13,7 +13,7 @@ extern "C" {
 
 // A GPU and its primary context.
 struct CUctx_st {
-  int arch;
+  int ordinal, arch;
   int retained = 0;
   size_t allocated_bytes = 0;
   cu_result fault = 0; // lasts until the process ends
@@ -54,6 +54,7 @@ namespace api {
 #define SIM_DECLARE(name, parameters)                                                              \
   cu_result name parameters; // NOLINT(bugprone-macro-parentheses)
 GP_DRIVER_FUNCTIONS(SIM_DECLARE)
+GP_DRIVER_LOOP_FUNCTIONS(SIM_DECLARE)
 #undef SIM_DECLARE
 } // namespace api
 
@@ -112,13 +113,18 @@ private:
 
 using Command = std::function<cu_result()>;
 
-// Queues a command, which runs at some time before the next wait. If it fails, the context faults.
+// Queues a command, which runs at some time before the next wait for it. If it fails, the context
+// faults.
 cu_result enqueue(cu_stream stream, Command command);
 
 // Runs all that is queued in the current context.
 cu_result synchronize_context();
 
 // memory.cpp
+
+// Memory of the current context that the driver did not map, such as a module's variables.
+void add_foreign_range(void *begin, size_t bytes);
+void remove_foreign_range(void *begin);
 
 // Runs a kernel with other GPUs' memory out of reach, then looks for writes around allocations.
 cu_result with_memory_guarded(cu_context context, const Command &kernel);

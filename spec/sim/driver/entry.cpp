@@ -30,10 +30,14 @@ template <class... Arguments, cu_result (*function)(Arguments...)> struct Entry<
   }
 };
 
-void *find_entry(const char *symbol) {
+void *find_entry(const char *symbol, int version) {
 #define SIM_MATCH(name, parameters)                                                                \
   if (strcmp(symbol, "cu" #name) == 0) return Entry<api::name>::address("cu" #name);
-  GP_DRIVER_FUNCTIONS(SIM_MATCH)
+  if (version == GP_DRIVER_ABI) {
+    GP_DRIVER_FUNCTIONS(SIM_MATCH)
+  } else {
+    GP_DRIVER_LOOP_FUNCTIONS(SIM_MATCH)
+  }
 #undef SIM_MATCH
   return nullptr;
 }
@@ -67,9 +71,9 @@ cuGetProcAddress_v2(const char *symbol, void **function, int version, uint64_t, 
   std::lock_guard guard(lock);
   *function = nullptr;
   if (version > settings().driver_version) return ERROR_INVALID_VALUE;
-  if (version != GP_DRIVER_ABI)
+  if (version != GP_DRIVER_ABI && version != GP_DRIVER_LOOP_ABI)
     return refuse(ERROR_NOT_SUPPORTED, "%s was asked for at version %d", symbol, version);
-  *function = find_entry(symbol);
+  *function = find_entry(symbol, version);
   if (status) *status = *function ? 0 : 1; // as in the real driver, this alone tells of a miss
   return SUCCESS;
 }

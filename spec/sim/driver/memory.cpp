@@ -34,6 +34,7 @@ struct Allocation {
 };
 
 auto &by_end = *new std::map<const char *, std::unique_ptr<Allocation>>;
+auto &foreign_bytes = *new std::map<const char *, size_t, std::greater<>>; // by start
 
 char *address(cu_pointer pointer) {
   return reinterpret_cast<char *>(pointer); // NOLINT(performance-no-int-to-ptr)
@@ -48,6 +49,10 @@ cu_result check_range(const void *pointer, size_t bytes) {
   if (bytes == 0) return SUCCESS;
   const Allocation *allocation = holding(pointer);
   if (allocation && bytes <= size_t(allocation->end() - static_cast<const char *>(pointer)))
+    return SUCCESS;
+  auto foreign = foreign_bytes.lower_bound(static_cast<const char *>(pointer));
+  if (foreign != foreign_bytes.end() &&
+      static_cast<const char *>(pointer) + bytes <= foreign->first + foreign->second)
     return SUCCESS;
   return refuse(ERROR_INVALID_VALUE, "%zu bytes at %p are not in one allocation", bytes, pointer);
 }
@@ -97,10 +102,20 @@ Command copying(void *to, const void *from, size_t bytes) {
 cu_result enqueue_copy(void *to, const void *from, size_t bytes, cu_stream stream) {
   SIM_TRY(check_range(to, bytes));
   SIM_TRY(check_range(from, bytes));
-  return enqueue(stream, copying(to, from, bytes));
+  return enqueue(stream, [=] {
+    // A graph may be launched after its memory was freed.
+    if (check_range(to, bytes) || check_range(from, bytes)) return cu_result(ERROR_ILLEGAL_ADDRESS);
+    return copying(to, from, bytes)();
+  });
 }
 
 } // namespace
+
+void add_foreign_range(void *begin, size_t bytes) {
+  foreign_bytes[static_cast<char *>(begin)] = bytes;
+}
+
+void remove_foreign_range(void *begin) { foreign_bytes.erase(static_cast<char *>(begin)); }
 
 cu_result with_memory_guarded(cu_context context, const Command &kernel) {
   for (const auto &[end, allocation] : by_end)
@@ -135,6 +150,32 @@ cu_result api::MemHostGetDevicePointer(cu_pointer *pointer, void *host, unsigned
   return SUCCESS;
 }
 
+// Memory that the driver does not know is no error: it gets these defaults.
+cu_result api::PointerGetAttributes(unsigned count, int *attributes, void **values,
+                                    cu_pointer pointer) {
+  SIM_TRY(check_started());
+  const Allocation *known = holding(address(pointer));
+  int type = !known ? 0 : known->pinned ? GP_CU_MEMORYTYPE_HOST : GP_CU_MEMORYTYPE_DEVICE;
+  for (unsigned k = 0; k < count; k++) {
+    auto give = [to = values[k]](auto value) { *static_cast<decltype(value) *>(to) = value; };
+    switch (attributes[k]) {
+    case GP_CU_POINTER_ATTRIBUTE_CONTEXT: give(known ? known->context : nullptr); break;
+    case GP_CU_POINTER_ATTRIBUTE_MEMORY_TYPE: give(type); break;
+    case GP_CU_POINTER_ATTRIBUTE_DEVICE_POINTER: give(known ? pointer : 0); break;
+    case GP_CU_POINTER_ATTRIBUTE_HOST_POINTER:
+      give(type == GP_CU_MEMORYTYPE_DEVICE ? 0 : pointer);
+      break;
+    case GP_CU_POINTER_ATTRIBUTE_IS_MANAGED: give(0); break;
+    case GP_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: give(known ? known->context->ordinal : -2); break;
+    case GP_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: give(known ? known->begin() : nullptr); break;
+    case GP_CU_POINTER_ATTRIBUTE_RANGE_SIZE: give(known ? known->bytes : 0); break;
+    default:
+      return refuse(ERROR_NOT_SUPPORTED, "pointer attribute %d is not modelled", attributes[k]);
+    }
+  }
+  return SUCCESS;
+}
+
 // Pinned memory is read when the copy runs; other memory is staged before the call returns.
 cu_result api::MemcpyHtoDAsync(cu_pointer to, const void *from, size_t bytes, cu_stream stream) {
   if (holding(from)) return enqueue_copy(address(to), from, bytes, stream);
@@ -162,6 +203,7 @@ cu_result api::MemcpyDtoDAsync(cu_pointer to, cu_pointer from, size_t bytes, cu_
 cu_result api::MemsetD8Async(cu_pointer to, unsigned char value, size_t bytes, cu_stream stream) {
   SIM_TRY(check_range(address(to), bytes));
   return enqueue(stream, [=] {
+    if (check_range(address(to), bytes)) return ERROR_ILLEGAL_ADDRESS;
     std::fill_n(reached(address(to)), bytes, char(value));
     return SUCCESS;
   });
