@@ -39,9 +39,18 @@ int held(lua_State *L) {
   return 1;
 }
 
+// calls(prefix = ""): see sim::count_calls.
 int calls(lua_State *L) {
-  lua_pushinteger(L, sim::ledger.calls);
+  lua_pushinteger(L, sim::count_calls(luaL_optstring(L, 1, "")));
   return 1;
+}
+
+// The nodes, edges and roots of the last graph to be instantiated, loops' bodies aside.
+int last_graph(lua_State *L) {
+  lua_pushinteger(L, sim::ledger.graph_nodes);
+  lua_pushinteger(L, sim::ledger.graph_edges);
+  lua_pushinteger(L, sim::ledger.graph_roots);
+  return 3;
 }
 
 int refusals(lua_State *L) {
@@ -52,8 +61,10 @@ int refusals(lua_State *L) {
 } // namespace
 
 extern "C" int luaopen_sim_control(lua_State *L) {
-  const luaL_Reg functions[] = {{"fail", fail},   {"heal", heal},         {"held", held},
-                                {"calls", calls}, {"refusals", refusals}, {nullptr, nullptr}};
+  const luaL_Reg functions[] = {{"fail", fail},         {"heal", heal},
+                                {"held", held},         {"calls", calls},
+                                {"refusals", refusals}, {"last_graph", last_graph},
+                                {nullptr, nullptr}};
   luaL_newlib(L, functions);
   return 1;
 }

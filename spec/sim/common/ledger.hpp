@@ -9,13 +9,14 @@ namespace sim {
 // X(name): what can be leaked.
 #define SIM_RESOURCES(X)                                                                           \
   X(allocations)                                                                                   \
-  X(host_allocations) X(streams) X(events) X(modules) X(programs) X(contexts) X(pushed_contexts)
+  X(host_allocations)                                                                              \
+  X(streams) X(events) X(graphs) X(modules) X(programs) X(contexts) X(pushed_contexts)
 
 struct Ledger {
 #define SIM_DECLARE(name) std::atomic<long> name;
   SIM_RESOURCES(SIM_DECLARE)
 #undef SIM_DECLARE
-  std::atomic<long> calls;
+  std::atomic<long> graph_nodes, graph_edges, graph_roots; // of the last to be instantiated
   std::atomic<long> refusals; // calls that were wrong, as opposed to made to fail
 };
 
@@ -33,6 +34,9 @@ const char *plan_failure(const Failure &failure);
 
 // Counts a call, and gives the code that it must fail with, or 0.
 int planned_result(const char *call);
+
+// How many calls were made to entry points whose names start with `prefix`.
+long count_calls(const char *prefix);
 
 // Says on standard error why a call was wrong, since a code alone is hard to debug. Returns `code`.
 [[gnu::format(printf, 2, 3)]] int refuse(int code, const char *format, ...);

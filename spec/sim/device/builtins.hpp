@@ -124,3 +124,8 @@ template <class T> T atomicCAS(T *address, gp_sim::same<T> expected, gp_sim::sam
 }
 
 #include "export.hpp"
+
+// The stand-in driver's handle for a loop's condition is the address of its value.
+extern "C" inline void cudaGraphSetConditional(unsigned long long handle, unsigned value) {
+  *reinterpret_cast<unsigned *>(handle) = value;
+}
