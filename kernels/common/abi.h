@@ -14,10 +14,12 @@ typedef enum gp_mistake_kind {
   GP_BAD_EDGE,       // value: the edge's position
   GP_BAD_ORDER,
   GP_BAD_DIVISION,
+  GP_ENDLESS_GRAPH_LOOP, // limit: the most turns
+  GP_LUA_ERROR,          // this and all above it: the first of `messages`, the second, and so on
 } gp_mistake_kind;
 
 typedef struct gp_mistake {
-  const char *call; // a host address, which a kernel only passes on
+  const char *call, *messages; // host addresses, which a kernel only passes on
   long long value, limit;
   unsigned kind; // written last
 } gp_mistake;

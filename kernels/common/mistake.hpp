@@ -13,9 +13,10 @@
 namespace gpuprim {
 
 static GP_RARE void log_mistake(gp_mistake_log *log, const char *call, u32 kind, i64 value,
-                                i64 limit) {
+                                i64 limit, const char *messages = nullptr) {
   if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
   log->first->call = call;
+  log->first->messages = messages;
   log->first->value = value;
   log->first->limit = limit;
 #ifdef GP_CUDA

@@ -1,6 +1,23 @@
 #include "core/mistake.h"
 
 #include <stdio.h>
+#include <string.h>
+
+// Each message ends in a zero byte. In it, byte 1 stands for the value and byte 2 for the limit.
+static void describe_lua_error(const gp_mistake *mistake, char *text, size_t size) {
+  enum { LONGEST_NUMBER = 21 };
+  const char *from = mistake->messages;
+  for (unsigned kind = GP_LUA_ERROR; kind < mistake->kind; kind++) from += strlen(from) + 1;
+  size_t used = 0;
+  for (; *from && used + LONGEST_NUMBER < size; from++) {
+    if (*from == 1 || *from == 2)
+      used += (size_t)snprintf(text + used, size - used, "%lld",
+                               *from == 1 ? mistake->value : mistake->limit);
+    else
+      text[used++] = *from;
+  }
+  text[used] = '\0';
+}
 
 void gp_describe_mistake(const gp_mistake *mistake, char *text, size_t size) {
   const long long value = mistake->value, limit = mistake->limit;
@@ -37,6 +54,13 @@ void gp_describe_mistake(const gp_mistake *mistake, char *text, size_t size) {
     snprintf(text, size,
              "less is no strict weak order (use <, not <=), or a merge's input is not sorted");
     break;
-  default: snprintf(text, size, "integer division by zero, or of the lowest integer by -1");
+  case GP_BAD_DIVISION:
+    snprintf(text, size, "integer division by zero, or of the lowest integer by -1");
+    break;
+  case GP_ENDLESS_GRAPH_LOOP:
+    snprintf(text, size, "a loop did not end within %lld turns; clear its flag, or raise max",
+             limit);
+    break;
+  default: describe_lua_error(mistake, text, size);
   }
 }

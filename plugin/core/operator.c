@@ -21,7 +21,8 @@ static const struct {
 static const gp_form source_form = {NULL, "user", "r", 0, 0};
 static const gp_form read_array_form = {"ArrayParameter", "user", "rr", 0, GP_HAS_CONSTANT};
 static const gp_form write_array_form = {"ArrayParameter", "user", "wr", 0, GP_HAS_CONSTANT};
-static const gp_form truth_form = {"Convert", "operators", "", 0, 0};
+static const gp_form convert_form = {"Convert", "operators", "", 0, 0};
+static const gp_form member_form = {"Member", "operators", "", 0, GP_HAS_CONSTANT};
 
 const gp_operator *gp_named_operator(gp_named named) { return &named_operators[named].op; }
 
@@ -155,9 +156,17 @@ gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type 
   if (!gp_is_number(operand))
     gp_fail(context, GP_ARGUMENT, "items of type %s are neither true nor false; give a predicate",
             operand->name);
-  return GP_NODE(context, &truth_form, .type = &gp_bool);
+  return gp_conversion(context, &gp_bool);
 }
 
 gp_node *gp_statements(gp_context *context, const gp_operator *op) {
   return bind_source(context, op, GP_STATEMENTS, NULL, NULL);
+}
+
+gp_node *gp_conversion(gp_context *context, const gp_type *to) {
+  return GP_NODE(context, &convert_form, .type = to);
+}
+
+gp_node *gp_member_at(gp_context *context, const gp_type *type, int64_t offset) {
+  return GP_NODE(context, &member_form, .type = type, .constant = offset);
 }

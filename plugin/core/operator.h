@@ -57,3 +57,7 @@ gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *
 // With no `op`, tests for non-zero.
 gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand);
 gp_node *gp_statements(gp_context *context, const gp_operator *op);
+
+// The library's own unary operators: from any number type, and from any struct.
+gp_node *gp_conversion(gp_context *context, const gp_type *to);
+gp_node *gp_member_at(gp_context *context, const gp_type *type, int64_t offset);

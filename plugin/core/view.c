@@ -13,8 +13,6 @@ static const gp_form reverse_form = {"Reverse", "views", "a", 1, BOTH};
 static const gp_form gather_form = {"Gather", "views", "arr", 1, BOTH};
 static const gp_form zip_form = {"Zip", "views", "s", 0, BOTH};
 static const gp_form column_form = {"Column", "views", "s", 0, BOTH | GP_HAS_CONSTANT | GP_PART};
-static const gp_form convert_form = {"Convert", "operators", "", 0, 0};
-static const gp_form member_form = {"Member", "operators", "", 0, GP_HAS_CONSTANT};
 
 gp_node *gp_empty(gp_context *context, const gp_type *type, int64_t length) {
   gp_memory *memory = gp_allocate(context, context->call->device, length * type->size);
@@ -70,7 +68,7 @@ static gp_node *conversion(gp_context *context, const gp_type *from, const gp_ty
   if (!gp_is_number(from) || !gp_is_number(to))
     gp_fail(context, GP_ARGUMENT, "items of type %s do not convert to %s; use map to say how",
             from->name, to->name);
-  return GP_NODE(context, &convert_form, .type = to);
+  return gp_conversion(context, to);
 }
 
 gp_node *gp_read_as(gp_context *context, gp_node *view, const gp_type *type) {
@@ -130,7 +128,7 @@ gp_node *gp_member(gp_context *context, gp_node *view, const gp_type *type, int6
   }
   if (!view->readable)
     gp_fail(context, GP_ARGUMENT, "a view made by onwrite takes whole items, so it has no fields");
-  return gp_map(context, view, GP_NODE(context, &member_form, .type = type, .constant = offset));
+  return gp_map(context, view, gp_member_at(context, type, offset));
 }
 
 gp_node *gp_slice(gp_context *context, gp_node *view, int64_t first, int64_t length) {

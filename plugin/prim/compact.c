@@ -114,14 +114,13 @@ gp_results gp_partition(gp_context *context, gp_node *x, const gp_operator *firs
 
 gp_results gp_select_flagged(gp_context *context, gp_node *x, gp_node *flags,
                              const gp_options *options) {
-  static const gp_form second_form = {"Member", "operators", "", 0, GP_HAS_CONSTANT};
   if (!gp_is_number(flags->type))
     gp_fail(context, GP_ARGUMENT, "flags must be booleans or numbers, not %s", flags->type->name);
   gp_node *flagged = gp_zip_pair(context, x, gp_read_as(context, flags, &gp_bool));
   outputs made = start_outputs(context, x, options, 1);
   gp_node *sink = gp_zip_pair(context, add_output(context, &made, x->type),
                               gp_discard(context, &gp_bool, x->length));
-  gp_node *flag = GP_NODE(context, &second_form, .type = &gp_bool, .constant = x->type->size);
+  gp_node *flag = gp_member_at(context, &gp_bool, x->type->size);
   return compact(context,
                  (gp_compaction){.in = flagged, .predicates = {flag}, .parts = 1, .sinks = {sink}},
                  &made);
