@@ -1,8 +1,23 @@
--- GPU primitives for Lua. The mechanism is in C; this adds how its objects print.
+-- GPU primitives for Lua. The mechanism is in C; this adds the parts that are written in Lua.
 local gp = require "gpuprim.core"
-local show = require "gpuprim.show"
+local methods = require("gpuprim.internal").methods
 
-getmetatable(gp.range(1, 0)).__tostring = show.view
-getmetatable(gp.bool(true)).__tostring = show.typed_value
+---Loads the module on the first call, so that `require "gpuprim"` stays quick.
+---@param module string
+---@param name string
+---@return function
+local function lazily(module, name)
+  return function(...) return require(module)[name](...) end
+end
+
+getmetatable(gp.range(1, 0)).__tostring = lazily("gpuprim.show", "view")
+getmetatable(gp.bool).__tostring = lazily("gpuprim.show", "type")
+getmetatable(gp.bool(true)).__tostring = lazily("gpuprim.show", "typed_value")
+
+gp.flow = lazily("gpuprim.flow", "new")
+gp.load = lazily("gpuprim.npy", "load")
+gp.save = lazily("gpuprim.npy", "save")
+gp.plot = lazily("gpuprim.plot", "plot")
+methods.save, methods.plot = gp.save, gp.plot
 
 return gp --[[@as gpuprim]]

@@ -2,6 +2,7 @@
 #include "bind/bindings.h"
 #include "bind/devices.h"
 #include "bind/handles.h"
+#include "bind/internal.h"
 #include "bind/items.h"
 #include "bind/options.h"
 #include "bind/types.h"
@@ -197,6 +198,10 @@ void gp_open_buffers(lua_State *L, gp_context *context) {
   gp_set_binding(L, context, "kind_of", &kind);
   lua_pushcfunction(L, free_view);
   lua_setfield(L, -2, "__close");
+  gp_push_internal(L, context);
+  lua_pushvalue(L, table);
+  lua_setfield(L, -2, "methods");
+  lua_setfield(L, -2, "internal");
   lua_pop(L, 1);
 }
 

@@ -81,3 +81,27 @@ function methods.copy(x, options) end
 ---Frees a buffer's memory now, without waiting for the collector. Later use is an error.
 ---@param x gpuprim.View
 function methods.free(x) end
+
+---Reads a NumPy .npy file. An array of several dimensions is flattened.
+---@param path string
+---@param options? gpuprim.DeviceOptions
+---@return gpuprim.View
+function gp.load(path, options) end
+
+---Writes a NumPy .npy file. If that fails, a file that was there stays as it was.
+---```lua
+---gp.range(1, 3):save "three.npy"
+---gp.load "three.npy" --> 1 2 3
+---```
+---@param x gpuprim.View
+---@param path string
+---@return gpuprim.View x
+function methods.save(x, path) end
+
+---Draws a histogram of the items as text, in at most 20 bins with round bounds.
+---```lua
+---print(gp.random("f32", 1e5):map("x * x"):plot())
+---```
+---@param x gpuprim.View
+---@return string
+function methods.plot(x) end

@@ -5,12 +5,15 @@
 ---@field cache_dir? string|false where compiled kernels are kept; false for nowhere
 ---@field cache_bytes? integer how much is kept there; 1 GiB by default
 ---@field compile? boolean if false, a kernel that is not at hand is an error
+---@field bundles? string[] folders of kernels that `precompile` wrote
 ---@field threads? integer of the CPU device
 ---@field memory_limit? integer|false on live bytes, over all devices
 ---@field auto_collect? boolean run Lua's collector as device memory grows
 
 ---@class gpuprim.PrecompileOptions
----@field targets? string[] such as "sm_80" and "cpu"
+---@field targets? string[] such as "sm_80" and "cpu"; the current device's by default
+---@field dir? string a folder to write them to, as a bundle
+---@field progress? fun(kernel: gpuprim.Kernel) told of each kernel as the work goes on
 
 ---@class gpuprim.Kernel
 ---@field name string

@@ -19,8 +19,8 @@
 ---@field version string of gpuprim
 ---@field lua string
 ---@field device? string the current one
----@field driver? gpuprim.Library NVIDIA's driver: `path` and `version`
----@field nvrtc? gpuprim.Library the GPU's compiler: `path` and `version`
+---@field driver? gpuprim.Library NVIDIA's driver, with `path` and `version`
+---@field nvrtc? gpuprim.Library the GPU's compiler, likewise
 ---@field cxx? string the CPU's compiler
 ---@field cache_dir? string
 ---@field no_gpu? string why no GPU is in use

@@ -7,7 +7,7 @@
 
 ---@class gpuprim.SortOptions: gpuprim.OrderOptions
 ---@field by? string|gpuprim.View a field's name, or a key for each item
----@field bits? integer[] `{ lo, hi }`: only bits lo to hi - 1 of integer keys count
+---@field bits? integer[] with `{ lo, hi }`, only bits lo to hi - 1 of integer keys count
 
 ---@class gpuprim.ArgsortOptions: gpuprim.SortOptions, gpuprim.PositionOptions
 ---@class gpuprim.SearchOptions: gpuprim.OrderOptions, gpuprim.PositionOptions

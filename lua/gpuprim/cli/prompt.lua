@@ -1,0 +1,74 @@
+-- The prompt is the interpreter's own, started again with gp and help at hand.
+local gp = require "gpuprim"
+local pretty = require "gpuprim.cli.pretty"
+local text = require "gpuprim.cli.text"
+
+local prompt = {}
+
+---@return string
+local function banner()
+  local found, device = pcall(gp.device)
+  local lines = { ("gpuprim %s on %s"):format(gp._VERSION,
+    found and ("%s (%s)"):format(device.name, text.device(device)) or "no device") }
+  local info = gp.info()
+  if not found or device.kind == "cpu" and info.no_cpu then
+    lines[2] = text.wrap("", text.problem(found and info.no_cpu or device))
+  elseif #gp.devices() == 1 then
+    lines[2] = "No GPU is in use; `gpuprim doctor` says why."
+  end
+  lines[#lines + 1] = "gp is loaded. help() lists its functions, and Ctrl-D leaves."
+  if _VERSION == "Lua 5.1" then
+    lines[#lines + 1] = "To see a value, start the line with =, as in  = gp.range(1, 9):scan()"
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param topic any
+---@return string
+local function help_text(topic)
+  return require "gpuprim.cli.help"(topic)
+end
+
+---The interpreter shows each line's results through the global `print`.
+---@param ... any
+local function print_tables_too(...)
+  local texts = {}
+  for k = 1, select("#", ...) do
+    texts[k] = pretty((select(k, ...)))
+  end
+  local spans_lines = table.concat(texts):find "\n" or #texts > 1 and type((...)) == "userdata"
+  io.stdout:write(table.concat(texts, spans_lines and "\n" or "\t"), "\n")
+  io.stdout:flush()
+end
+
+---Runs in the new interpreter, before its first prompt.
+function prompt.prepare()
+  print(banner())
+  rawset(_G, "gp", gp)
+  rawset(_G, "print", print_tables_too)
+  rawset(_G, "help", setmetatable({}, {
+    __call = function(_, topic) print(help_text(topic)) end,
+    __tostring = function() return help_text() end,
+  }))
+end
+
+---@param word string
+---@return string
+local function quote(word)
+  return "'" .. word:gsub("'", [['\'']]) .. "'"
+end
+
+---@param interpreter string
+---@return integer status
+function prompt.run(interpreter)
+  local start = ("package.path, package.cpath = %q, %q; require('gpuprim.cli.prompt').prepare()")
+    :format(package.path, package.cpath)
+  local command = ("exec %s -e %s -i"):format(quote(interpreter), quote(start))
+  local result, how, code = os.execute(command)
+  if type(result) == "number" then -- LuaJIT's is the status that `wait` gives
+    how, code = result % 128 > 0 and "signal", result % 128 > 0 and result % 128 or result / 256
+  end
+  return (how == "signal" and 128 + code or code) --[[@as integer]]
+end
+
+return prompt

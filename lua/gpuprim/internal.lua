@@ -1,0 +1,20 @@
+-- What the C module offers to these Lua files alone.
+local core = require "gpuprim.core"
+
+---@class (private) gpuprim.Internal
+---@field methods table<string, function> those of buffers and views
+---@field byte_order "<"|">" this machine's, as NumPy writes it
+---Rebuilds each item of `size` bytes. A source is the position of the byte to take, its negative to
+---take that byte as a bool, or 0 for a zero.
+---@field rearrange fun(bytes: string, size: number, sources: number[]): string
+---A float as a number; an integer or bool as text, since not every Lua can hold all 64 bits.
+---@field number_at fun(type: gpuprim.Type, from: string|gpuprim.Value, offset: integer): any
+---@field nearest fun(word: string, names: string[]): string? the likeliest meaning of a misspelling
+---Writes the pieces until one is nil. If anything fails, a file that was there stays as it was.
+---@field replace_file fun(path: string, next_piece: fun(): string?): (problem: string?)
+---Sizes by name, and why the folder cannot serve as a cache. Neither, if there is no such folder.
+---@field list_folder fun(path: string): table<string, integer>?, string?
+---@field is_terminal fun(descriptor: integer): boolean
+local internal = getmetatable(core.range(1, 0)).internal
+
+return internal

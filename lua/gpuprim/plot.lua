@@ -1,0 +1,135 @@
+-- gp.plot: a histogram as text. The device does the counting, so any length is quick.
+local gp = require "gpuprim.core" --[[@as gpuprim]]
+local align = require "gpuprim.columns"
+local errors = require "gpuprim.errors"
+
+local MOST_BINS, LONGEST_BAR = 20, 40
+local FINEST = 1e-13 -- of a bin against its bounds, so that those differ in print
+
+local Survey = gp.struct("Survey", {
+  { "least", "f64" }, { "greatest", "f64" }, { "below", "i64" }, { "above", "i64" },
+  { "nans", "i64" },
+})
+local SURVEY_ONE = [[
+  bool is_finite = isfinite(x);
+  f64 far = INFINITY;
+  return { is_finite ? x : far, is_finite ? x : -far, x == -far, x == far, x != x };]]
+local SURVEY_BOTH = [[
+  { min(a.least, b.least), max(a.greatest, b.greatest), a.below + b.below, a.above + b.above,
+    a.nans + b.nans }]]
+
+---@param value number
+---@return string
+local function text(value)
+  return (("%.15g"):format(value):gsub(",", "."))
+end
+
+---Edges at the multiples of `digit * 10^power` around the items, unless there would be too many.
+---@param least number
+---@param greatest number
+---@param digit integer
+---@param power integer
+---@return number[]?
+local function edges_by(least, greatest, digit, power)
+  -- Read as text, an edge is the number nearest to the one that is printed.
+  local function edge(k) return tonumber(("%.0fe%d"):format(k * digit, power)) + 0.0 end
+  local first = math.floor(least / edge(1)) + 1
+  while edge(first) > least do
+    first = first - 1
+  end
+  local edges = { edge(first) }
+  for k = 1, MOST_BINS do
+    edges[k + 1] = edge(first + k)
+    if edges[k + 1] > greatest then
+      return edges
+    end
+  end
+  return nil
+end
+
+---@param least number
+---@param greatest number
+---@param finest number
+---@return number[]
+local function round_edges(least, greatest, finest)
+  local width = math.max(greatest / MOST_BINS - least / MOST_BINS, finest,
+    FINEST * math.max(-least, greatest))
+  local power = math.floor(math.log(width, 10))
+  while true do
+    for _, digit in ipairs { 1, 2, 5 } do
+      local edges = edges_by(least, greatest, digit, power)
+      if edges then
+        return edges
+      end
+    end
+    power = power + 1
+  end
+end
+
+---@param type gpuprim.Type
+---@param low number
+---@param high number
+---@return string
+local function label(type, low, high)
+  if type == gp.bool then
+    return tostring(low == 1)
+  end
+  local is_one_integer = high - low == 1 and not type.name:find "f"
+  return is_one_integer and text(low) or ("[%s, %s)"):format(text(low), text(high))
+end
+
+---@param x gpuprim.View
+---@return { [1]: string, [2]: integer }[] labels and counts
+local function count_bins(x)
+  local values, bins = x:map("x", "f64"), {}
+  local survey = values:map(SURVEY_ONE, Survey):reduce(SURVEY_BOTH)
+  local function add_if_any(name, count)
+    bins[#bins + 1] = count > 0 and { name, count } or nil
+  end
+  add_if_any("-inf", survey.below)
+  if survey.least == survey.greatest and x.type ~= gp.bool then
+    add_if_any(text(survey.least), #x - survey.below - survey.above - survey.nans)
+  elseif survey.least <= survey.greatest then
+    local edges = round_edges(survey.least, survey.greatest, x.type.name:find "f" and 1e-300 or 1)
+    local bounds = gp.buffer("f64", edges, { device = x.device })
+    local counts = values:map("isinf(x) ? NAN : x"):histogram { edges = bounds }
+    for k, count in ipairs(counts:totable()) do
+      bins[#bins + 1] = { label(x.type, edges[k], edges[k + 1]), count }
+    end
+  end
+  add_if_any("inf", survey.above)
+  add_if_any("nan", survey.nans)
+  return bins
+end
+
+---@param x gpuprim.View
+---@param extra nil
+---@return string
+local function draw(x, extra)
+  errors.check_readable(x)
+  if x.type.fields then
+    errors.refuse("items of type %s are no numbers; pick a field, as in x:field \"%s\"",
+      x.type.name, x.type.fields[1][1])
+  elseif extra ~= nil then
+    errors.refuse "it takes no options; to look closer, plot a select or a map of the items"
+  end
+  local bins, tallest = #x > 0 and count_bins(x) or {}, 0
+  for _, bin in ipairs(bins) do
+    tallest = math.max(tallest, bin[2])
+  end
+  local rows = {}
+  for k, bin in ipairs(bins) do
+    local bar = math.max(math.floor(LONGEST_BAR * bin[2] / tallest + 0.5), math.min(bin[2], 1))
+    rows[k] = { "", bin[1], ("%d"):format(bin[2]), ("#"):rep(bar) }
+  end
+  local lines = align(rows, ">>><")
+  table.insert(lines, 1, ("%s[%d]"):format(x.type.name, #x))
+  return table.concat(lines, "\n")
+end
+
+return {
+  ---@param x gpuprim.View
+  ---@param extra nil
+  ---@return string
+  plot = function(x, extra) return (errors.run("plot", draw, x, extra)) end,
+}

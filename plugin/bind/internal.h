@@ -1,0 +1,9 @@
+// What lua/gpuprim needs and Lua's own library lacks. Scripts do not see it.
+#pragma once
+
+#include "bind/call.h"
+
+extern const gp_binding gp_file_bindings[];
+
+// Pushes the table that lua/gpuprim/internal.lua describes.
+void gp_push_internal(lua_State *L, gp_context *context);
