@@ -64,22 +64,26 @@ void gp_text_free(gp_text *text) {
   *text = (gp_text){0};
 }
 
-// Levenshtein's distance, over the first few letters of each word.
+// How many letters must be added, dropped, changed or swapped with a neighbour, over the first few
+// of each word.
 static size_t edit_distance(const char *a, const char *b) {
   enum { LONGEST = 40 };
   const size_t a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST);
-  size_t row[LONGEST + 1];
-  for (size_t j = 0; j <= b_length; j++) row[j] = j;
+  size_t rows[3][LONGEST + 1] = {0};
+  for (size_t j = 0; j <= b_length; j++) rows[0][j] = j;
   for (size_t i = 1; i <= a_length; i++) {
-    size_t diagonal = row[0]++;
+    size_t *row = rows[i % 3];
+    const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+    row[0] = i;
     for (size_t j = 1; j <= b_length; j++) {
-      const size_t changed = diagonal + (a[i - 1] != b[j - 1]);
-      const size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-      diagonal = row[j];
+      const bool is_swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      const size_t changed =
+          (is_swapped ? two_above[j - 2] : above[j - 1]) + (a[i - 1] != b[j - 1]);
+      const size_t skipped = 1 + (above[j] < row[j - 1] ? above[j] : row[j - 1]);
       row[j] = changed < skipped ? changed : skipped;
     }
   }
-  return row[b_length];
+  return rows[a_length % 3][b_length];
 }
 
 void gp_spelling_offer(gp_spelling *spelling, const char *candidate) {
