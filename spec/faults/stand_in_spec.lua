@@ -16,6 +16,7 @@ end
 
 local BLOCK_SUMS = tostring(20 * 127 * 128 // 2)
 local POISON = tostring(0xa5a5a5a5)
+local EITHER_ORDER, IN_ORDER = "12", "2"
 
 describe("the stand-in", function()
   for _, case in ipairs {
@@ -41,6 +42,14 @@ describe("the stand-in", function()
     { "no context", "CUDA_ERROR_INVALID_CONTEXT" },
     { "stream of another context", "CUDA_ERROR_INVALID_HANDLE" },
     { "copy past the end", "CUDA_ERROR_INVALID_VALUE" },
+    { "two streams", EITHER_ORDER },
+    { "two streams and an event", IN_ORDER },
+    { "two nodes", EITHER_ORDER },
+    { "two nodes and an edge", IN_ORDER },
+    { "pinned memory reused early", EITHER_ORDER },
+    { "a loop", "5" },
+    { "an edge given twice", "CUDA_ERROR_INVALID_VALUE" },
+    { "a graph that outlives its memory", "CUDA_ERROR_ILLEGAL_ADDRESS" },
     { "double free", "CUDA_ERROR_INVALID_VALUE" },
   } do
     local use, expected = table.unpack(case)

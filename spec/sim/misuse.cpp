@@ -10,7 +10,9 @@ extern "C" {
 #include <dlfcn.h>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -43,6 +45,9 @@ void start() {
       dlsym(driver, "cuGetProcAddress_v2"));
 #define FIND(name, parameters) find("cu" #name, &cu.name, GP_DRIVER_ABI, 0, nullptr);
   GP_DRIVER_FUNCTIONS(FIND)
+#undef FIND
+#define FIND(name, parameters) find("cu" #name, &cu.name, GP_DRIVER_LOOP_ABI, 0, nullptr);
+  GP_DRIVER_LOOP_FUNCTIONS(FIND)
 #undef FIND
 #define FIND(name, parameters)                                                                     \
   nvrtc.name = reinterpret_cast<decltype(nvrtc.name)>(dlsym(compiler, "nvrtc" #name));
@@ -80,14 +85,18 @@ cu_function load(const std::string &body, const std::string &arch = "sm_90") {
   return function;
 }
 
+unsigned first_word() {
+  unsigned first;
+  check(cu.MemcpyDtoHAsync(&first, data, sizeof first, stream));
+  return first;
+}
+
 // Prints the first word of `data` afterwards.
 void launch(cu_function function, unsigned blocks = 1, unsigned threads = 128,
             unsigned shared = 0) {
   void *arguments[] = {&data};
-  unsigned first;
   check(cu.LaunchKernel(function, blocks, 1, 1, threads, 1, 1, shared, stream, arguments, nullptr));
-  check(cu.MemcpyDtoHAsync(&first, data, sizeof first, stream));
-  printf("%u\n", first);
+  printf("%u\n", first_word());
 }
 
 std::string block_sum(const std::string &barrier) {
@@ -101,6 +110,96 @@ std::string block_sum(const std::string &barrier) {
 std::string in_turn(const std::string &turn) {
   return "if (t) return; unsigned turn = " + turn +
          "; while (*(volatile unsigned *)data != turn) __nanosleep(20); atomicAdd(data, 1);";
+}
+
+// `race` sets the first byte of `data` to 1 and to 2. Prints which of them was ever the last.
+void print_winners(const std::function<void()> &race) {
+  std::set<unsigned> winners;
+  for (int round = 0; round < 50; round++) {
+    race();
+    winners.insert(first_word());
+  }
+  for (unsigned winner : winners) printf("%u", winner);
+  puts("");
+}
+
+void race_streams(bool ordered) {
+  cu_stream other;
+  cu_event event;
+  check(cu.StreamCreate(&other, GP_CU_STREAM_NON_BLOCKING));
+  check(cu.EventCreate(&event, GP_CU_EVENT_DISABLE_TIMING));
+  check(cu.StreamSynchronize(stream));
+  print_winners([=] {
+    check(cu.MemsetD8Async(data, 1, 1, other));
+    check(cu.EventRecord(event, other));
+    if (ordered) check(cu.StreamWaitEvent(stream, event, 0));
+    check(cu.MemsetD8Async(data, 2, 1, stream));
+    while (cu.EventQuery(event) == GP_CU_ERROR_NOT_READY) {
+    }
+  });
+}
+
+cu_graph new_graph() {
+  cu_graph graph;
+  check(cu.GraphCreate(&graph, 0));
+  return graph;
+}
+
+cu_graph_exec instantiate(cu_graph graph) {
+  cu_graph_exec executable;
+  check(cu.GraphInstantiateWithFlags(&executable, graph, 0));
+  check(cu.GraphDestroy(graph));
+  return executable;
+}
+
+// The second node names the first `dependencies` times.
+cu_graph_exec two_nodes(size_t dependencies) {
+  cu_graph graph = new_graph();
+  cu_graph_node first, second;
+  const cu_memset_node one = {data, 0, 1, 1, 1, 1}, two = {data, 0, 2, 1, 1, 1};
+  check(cu.GraphAddMemsetNode(&first, graph, nullptr, 0, &one, contexts[0]));
+  const std::vector<cu_graph_node> after(dependencies, first);
+  check(cu.GraphAddMemsetNode(&second, graph, after.data(), after.size(), &two, contexts[0]));
+  return instantiate(graph);
+}
+
+void race_nodes(size_t dependencies) {
+  print_winners([graph = two_nodes(dependencies)] { check(cu.GraphLaunch(graph, stream)); });
+}
+
+void count_to_five_in_a_loop() {
+  cu_graph graph = new_graph();
+  cu_conditional_node loop = {};
+  check(cu.GraphConditionalHandleCreate(&loop.condition, graph, contexts[0], 1,
+                                        GP_CU_GRAPH_COND_ASSIGN_DEFAULT));
+  loop.type = GP_CU_GRAPH_NODE_TYPE_CONDITIONAL;
+  loop.conditional_type = GP_CU_GRAPH_COND_TYPE_WHILE;
+  loop.body_count = 1;
+  loop.context = contexts[0];
+  cu_graph_node node;
+  check(cu.GraphAddNode(&node, graph, nullptr, nullptr, 0, &loop));
+  void *arguments[] = {&data};
+  const cu_kernel_node turn = {
+      load("cudaGraphSetConditional(" + std::to_string(loop.condition) + "u, ++*data < 5);"),
+      {1, 1, 1},
+      {1, 1, 1},
+      0,
+      arguments,
+      nullptr,
+      {}};
+  check(cu.GraphAddKernelNode(&node, loop.bodies[0], nullptr, 0, &turn));
+  check(cu.GraphLaunch(instantiate(graph), stream));
+  printf("%u\n", first_word());
+}
+
+void reuse_pinned_memory_early() {
+  unsigned *pinned;
+  check(cu.MemHostAlloc(reinterpret_cast<void **>(&pinned), sizeof *pinned, 0));
+  print_winners([=] {
+    *pinned = 1;
+    check(cu.MemcpyHtoDAsync(data, pinned, sizeof *pinned, stream));
+    *pinned = 2;
+  });
 }
 
 const std::map<std::string, std::function<void()>> &uses() {
@@ -145,6 +244,20 @@ const std::map<std::string, std::function<void()>> &uses() {
          launch(load("*data = 1;"));
        }},
       {"copy past the end", [] { check(cu.MemcpyDtoDAsync(allocate(4), data, 8, stream)); }},
+      {"two streams", [] { race_streams(false); }},
+      {"two streams and an event", [] { race_streams(true); }},
+      {"two nodes", [] { race_nodes(0); }},
+      {"two nodes and an edge", [] { race_nodes(1); }},
+      {"an edge given twice", [] { race_nodes(2); }},
+      {"a loop", count_to_five_in_a_loop},
+      {"pinned memory reused early", reuse_pinned_memory_early},
+      {"a graph that outlives its memory",
+       [] {
+         cu_graph_exec graph = two_nodes(1);
+         check(cu.MemFree(data));
+         check(cu.GraphLaunch(graph, stream));
+         check(cu.StreamSynchronize(stream));
+       }},
       {"double free", [] { check(cu.MemFree(data)), check(cu.MemFree(data)); }},
   };
   return all;

@@ -34,8 +34,7 @@ struct CUgraphExec_st {
 namespace sim {
 namespace {
 
-std::atomic<long> graph_count;
-auto &executables = *new Handles<CUgraphExec_st>("executable graph", graph_count);
+auto &executables = *new Handles<CUgraphExec_st>("executable graph", ledger.graphs);
 auto &graphs = *new std::map<cu_graph, std::shared_ptr<CUgraph_st>>; // bodies too
 
 cu_graph create_graph(cu_graph parent) {
@@ -113,6 +112,15 @@ CUgraph_st::Condition *find_condition(cu_graph graph, cu_condition handle) {
   return nullptr;
 }
 
+void note_shape(const CUgraph_st &graph) {
+  ledger.graph_nodes = long(graph.nodes.size());
+  ledger.graph_edges = ledger.graph_roots = 0;
+  for (const auto &node : graph.nodes) {
+    ledger.graph_edges += long(node.after.size());
+    ledger.graph_roots += node.after.empty();
+  }
+}
+
 cu_result check_is_current(cu_context context) {
   if (context == current_context()) return SUCCESS;
   return refuse(ERROR_INVALID_VALUE, "a node for a context that is not current");
@@ -124,14 +132,14 @@ cu_result api::GraphCreate(cu_graph *graph, unsigned flags) {
   SIM_TRY(check_context());
   if (flags) return refuse(ERROR_INVALID_VALUE, "cuGraphCreate takes no flags");
   *graph = create_graph(nullptr);
-  graph_count++;
+  ledger.graphs++;
   return SUCCESS;
 }
 
 cu_result api::GraphDestroy(cu_graph graph) {
   SIM_TRY(check_outermost(graph));
   forget_graph(graph);
-  graph_count--;
+  ledger.graphs--;
   return SUCCESS;
 }
 
@@ -220,6 +228,7 @@ cu_result api::GraphInstantiateWithFlags(cu_graph_exec *executable, cu_graph gra
   SIM_TRY(check_outermost(graph));
   if (flags) return refuse(ERROR_NOT_SUPPORTED, "instantiation flags are not modelled");
   if (has_unused_condition(*graph)) return refuse(ERROR_INVALID_VALUE, "a condition has no loop");
+  note_shape(*graph);
   *executable = executables.create();
   (*executable)->graph = graph->shared_from_this();
   return SUCCESS;
