@@ -1,0 +1,116 @@
+local gp = require "gpuprim"
+local arrays = require "spec.support.arrays"
+local expect = require "spec.support.expect"
+local random = require "spec.support.random"
+
+local function shown(x)
+  return (tostring(x):gsub(" on " .. gp.device().name, " on D", 1))
+end
+
+describe("tostring", function()
+  local Box = gp.struct("Box", { { "lo", "f32" }, { "hi", "f32" } })
+  local Body = gp.struct("Body", { { "pos", "i16", 2 }, { "ok", "bool" }, { "box", Box } })
+
+  it("shows ten items whole, and the ends of more", function()
+    assert.equal("buffer u8[0] on D", shown(gp.buffer("u8", 0)))
+    assert.equal("buffer u8[10] on D: 1 2 3 4 5 6 7 8 9 10",
+      shown(gp.buffer("u8", arrays.positions(10))))
+    assert.equal("buffer u8[11] on D: 1 2 3 4 ... 8 9 10 11",
+      shown(gp.buffer("u8", arrays.positions(11))))
+  end)
+
+  it("shows integers exactly, and floats to their type's digits", function()
+    local extremes = ("\255"):rep(8) .. ("\0"):rep(7) .. "\128"
+    assert.equal("buffer u64[2] on D: 18446744073709551615 9223372036854775808",
+      shown(gp.buffer("u64", extremes)))
+    assert.equal("buffer i64[2] on D: -1 -9223372036854775808", shown(gp.buffer("i64", extremes)))
+    assert.equal("buffer f32[5] on D: 0.1 -inf nan nan 1e+20",
+      shown(gp.buffer("f32", { 0.1, -math.huge, 0 / 0, -(0 / 0), 1e20 })))
+  end)
+
+  it("computes only the ends of a long view", function()
+    assert.equal("view i64[100000000000000] on D: 1 2 3 4 ... 99999999999997 99999999999998 "
+      .. "99999999999999 100000000000000", shown(gp.range(1, 1e14)))
+    assert.equal("write-only view u8[3] on D", shown(gp.discard("u8", 3)))
+  end)
+
+  it("aligns structs in columns", function()
+    local bodies = gp.buffer(Body, arrays.build(100, function(k)
+      return { pos = { k, -k }, ok = k % 2 == 0, box = { lo = k / 4, hi = 1 } }
+    end))
+    assert.equal([[
+buffer Body[100] on D:
+              pos     ok  box.lo  box.hi
+    1      [1 -1]  false    0.25       1
+    2      [2 -2]   true     0.5       1
+    3      [3 -3]  false    0.75       1
+    4      [4 -4]   true       1       1
+  ...
+   97    [97 -97]  false   24.25       1
+   98    [98 -98]   true    24.5       1
+   99    [99 -99]  false   24.75       1
+  100  [100 -100]   true      25       1]], shown(bodies))
+  end)
+
+  it("leaves out the middle of a wide struct", function()
+    local Wide = gp.struct("Wide", arrays.build(1000, function(k) return { "f" .. k, "u8" } end))
+    expect.contains(shown(gp.buffer(Wide, 1)), "f4  ...  f997")
+    assert.is_true(#tostring(Wide) < 200)
+  end)
+
+  it("describes types and typed values", function()
+    assert.equal("f32", tostring(gp.f32))
+    assert.equal("struct Body { pos: i16[2], ok: bool, box: Box } of 16 bytes", tostring(Body))
+    assert.equal("f16(0.5)", tostring(gp.f16(0.5)))
+    assert.equal("Box { lo = 1, hi = 2.5 }", tostring(Box { lo = 1, hi = 2.5 }))
+  end)
+end)
+
+describe("plot", function()
+  it("draws a bar for each small integer, and some bar for every item", function()
+    local items = arrays.join(arrays.filled(200, -1), arrays.filled(50, 1), { 2 })
+    assert.equal([[
+f32[251]
+    [-1, -0.8)  200  ########################################]],
+      gp.plot(gp.buffer("f32", items)):match "^.-\n[^\n]*")
+    assert.equal([[
+i8[251]
+  -1  200  ########################################
+   0    0
+   1   50  ##########
+   2    1  #]], gp.buffer("i8", items):plot())
+  end)
+
+  it("counts each item between the bounds that it prints, at any scale", function()
+    local rng = random.new(5)
+    for _ = 1, 40 do
+      local middle, spread = rng:number "f32" * rng:integer(0, 1), 10.0 ^ rng:integer(-30, 30)
+      local items = gp.buffer("f32", arrays.build(3000, function()
+        return middle / 2 + spread * rng:integer(-50, 50) / 10
+      end))
+      local text, values, total, bins = items:plot(), items:totable(), 0, 0
+      for low, high, count in text:gmatch "%[(%S+), (%S+)%) +(%d+)" do
+        local within = 0
+        for _, value in ipairs(values) do
+          within = within + (tonumber(low) <= value and value < tonumber(high) and 1 or 0)
+        end
+        assert.equal(within, tonumber(count), text)
+        total, bins = total + within, bins + 1
+      end
+      assert(total == 3000 and bins <= 20 or text:find "^f32%[3000%]\n  %S+  3000  #+$", text)
+    end
+  end)
+
+  it("counts infinities and NaNs apart, and copes with no items", function()
+    assert.equal("f32[0]", gp.buffer("f32", 0):plot())
+    local text = gp.buffer("f32", { 0 / 0, math.huge, 7, -math.huge, 0 / 0 }):plot()
+    assert.equal("f32[5] -inf 1 7 1 inf 1 nan 2 ", (text:gsub("[%s#]+", " ")))
+  end)
+
+  it("refuses what has no histogram", function()
+    local Pair = gp.struct("Pair", { { "key", "u32" }, { "value", "f32" } })
+    expect.error("argument", function() gp.buffer(Pair, 1):plot() end, "plot: ", 'x:field "key"')
+    expect.error("argument", function() gp.plot { 1, 2 } end, "plot: ", "gp.buffer")
+    expect.error("argument", function() gp.range(1, 2):plot { bins = 3 } end, "no options")
+  end)
+end)
