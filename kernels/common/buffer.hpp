@@ -30,10 +30,10 @@ enum CachePolicy { usual_caching, stream_caching, keep_caching, readonly_caching
 template <int policy, class T> GP_INLINE T load(const T *from) {
 #ifdef GP_CUDA
   if constexpr (policy != usual_caching && sizeof(T) == alignof(T) && sizeof(T) <= 16) {
-    constexpr auto access = policy == stream_caching ? ptx::Access::streaming
-                            : policy == keep_caching ? ptx::Access::kept
-                                                     : ptx::Access::readonly;
-    return ptx::load<access>(from);
+    constexpr auto option = policy == stream_caching ? ptx::streaming
+                            : policy == keep_caching ? ptx::l1_evict_last
+                                                     : ptx::noncoherent;
+    return ptx::load<option>(from);
   } else
 #endif
     return *from;
@@ -43,7 +43,7 @@ template <int policy, class T> GP_INLINE void store(T *to, const T &value) {
 #ifdef GP_CUDA
   if constexpr ((policy == stream_caching || policy == keep_caching) && sizeof(T) == alignof(T) &&
                 sizeof(T) <= 16)
-    ptx::store<policy == stream_caching ? ptx::Access::streaming : ptx::Access::kept>(to, value);
+    ptx::store<policy == stream_caching ? ptx::streaming : ptx::l1_evict_last>(to, value);
   else
 #endif
     *to = value;

@@ -60,7 +60,7 @@ GP_INLINE void deliver(const Maybe<T> &result, u64 *answer, const Out &out) {
   const u64 state = u64(result.present ? GP_HAS_RESULT : GP_NO_RESULT) << 32;
   for (int k = 0; k < count; k++) {
 #ifdef GP_CUDA
-    ptx::store<ptx::Access::relaxed_system>(answer + k, state | words[k]);
+    ptx::store<ptx::relaxed, ptx::system>(answer + k, state | words[k]);
 #else
     answer[k] = state | words[k];
 #endif

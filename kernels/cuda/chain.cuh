@@ -1,9 +1,9 @@
 // How the tiles of one launch learn what came before them, in a single pass.
 #pragma once
 
+#include <gpuprim/group/totals.cuh>
 #include <gpuprim/plan.h>
 #include <gpuprim/ptx.cuh>
-#include <gpuprim/warp.cuh>
 
 namespace gpuprim {
 
@@ -31,7 +31,7 @@ public:
     if (threadIdx.x == 0) {
       shared_ticket = ticket;
       if (!is_alone() && u32(ticket) == tiles + gridDim.x - 1)
-        ptx::store<ptx::Access::relaxed_device>(tickets, (ticket | ~0U) + 1);
+        ptx::store<ptx::relaxed>(tickets, (ticket | ~0U) + 1);
     }
     __syncthreads();
     tile = u32(shared_ticket);
@@ -54,11 +54,11 @@ GP_INLINE bool is_last_block(gp_workspace *workspace) {
   if (gridDim.x == 1) return true;
   bool last = false;
   if (threadIdx.x == 0) {
-    ptx::fence<ptx::Scope::device>();
+    ptx::fence<ptx::device>();
     last = atomicAdd(&workspace->finished_blocks, 1ULL) == gridDim.x - 1;
     if (last) {
       workspace->finished_blocks = 0;
-      ptx::fence<ptx::Scope::device>();
+      ptx::fence<ptx::device>();
     }
   }
   return __syncthreads_or(last);
@@ -80,8 +80,7 @@ template <class T> struct alignas(32) Status {
     const u64 tag = u64(epoch) << 32;
 #pragma unroll(count <= 8 ? count : 1)
     for (int k = 0; k < count; k++)
-      ptx::store<ptx::Access::relaxed_device>(cells + k,
-                                              Cell{tag | words[2 * k], tag | words[2 * k + 1]});
+      ptx::store<ptx::relaxed>(cells + k, Cell{tag | words[2 * k], tag | words[2 * k + 1]});
   }
 
   GP_INLINE bool peek(T &value, u32 epoch) const {
@@ -89,7 +88,7 @@ template <class T> struct alignas(32) Status {
     bool ready = true;
 #pragma unroll(count <= 8 ? count : 1)
     for (int k = 0; k < count; k++) {
-      const Cell cell = ptx::load<ptx::Access::relaxed_device>(cells + k);
+      const Cell cell = ptx::load<ptx::relaxed>(cells + k);
       ready &= (cell.low >> 32 == epoch) & (cell.high >> 32 == epoch);
       words[2 * k] = u32(cell.low);
       words[2 * k + 1] = u32(cell.high);
@@ -115,12 +114,11 @@ public:
   // on its way to the others. A barrier.
   template <class Meanwhile = Idle>
   GP_INLINE Maybe<T> before_warp(const T &warp_total, Maybe<T> seed, Meanwhile meanwhile = {}) {
-    if (lane_index() == 0) shared()[warp_index()] = warp_total;
-    __syncthreads();
+    post_warp_total(shared(), warp_total);
     const bool mine = lane_index() < filled, tells = lane_index() == filled - 1 && !queue.is_last();
     T through{};
     if (warp_index() == 0) {
-      through = warp_scan<warps>(shared()[lane_index() % warps], op, mine ? lane_index() : 0);
+      through = scan_warp_totals<warps>(shared(), op, filled);
       if (tells) links[queue.tile].total.publish(through, queue.epoch);
     }
     meanwhile();

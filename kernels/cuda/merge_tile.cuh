@@ -11,11 +11,19 @@
 namespace gpuprim {
 
 // Each thread makes `rows` neighbouring items; an odd number keeps threads on different banks.
-template <class Tuning, class T> class MergeTile {
+template <class Tuning, class T, class Team = WholeBlock> class MergeTile {
 public:
   static constexpr int rows = Tuning::rows, capacity = Tuning::threads * rows;
 
-  GP_INLINE explicit MergeTile(int count) : count(count) {}
+  struct Shared {
+    T items[capacity + rows + 1]; // a merge reads ahead
+    int splits[Tuning::threads];
+  };
+
+  GP_INLINE MergeTile(int count, Shared &shared) : shared(shared), count(count) {}
+  GP_INLINE explicit MergeTile(int count) : MergeTile(count, ptx::dynamic_shared<Shared>()) {
+    static_assert(sizeof(Shared) <= Tuning::shared_bytes);
+  }
 
   GP_INLINE T *items() const { return shared.items; }
 
@@ -24,7 +32,7 @@ public:
     T items[rows];
     GP_FOR_ROWS(row) items[row] = striped(row) < count ? get(striped(row)) : T{};
     GP_FOR_ROWS(row) shared.items[striped(row)] = items[row];
-    __syncthreads();
+    Team::sync();
   }
 
   template <class View> GP_INLINE void store(const View &out, i64 first) const {
@@ -34,18 +42,18 @@ public:
   }
 
   // Merges the sorted items from `begin` to `middle` with those from there to `end`, where this
-  // thread's own places lie. Gives whether the order held in the whole block. A barrier.
+  // thread's own places lie. Gives whether the order held in the whole team. A barrier.
   template <class Less> GP_INLINE bool merge(int begin, int middle, int end, const Less &less) {
     const T *a = shared.items + begin, *b = shared.items + middle;
     const int taken = lesser(blocked(), end) - begin, making = lesser(end - begin - taken, +rows);
     const int from_a = merge_split([&](int k) { return a[k]; }, middle - begin,
                                    [&](int k) { return b[k]; }, end - middle, taken, less);
-    shared.splits[threadIdx.x] = from_a;
-    __syncthreads();
+    shared.splits[Team::rank()] = from_a;
+    Team::sync();
 
     const bool is_final = blocked() + rows >= end;
     int a_next = begin + from_a, b_next = middle + taken - from_a;
-    const int a_end = is_final ? middle : begin + shared.splits[threadIdx.x + 1];
+    const int a_end = is_final ? middle : begin + shared.splits[Team::rank() + 1];
     const int b_end = b_next + making - (a_end - a_next);
     const bool held = a_next <= a_end && b_next <= b_end;
 
@@ -60,20 +68,20 @@ public:
           a_item = shared.items[++a_next];
       }
     }
-    if (__syncthreads_or(!held)) return false;
+    if (Team::any(!held)) return false;
     GP_FOR_ROWS(row) shared.items[blocked() + row] = merged[row];
-    __syncthreads();
+    Team::sync();
     return true;
   }
 
   // Gives whether the order held. A barrier.
   template <class Less> GP_INLINE bool sort(const Less &less) {
     sort_own_items(less);
-    __syncthreads();
+    Team::sync();
     bool held = true;
 #pragma unroll 1
     for (int threads = 1; threads * rows < count; threads *= 2) {
-      const int begin = (threadIdx.x & -(2 * threads)) * rows;
+      const int begin = (Team::rank() & -(2 * threads)) * rows;
       held &= merge(lesser(begin, count), lesser(begin + threads * rows, count),
                     lesser(begin + 2 * threads * rows, count), less);
     }
@@ -81,16 +89,11 @@ public:
   }
 
 private:
-  struct Shared {
-    T items[capacity + rows + 1]; // a merge reads ahead
-    int splits[Tuning::threads];
-  };
-  static_assert(sizeof(Shared) <= Tuning::shared_bytes);
-  Shared &shared = ptx::dynamic_shared<Shared>();
+  Shared &shared;
   int count;
 
-  static GP_INLINE int striped(int row) { return row * Tuning::threads + threadIdx.x; }
-  static GP_INLINE int blocked() { return threadIdx.x * rows; }
+  static GP_INLINE int striped(int row) { return row * Tuning::threads + Team::rank(); }
+  static GP_INLINE int blocked() { return Team::rank() * rows; }
 
   // Swaps neighbours only, which is stable.
   template <class Less> GP_INLINE void sort_own_items(const Less &less) {

@@ -1,98 +1,156 @@
-// Global memory access with the ordering or cache policy spelled out. All inline PTX is here.
+// Memory access with the ordering and cache policy spelled out, as gp::ptx: see ptx_options.cuh for
+// the functions, and docs/kernels.md. All inline PTX is here.
 #pragma once
 
-#include <gpuprim/common/types.hpp>
+#include <gpuprim/ptx_options.cuh>
 
-namespace gpuprim::ptx {
+#define GP_NVRTC_VERSION (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__)
 
-// How a load or store treats the caches and other threads.
-enum class Access {
-  streaming,      // evicted first
-  kept,           // evicted last
-  readonly,       // loads only: the data does not change while the kernel runs
-  relaxed_device, // atomic in units of up to 8 bytes, among all threads of the device
-  relaxed_system, // stores only: the same, and the host sees it
-  release_system, // stores only: this thread's earlier writes reach the host first
-};
+namespace gpuprim::access {
 
-enum class Scope { device, system };
+// GP_ASM writes an instruction with the `options`. It takes six operands, and adds its own.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#if GP_NVRTC_VERSION >= 1205
 
-// One instruction in each width. `words` is the value, padded to two 64-bit registers.
-#define GP_LOAD(instruction)                                                                       \
-  if constexpr (sizeof(T) == 1)                                                                    \
-    asm volatile(instruction ".u8 %0, [%1];" : "=l"(words[0]) : "l"(from) : "memory");             \
-  else if constexpr (sizeof(T) == 2)                                                               \
-    asm volatile(instruction ".u16 %0, [%1];" : "=l"(words[0]) : "l"(from) : "memory");            \
-  else if constexpr (sizeof(T) == 4)                                                               \
-    asm volatile(instruction ".b32 %0, [%1];" : "=r"(narrow) : "l"(from) : "memory");              \
-  else if constexpr (sizeof(T) == 8)                                                               \
-    asm volatile(instruction ".b64 %0, [%1];" : "=l"(words[0]) : "l"(from) : "memory");            \
+// Templates, so that only those in use become variables of a kernel.
+template <u32 option, int = 0> constexpr char spelling[] = "";
+#define GP_SPELL(name, group, number, arch, text)                                                  \
+  template <int any> constexpr char spelling<ptx::name, any>[] = text;
+GP_PTX_OPTIONS(GP_SPELL)
+#undef GP_SPELL
+
+#define GP_NAME_PARTS                                                                              \
+  constexpr const char *order = spelling<options & ordering>, *among = spelling<options & scope>,  \
+                       *cs = spelling<options & cache_operator>,                                   \
+                       *nc = spelling<options & coherence>, *l1 = spelling<options & l1_priority>, \
+                       *ahead = spelling<options & l2_prefetch>,                                   \
+                       *l2 = spelling<options & l2_policy>
+#define GP_SPELT(text, ...)                                                                        \
+  asm volatile(text                                                                                \
+               : __VA_ARGS__, "C"(order), "C"(among), "C"(cs), "C"(nc), "C"(l1), "C"(ahead),       \
+                 "C"(l2)                                                                           \
+               : "memory")
+#define GP_UNHINTED(verb, space, rest, ...)                                                        \
+  GP_SPELT(verb "%6%7" space "%8%9%10%11" rest ";", __VA_ARGS__)
+#ifdef GP_MODULE // no engine needs this, and all that it reads costs it time
+#define GP_ASM(verb, space, rest, ...)                                                             \
+  if constexpr ((options & l2_policy) == 0)                                                        \
+    GP_UNHINTED(verb, space, rest, __VA_ARGS__);                                                   \
   else                                                                                             \
-    asm volatile(instruction ".v2.b64 {%0, %1}, [%2];"                                             \
-                 : "=l"(words[0]), "=l"(words[1])                                                  \
-                 : "l"(from)                                                                       \
-                 : "memory")
+    GP_SPELT("{ .reg .b64 policy; createpolicy.fractional%12.b64 policy, 1.0; " verb "%6%7" space  \
+             "%8%9%10.L2::cache_hint%11" rest ", policy; }",                                       \
+             __VA_ARGS__)
+#else
+#define GP_ASM GP_UNHINTED
+#endif
 
-#define GP_STORE(instruction)                                                                      \
-  if constexpr (sizeof(T) == 1)                                                                    \
-    asm volatile(instruction ".u8 [%0], %1;" ::"l"(to), "r"(u32(words[0])) : "memory");            \
-  else if constexpr (sizeof(T) == 2)                                                               \
-    asm volatile(instruction ".u16 [%0], %1;" ::"l"(to), "r"(u32(words[0])) : "memory");           \
-  else if constexpr (sizeof(T) == 4)                                                               \
-    asm volatile(instruction ".b32 [%0], %1;" ::"l"(to), "r"(u32(words[0])) : "memory");           \
-  else if constexpr (sizeof(T) == 8)                                                               \
-    asm volatile(instruction ".b64 [%0], %1;" ::"l"(to), "l"(words[0]) : "memory");                \
+#else // An older compiler cannot put text together, so hints are dropped and fences keep order.
+
+#define GP_NAME_PARTS
+#define GP_ASM(verb, space, rest, ...)                                                             \
+  if constexpr ((options & (ptx::release | ptx::acq_rel)) != 0) fence<options>();                  \
+  if constexpr ((options & ordering) == 0)                                                         \
+    asm volatile(verb space rest ";" : __VA_ARGS__ : "memory");                                    \
+  else if constexpr ((options & scope) == ptx::system)                                             \
+    asm volatile(verb ".relaxed.sys" space rest ";" : __VA_ARGS__ : "memory");                     \
   else                                                                                             \
-    asm volatile(instruction ".v2.b64 [%0], {%1, %2};" ::"l"(to), "l"(words[0]), "l"(words[1])     \
-                 : "memory")
+    asm volatile(verb ".relaxed.gpu" space rest ";" : __VA_ARGS__ : "memory");                     \
+  if constexpr ((options & (ptx::acquire | ptx::acq_rel)) != 0) fence<options>()
 
-// T is 1, 2, 4, 8 or 16 bytes, in global memory, and aligned to its size.
-template <Access access, class T> GP_INLINE T load(const T *from) {
-  static_assert(access <= Access::relaxed_device, "this access is for stores");
-  u64 words[2] = {};
-  u32 narrow = 0;
-  if constexpr (access == Access::streaming) {
-    GP_LOAD("ld.global.cs");
-  } else if constexpr (access == Access::kept) {
-    GP_LOAD("ld.global.L1::evict_last");
-  } else if constexpr (access == Access::readonly) {
-    GP_LOAD("ld.global.nc");
-  } else {
-    GP_LOAD("ld.relaxed.gpu.global");
+#endif
+
+// clang-format off
+// A value of up to four bytes travels in a narrow register, and a larger one in wide ones.
+#define GP_EACH_WIDTH(X)                                                                           \
+  if constexpr (sizeof(T) == 1) { X(".u8", "%0"); }                                                \
+  else if constexpr (sizeof(T) == 2) { X(".u16", "%0"); }                                          \
+  else if constexpr (sizeof(T) == 4) { X(".b32", "%0"); }                                          \
+  else if constexpr (sizeof(T) == 8) { X(".b64", "%1"); }                                          \
+  else if constexpr (sizeof(T) == 16) { X(".v2.b64", "{%1, %2}"); }                                \
+  else if constexpr (sizeof(T) == widest) { X(".v4.b64", "{%1, %2, %3, %4}"); }
+#define GP_LOAD(type, to)                                                                          \
+  GP_ASM("ld", ".global", type " " to ", [%5]",                                                        \
+         "=r"(narrow), "=l"(wide[0]), "=l"(wide[1]), "=l"(wide[2]), "=l"(wide[3]) : "l"(from))
+#define GP_STORE(type, from)                                                                       \
+  GP_ASM("st", ".global", type " [%5], " from,                                                         \
+         : "r"(u32(wide[0])), "l"(wide[0]), "l"(wide[1]), "l"(wide[2]), "l"(wide[3]), "l"(to))
+#define GP_ATOM(name, with)                                                                        \
+  if constexpr (sizeof(T) == 4) {                                                                  \
+    GP_ASM("atom", "", name "32 %0, [%1], " with, "=r"(old) : "l"(at), "r"(a), "r"(b), "n"(0), "n"(0));\
+  } else {                                                                                         \
+    GP_ASM("atom", "", name "64 %0, [%1], " with, "=l"(old) : "l"(at), "l"(a), "l"(b), "n"(0), "n"(0));\
   }
-  if constexpr (sizeof(T) == 4)
-    return from_bytes<T>(&narrow);
-  else
-    return from_bytes<T>(words);
+// NOLINTEND(bugprone-macro-parentheses)
+
+// 32 bytes take one instruction from sm_100 and CUDA 12.9 on, and two before.
+enum { widest = __CUDA_ARCH__ >= 1000 && GP_NVRTC_VERSION >= 1209 ? 32 : 16 };
+
+struct alignas(16) Sixteen { u64 words[2]; };
+
+template <u32 options, class T> GP_INLINE T load(const T *from) {
+  GP_NAME_PARTS;
+  u32 narrow;
+  u64 wide[4];
+  GP_EACH_WIDTH(GP_LOAD)
+  else for (int k = 0; k < 2; k++) {
+    const Sixteen half = load<options>(reinterpret_cast<const Sixteen *>(from) + k);
+    copy_bytes(wide + 2 * k, &half, sizeof half);
+  }
+  return sizeof(T) <= 4 ? from_bytes<T>(&narrow) : from_bytes<T>(wide);
 }
 
-template <Access access, class T> GP_INLINE void store(T *to, const T &value) {
-  static_assert(access != Access::readonly, "a store cannot be read-only");
-  u64 words[2] = {};
-  copy_bytes(words, &value, sizeof(T));
-  if constexpr (access == Access::streaming) {
-    GP_STORE("st.global.cs");
-  } else if constexpr (access == Access::kept) {
-    GP_STORE("st.global.L1::evict_last");
-  } else if constexpr (access == Access::relaxed_system) {
-    GP_STORE("st.relaxed.sys.global");
-  } else if constexpr (access == Access::release_system) {
-    GP_STORE("st.release.sys.global");
-  } else {
-    GP_STORE("st.relaxed.gpu.global");
-  }
+template <u32 options, class T> GP_INLINE void store(T *to, const T &value) {
+  GP_NAME_PARTS;
+  u64 wide[4] = {};
+  copy_bytes(wide, &value, sizeof(T));
+  GP_EACH_WIDTH(GP_STORE)
+  else for (int k = 0; k < 2; k++)
+    store<options>(reinterpret_cast<Sixteen *>(to) + k, from_bytes<Sixteen>(wide + 2 * k));
 }
 
-#undef GP_LOAD
-#undef GP_STORE
+#ifdef GP_MODULE // no engine needs this, and all that it reads costs it time
+template <u32 options, Update update, class T> GP_INLINE T atomic(T *at, T value, T expected) {
+  const auto a = from_bytes<Bits<sizeof(T)>>(&value), b = from_bytes<Bits<sizeof(T)>>(&expected);
+  GP_NAME_PARTS;
+  Bits<sizeof(T)> old;
+  if constexpr (update == Update::compare_exchange) { GP_ATOM(".cas.b", "%3, %2") }
+  else if constexpr (update == Update::exchange) { GP_ATOM(".exch.b", "%2") }
+  else if constexpr (update == Update::bit_and) { GP_ATOM(".and.b", "%2") }
+  else if constexpr (update == Update::bit_or) { GP_ATOM(".or.b", "%2") }
+  else if constexpr (update == Update::bit_xor) { GP_ATOM(".xor.b", "%2") }
+  else if constexpr (is_float<T>) { GP_ATOM(".add.f", "%2") }
+  else if constexpr (update == Update::add) { GP_ATOM(".add.u", "%2") }
+  else if constexpr (update == Update::min && is_signed<T>) { GP_ATOM(".min.s", "%2") }
+  else if constexpr (update == Update::min) { GP_ATOM(".min.u", "%2") }
+  else if constexpr (is_signed<T>) { GP_ATOM(".max.s", "%2") }
+  else { GP_ATOM(".max.u", "%2") }
+  return from_bytes<T>(&old);
+}
+#endif
+// clang-format on
 
-// Acquires and releases: with a relaxed atomic between two of them, it passes data between blocks.
-template <Scope scope> GP_INLINE void fence() {
-  if constexpr (scope == Scope::device)
+template <u32 options> GP_INLINE void fence() {
+  if constexpr ((options & scope) == ptx::block)
+    asm volatile("fence.acq_rel.cta;" ::: "memory");
+  else if constexpr ((options & scope) == ptx::device)
     asm volatile("fence.acq_rel.gpu;" ::: "memory");
   else
     asm volatile("fence.acq_rel.sys;" ::: "memory");
 }
+
+#undef GP_NAME_PARTS
+#undef GP_UNHINTED
+#undef GP_SPELT
+#undef GP_ASM
+#undef GP_EACH_WIDTH
+#undef GP_LOAD
+#undef GP_STORE
+#undef GP_ATOM
+#undef GP_NVRTC_VERSION
+
+} // namespace gpuprim::access
+
+namespace gpuprim {
 
 GP_INLINE u32 match_bit(u32 digit, int bit) {
   u32 alike;
@@ -105,15 +163,26 @@ GP_INLINE u32 match_bit(u32 digit, int bit) {
 
 // The lanes of the warp whose `digit` equals this lane's. Every lane must call it.
 template <int bits> GP_INLINE u32 match_digit(u32 digit) {
-  static_assert(bits % 2 == 0, "one three-way AND takes two bits");
-  u32 peers = ~0U;
+  u32 peers = bits % 2 ? match_bit(digit, bits - 1) : ~0U;
 #pragma unroll
-  for (int bit = 0; bit < bits; bit += 2)
+  for (int bit = 0; bit + 1 < bits; bit += 2) // one three-way AND takes two bits
     asm("lop3.b32 %0, %0, %1, %2, 0x80;"
         : "+r"(peers)
         : "r"(match_bit(digit, bit)), "r"(match_bit(digit, bit + 1)));
   return peers;
 }
+
+// Leaves a note in the kernel's PTX, which the host holds each launch to: a block must have from
+// `least` to `most` threads, in whole warps.
+template <int least, int most> GP_INLINE void require_threads() {
+  asm volatile("// gpuprim threads %0 %1" ::"n"(least), "n"(most));
+}
+
+} // namespace gpuprim
+
+namespace gpuprim::ptx {
+
+using gpuprim::match_digit; // an earlier spelling, until the sorts have dropped it
 
 // The launch's dynamic shared memory.
 template <class T> GP_INLINE T &dynamic_shared() {

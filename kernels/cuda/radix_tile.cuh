@@ -8,36 +8,42 @@
 
 namespace gpuprim {
 
-// The sum of `count` over the threads before this one, for the first GP_RADIX threads. A barrier.
-template <class Count> GP_INLINE Count sum_of_lower_digits(Count count) {
-  __shared__ Count warp_totals[GP_RADIX / warp_lanes];
+// The sum of `count` over the threads before this one, for the first `radix` threads. A barrier.
+template <int radix = GP_RADIX, class Team = WholeBlock, class Count>
+GP_INLINE Count sum_of_lower_digits(Count count) {
+  __shared__ Count warp_totals[radix / warp_lanes];
   const Count through = warp_scan(count, Plus{});
-  if (threadIdx.x < GP_RADIX && lane_index() == warp_lanes - 1) warp_totals[warp_index()] = through;
-  __syncthreads();
+  if (radix > warp_lanes && Team::rank() < radix && lane_index() == warp_lanes - 1)
+    warp_totals[Team::warp()] = through;
+  Team::sync();
   Count before = through - count;
 #pragma unroll
-  for (int warp = 0; warp < GP_RADIX / warp_lanes - 1; warp++)
-    if (warp < warp_index()) before += warp_totals[warp];
+  for (int warp = 0; warp < radix / warp_lanes - 1; warp++)
+    if (warp < Team::warp()) before += warp_totals[warp];
   return before;
 }
 
 // Each warp holds a stretch of the tile, an item a lane in each row. Thread d speaks for digit d.
-template <class Tuning, class Key, class Value, bool has_values> class RadixTile {
+template <class Tuning, class Key, class Value, bool has_values, int bits = GP_RADIX_BITS,
+          class Team = WholeBlock>
+class RadixTile {
 public:
-  static constexpr int warps = Tuning::threads / warp_lanes,
+  static constexpr int radix = 1 << bits, warps = Tuning::threads / warp_lanes,
                        capacity = Tuning::threads * Tuning::rows;
-  static_assert(Tuning::threads >= GP_RADIX);
+  static_assert(warp_lanes <= radix && radix <= Tuning::threads);
 
   struct Shared {
-    u32 places[warps][GP_RADIX]; // where each warp's next key of each digit goes
+    u32 places[warps][radix]; // where each warp's next key of each digit goes
     Key keys[capacity];
     Value values[has_values ? capacity : 1];
     u32 spare;
   };
-  static_assert(sizeof(Shared) <= Tuning::shared_bytes);
-  Shared &shared = ptx::dynamic_shared<Shared>();
+  Shared &shared;
 
-  GP_INLINE explicit RadixTile(int count) : count(count) {}
+  GP_INLINE RadixTile(int count, Shared &shared) : shared(shared), count(count) {}
+  GP_INLINE explicit RadixTile(int count) : RadixTile(count, ptx::dynamic_shared<Shared>()) {
+    static_assert(sizeof(Shared) <= Tuning::shared_bytes);
+  }
 
   GP_INLINE void load(const Key *from_keys, const Value *from_values) {
     load_array(keys, from_keys + first());
@@ -46,17 +52,17 @@ public:
 
   // Gives how many keys have this thread's digit. A barrier.
   GP_INLINE u32 count_digits(Digit digit) {
-    u32 *mine = shared.places[warp_index()];
+    u32 *mine = shared.places[Team::warp()];
 #pragma unroll
-    for (int k = 0; k < GP_RADIX; k += warp_lanes) mine[k + lane_index()] = 0;
+    for (int k = 0; k < radix; k += warp_lanes) mine[k + lane_index()] = 0;
     __syncwarp();
     // A lane without an item counts into a spare word, as a branch would cost more.
     GP_FOR_ROWS(row) atomicAdd(has(row) ? mine + digit(keys[row]) : &shared.spare, 1U);
-    __syncthreads();
+    Team::sync();
     u32 total = 0;
-    if (threadIdx.x < GP_RADIX) {
+    if (Team::rank() < radix) {
 #pragma unroll
-      for (int warp = 0; warp < warps; warp++) total += shared.places[warp][threadIdx.x];
+      for (int warp = 0; warp < warps; warp++) total += shared.places[warp][Team::rank()];
     }
     return total;
   }
@@ -64,22 +70,22 @@ public:
   // Puts the tile in order in `shared`, and gives where this thread's digit starts there. The
   // caller's next barrier completes it.
   GP_INLINE u32 arrange(Digit digit, u32 digit_count) {
-    const u32 start = sum_of_lower_digits(digit_count);
-    if (threadIdx.x < GP_RADIX) {
+    const u32 start = sum_of_lower_digits<radix, Team>(digit_count);
+    if (Team::rank() < radix) {
       u32 place = start;
 #pragma unroll
       for (int warp = 0; warp < warps; warp++) {
-        const u32 in_warp = shared.places[warp][threadIdx.x];
-        shared.places[warp][threadIdx.x] = place;
+        const u32 in_warp = shared.places[warp][Team::rank()];
+        shared.places[warp][Team::rank()] = place;
         place += in_warp;
       }
     }
-    __syncthreads();
+    Team::sync();
 
     // Lanes without an item come after all that have one, so they disturb no place that counts.
     GP_FOR_ROWS(row) {
-      const u32 mine = digit(keys[row]), peers = ptx::match_digit<GP_RADIX_BITS>(mine);
-      u32 &next = shared.places[warp_index()][mine];
+      const u32 mine = digit(keys[row]), peers = match_digit<bits>(mine);
+      u32 &next = shared.places[Team::warp()][mine];
       const u32 place = next + count_ones(peers & lanes_before());
       __syncwarp();
       if (peers >> lane_index() == 1) next = place + 1;
@@ -92,11 +98,23 @@ public:
     return start;
   }
 
+  // Puts the loaded tile in order in `shared`, by `digit_of(0)` and each later digit that has a
+  // mask. A barrier.
+  template <class DigitOf> GP_INLINE void sort(DigitOf digit_of) {
+    for (int index = 0;; index++) {
+      const Digit digit = digit_of(index);
+      arrange(digit, count_digits(digit));
+      Team::sync();
+      if (digit_of(index + 1).mask == 0) break;
+      load(shared.keys, shared.values);
+    }
+  }
+
   // Writes the arranged tile; `destination(key, place)` says where each goes.
   template <class Destination>
   GP_INLINE void store(Key *to_keys, Value *to_values, Destination destination) const {
 #pragma unroll 8
-    for (int place = threadIdx.x; place < count; place += Tuning::threads) {
+    for (int place = Team::rank(); place < count; place += Tuning::threads) {
       const Key key = shared.keys[place];
       const auto to = destination(key, place);
       to_keys[to] = key;
@@ -120,7 +138,7 @@ private:
     }
   }
 
-  static GP_INLINE int first() { return warp_index() * warp_lanes * Tuning::rows + lane_index(); }
+  static GP_INLINE int first() { return Team::warp() * warp_lanes * Tuning::rows + lane_index(); }
   GP_INLINE bool has(int row) const { return row * warp_lanes < count - first(); }
 };
 

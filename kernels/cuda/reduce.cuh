@@ -17,11 +17,10 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
   const i64 mine = begin + warp_index() * share;
   ItemOf<View> total{};
   if (mine < end) total = warp_fold<Tuning>(view, mine, lesser(mine + share, end), op, aligned);
-  if (lane_index() == 0) totals[warp_index()] = total;
-  __syncthreads();
+  post_warp_total(totals, total);
   if (warp_index() != 0) return total;
   const int filled = count_ones(__ballot_sync(all_lanes, begin + lane_index() * share < end));
-  return warp_reduce<warps>(totals[lane_index() % warps], op, filled);
+  return reduce_warp_totals<warps>(totals, op, filled);
 }
 
 template <class Tuning> struct OneRow : Tuning { static constexpr int rows = 1; };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpuprim/common/buffer.hpp>
-#include <gpuprim/warp.cuh>
+#include <gpuprim/group/lanes.cuh>
 
 namespace gpuprim {
 

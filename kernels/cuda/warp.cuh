@@ -1,74 +1,32 @@
-// Collectives of one warp, for any type and operator. All 32 lanes must make each call.
+// gp::Warp: the collectives of one warp. See group/group.cuh for most, and docs/kernels.md.
 #pragma once
 
-#include <gpuprim/common/types.hpp>
+#include <gpuprim/group/group.cuh>
 
-namespace gpuprim {
+namespace gp {
 
-constexpr int warp_lanes = 32;
-constexpr u32 all_lanes = ~0U;
+// Exchanges and sorts set shared memory aside for the warps of `block_threads` threads.
+template <int block_threads = 1024>
+struct Warp
+    : gpuprim::Group<Warp<block_threads>, gpuprim::Crew<gpuprim::OneWarp, 32, block_threads / 32>> {
+  static_assert(block_threads % 32 == 0 && 0 < block_threads && block_threads <= 1024,
+                "a block has 32 to 1,024 threads, in whole warps of 32");
 
-GP_INLINE int lane_index() { return threadIdx.x % warp_lanes; }
-GP_INLINE int warp_index() { return threadIdx.x / warp_lanes; }
-GP_INLINE u32 lanes_before() { return (1U << lane_index()) - 1; }
+  __forceinline__ Warp() { gpuprim::require_threads<32, block_threads>(); }
 
-template <class T, class Move> GP_INLINE T move_words(const T &value, Move move) {
-  constexpr int count = divide_up<int>(sizeof(T), 4);
-  u32 words[count] = {};
-  copy_bytes(words, &value, sizeof(T));
-#pragma unroll(count <= 16 ? count : 1)
-  for (int k = 0; k < count; k++) words[k] = move(words[k]);
-  return from_bytes<T>(words);
-}
+  // Which warp of its block this is.
+  static GP_INLINE int index() { return gpuprim::warp_index(); }
 
-template <class T> GP_INLINE T shuffle(const T &value, int lane) {
-  return move_words(value, [=](u32 word) { return __shfl_sync(all_lanes, word, lane); });
-}
-
-template <class T> GP_INLINE T shuffle_up(const T &value, int distance) {
-  return move_words(value, [=](u32 word) { return __shfl_up_sync(all_lanes, word, distance); });
-}
-
-template <class T> GP_INLINE T shuffle_down(const T &value, int distance) {
-  return move_words(value, [=](u32 word) { return __shfl_down_sync(all_lanes, word, distance); });
-}
-
-struct Plus {
-  template <class T> GP_INLINE T operator()(T a, T b) const { return a + b; }
+  // The `value` of another lane; a lane that has no such neighbour gets its own.
+  template <class T> static GP_INLINE T shuffle(const T &value, int lane) {
+    return gpuprim::shuffle(value, lane);
+  }
+  template <class T> static GP_INLINE T shuffle_up(const T &value, int distance) {
+    return gpuprim::shuffle_up(value, distance);
+  }
+  template <class T> static GP_INLINE T shuffle_down(const T &value, int distance) {
+    return gpuprim::shuffle_down(value, distance);
+  }
 };
 
-// Lane 0 gets the total, in lane order, of the first `count` lanes; `count` is at most `lanes`.
-template <int lanes = warp_lanes, class T, class Op>
-GP_INLINE T warp_reduce(T value, const Op &op, int count = lanes) {
-#pragma unroll
-  for (int distance = 1; distance < lanes; distance *= 2) {
-    const T later = shuffle_down(value, distance);
-    if (lane_index() + distance < count) value = op(value, later);
-  }
-  return value;
-}
-
-// Each lane gets the total of the `reach` lanes before it and itself. A lane that has no item
-// passes a reach of 0.
-template <int lanes = warp_lanes, class T, class Op>
-GP_INLINE T warp_scan(T value, const Op &op, int reach = lane_index()) {
-#pragma unroll
-  for (int distance = 1; distance < lanes; distance *= 2) {
-    const T earlier = shuffle_up(value, distance);
-    if (distance <= reach) value = op(earlier, value);
-  }
-  return value;
-}
-
-// The first index from `low` to `high` for which `is_before` fails, tried 32 at a time.
-template <class Test> GP_INLINE i64 warp_partition_point(i64 low, i64 high, Test is_before) {
-  while (low < high) {
-    const i64 step = divide_up<i64>(high - low, warp_lanes),
-              probe = low + (lane_index() + 1) * step - 1;
-    low += count_ones(__ballot_sync(all_lanes, probe < high && is_before(probe))) * step;
-    high = lesser(high, low + step - 1);
-  }
-  return low;
-}
-
-} // namespace gpuprim
+} // namespace gp

@@ -28,6 +28,9 @@ struct Machine {
   void (*fault)(int code, const char *what);
 };
 
+// Above two 11-bit numbers: the fewest and most threads that a kernel's blocks may have.
+constexpr unsigned threads_note = 0x5b400000;
+
 constexpr int misaligned_address = 716, invalid_address_space = 717;
 
 // A module exports one for each kernel, as "gp_sim_" and the kernel's name.

@@ -1,16 +1,13 @@
 // Takes the place of <gpuprim/ptx.cuh>, the one header with inline PTX.
 #pragma once
 
-#include <gpuprim/common/types.hpp>
+#include <gpuprim/ptx_options.cuh>
 
-namespace gpuprim::ptx {
+namespace gpuprim::access {
 
-enum class Access { streaming, kept, readonly, relaxed_device, relaxed_system, release_system };
-enum class Scope { device, system };
-
-// Other threads run before an atomic access, and between the halves of one of 16 bytes.
-inline void access_global(void *to, const void *from, const void *global, unsigned bytes,
-                          bool atomic) {
+// Other threads run before an atomic access, and between the 8-byte parts of a wider one.
+inline void move_global(void *to, const void *from, const void *global, unsigned bytes,
+                        bool atomic) {
   gp_sim::check_aligned(global, bytes);
   if (gp_sim::is_shared(global))
     gp_sim::machine->fault(gp_sim::invalid_address_space, "a global access to shared memory");
@@ -21,25 +18,50 @@ inline void access_global(void *to, const void *from, const void *global, unsign
   }
 }
 
-template <class T> constexpr bool is_word = sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0;
-
-template <Access access, class T> T load(const T *from) {
-  static_assert(is_word<T> && access <= Access::relaxed_device);
-  u64 words[2];
-  access_global(words, from, from, sizeof(T), access == Access::relaxed_device);
+template <u32 options, class T> T load(const T *from) {
+  u64 words[4];
+  move_global(words, from, from, sizeof(T), options & ordering);
   return from_bytes<T>(words);
 }
 
-template <Access access, class T> void store(T *to, const T &value) {
-  static_assert(is_word<T> && access != Access::readonly);
-  access_global(to, &value, to, sizeof(T), access >= Access::relaxed_device);
+template <u32 options, class T> void store(T *to, const T &value) {
+  move_global(to, &value, to, sizeof(T), options & ordering);
 }
 
-template <Scope> void fence() { gp_sim::machine->pause(false); }
+template <u32> void fence() { gp_sim::machine->pause(false); }
+
+template <u32, Update update, class T> T atomic(T *at, T value, T expected) {
+  return gp_sim::atomically(at, [&](T old) -> T {
+    if constexpr (update == Update::add) return old + value;
+    if constexpr (update == Update::min) return lesser(old, value);
+    if constexpr (update == Update::max) return greater(old, value);
+    if constexpr (update == Update::bit_and) return old & value;
+    if constexpr (update == Update::bit_or) return old | value;
+    if constexpr (update == Update::bit_xor) return old ^ value;
+    using Word = Bits<sizeof(T)>;
+    const bool matches = from_bytes<Word>(&old) == from_bytes<Word>(&expected);
+    return update == Update::exchange || matches ? value : old;
+  });
+}
+
+} // namespace gpuprim::access
+
+namespace gpuprim {
 
 template <int bits> u32 match_digit(u32 digit) {
   return __match_any_sync(~0u, digit & ((1ull << bits) - 1));
 }
+
+template <int least, int most> [[gnu::always_inline]] inline void require_threads() {
+  // An instruction that does nothing, for the stand-in NVRTC to find in the kernel's code.
+  asm volatile("nopl %c0(%%rax)" ::"i"(gp_sim::threads_note | least << 11 | most));
+}
+
+} // namespace gpuprim
+
+namespace gpuprim::ptx {
+
+using gpuprim::match_digit; // an earlier spelling, until the sorts have dropped it
 
 template <class T> T &dynamic_shared() {
   return *reinterpret_cast<T *>(gp_sim::machine->dynamic_shared);
