@@ -1,5 +1,7 @@
 #include "core/context.h"
 
+#include "core/graph.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +17,7 @@ enum { MAX_SPARE_CELLS = 128 };
 #endif
 
 void gp_call_begin(gp_context *context, gp_call *call, const char *name) {
-  *call = (gp_call){.name = name, .outer = context->call};
+  *call = (gp_call){.name = name, .outer = context->call, .serial = ++context->calls};
   context->call = call;
 }
 
@@ -26,6 +28,7 @@ void gp_call_end(gp_context *context) {
     call->objects = object->next;
     gp_release(context, object);
   }
+  if (context->recording) gp_record_end_of_call(context);
   gp_text_free(&call->message);
   context->call = call->outer;
 }

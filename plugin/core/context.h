@@ -12,6 +12,7 @@
 typedef struct gp_context gp_context;
 typedef struct gp_device gp_device;
 typedef struct gp_node gp_node;
+typedef struct gp_recording gp_recording;
 
 typedef enum gp_error_kind {
   GP_NO_ERROR,
@@ -36,7 +37,9 @@ struct gp_object {
 typedef struct gp_call {
   const char *name;      // static
   struct gp_call *outer; // a finalizer can call in while another call is under way
+  int64_t serial;
   gp_object *objects;
+  struct gp_use *allocations;    // that it has made for a recording
   gp_device *device;             // where its buffers live, once it has seen one
   struct gp_snapshot *snapshots; // of the counts that it both reads and writes
   int parameters;
@@ -62,6 +65,8 @@ enum { GP_MAX_DEVICES = 65 };
 
 struct gp_context {
   gp_call *call;
+  int64_t calls;
+  gp_recording *recording; // the innermost that is open
   gp_settings settings;
   gp_stats stats;
   bool closed;

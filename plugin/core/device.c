@@ -1,35 +1,133 @@
 #include "core/device.h"
 
+#include "core/graph.h"
+#include "core/loan.h"
 #include "core/mistake.h"
+#include "core/workspace.h"
 
 bool gp_device_ready(gp_context *context, gp_device *device) {
   if (!gp_failed(context)) device->backend->prepare(context, device);
   return !gp_failed(context);
 }
 
+// A graph keeps its own copy of what is uploaded.
+static void record_transfer(gp_context *context, gp_device *device, gp_direction direction,
+                            void *to, const void *from, int64_t bytes) {
+  if (direction == GP_DOWNLOAD) gp_may_wait(context);
+  if (direction == GP_UPLOAD) {
+    gp_memory *frozen = gp_allocate_filled(context, device, from, bytes);
+    if (!frozen) return;
+    gp_use_memory(context, frozen, false);
+    from = frozen->data;
+  }
+  gp_record(context, device,
+            (gp_command){.kind = GP_MOVE_BYTES, .to = to, .from = from, .bytes = bytes});
+}
+
 void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
                  const void *from, int64_t bytes) {
-  if (gp_device_ready(context, device) && bytes > 0 && (direction != GP_WITHIN || to != from))
+  if (!gp_device_ready(context, device) || bytes <= 0 || (direction == GP_WITHIN && to == from))
+    return;
+  if (context->recording)
+    record_transfer(context, device, direction, to, from, bytes);
+  else
     device->backend->transfer(context, device, direction, to, from, bytes);
 }
 
 void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes) {
-  if (gp_device_ready(context, device) && bytes > 0)
+  if (!gp_device_ready(context, device) || bytes <= 0) return;
+  if (context->recording)
+    gp_record(context, device, (gp_command){.kind = GP_ZERO_BYTES, .to = data, .bytes = bytes});
+  else
     device->backend->zero(context, device, data, bytes);
 }
 
-void gp_wait(gp_context *context, gp_device *device, int answer_words) {
-  if (!gp_device_ready(context, device)) return;
-  device->backend->wait(context, device, answer_words);
-  gp_mistake *mistake = &device->mailbox->mistake;
-  if (gp_failed(context) || !__atomic_load_n(&mistake->kind, __ATOMIC_ACQUIRE)) return;
+static bool finish_lane(gp_context *context, gp_device *device, int index, bool waits) {
+  const gp_backend *backend = device->backend;
+  gp_lane *lane = &device->lanes.at[index];
+  if (gp_failed(context) || !backend->finish) return !gp_failed(context);
+  const bool is_left = lane->is_borrowed && index != device->lane;
+  if (is_left && lane->time <= lane->finished) return true;
+  if (!(is_left ? backend->reach(context, device, lane->marks[0].event, waits)
+                : backend->finish(context, device, lane, waits)))
+    return false;
+  if (context->call->outer) return true;
+  lane->finished = lane->time;
+  // So is all that it waited for.
+  for (uint64_t rest = device->lanes.others | 1; rest;) {
+    const int other = gp_next_lane(&rest);
+    if (!is_left && device->lanes.at[other].finished < lane->seen[other])
+      device->lanes.at[other].finished = lane->seen[other];
+  }
+  return true;
+}
 
+static void finish_all_lanes(gp_context *context, gp_device *device) {
+  for (uint64_t rest = device->lanes.others | 1; rest;)
+    finish_lane(context, device, gp_next_lane(&rest), true);
+}
+
+void gp_catch_up(gp_context *context, gp_device *device) {
+  if (gp_failed(context)) return;
+  gp_repay_loans(context, device);
+  gp_mistake *mistake = &device->mailbox->mistake;
+  if (!__atomic_load_n(&mistake->kind, __ATOMIC_ACQUIRE)) return;
+
+  // No stream may report to the log while it is being reopened.
+  finish_all_lanes(context, device);
   char text[256];
   gp_describe_mistake(mistake, text, sizeof text);
   gp_zero(context, device, &device->log->taken, sizeof device->log->taken);
+  finish_lane(context, device, device->lane, true);
   if (gp_failed(context)) return;
   mistake->kind = GP_NO_MISTAKE;
   gp_fail(context, GP_ARGUMENT, "%s; found while the work of %s ran", text, mistake->call);
+}
+
+void gp_wait(gp_context *context, gp_device *device, int answer_words) {
+  if (!gp_may_wait(context) || !gp_device_ready(context, device)) return;
+  const gp_backend *backend = device->backend;
+  if (!answer_words || !backend->await_answer || !backend->await_answer(device, answer_words))
+    finish_lane(context, device, device->lane, true);
+  gp_catch_up(context, device);
+}
+
+void gp_wait_all(gp_context *context, gp_device *device) {
+  if (!gp_may_wait(context) || !gp_device_ready(context, device)) return;
+  finish_all_lanes(context, device);
+  gp_catch_up(context, device);
+}
+
+bool gp_poll(gp_context *context, gp_device *device) {
+  const bool is_idle = gp_may_wait(context) && gp_device_ready(context, device) &&
+                       finish_lane(context, device, device->lane, false);
+  gp_catch_up(context, device);
+  return is_idle;
+}
+
+void gp_trim_device(gp_context *context, gp_device *device) {
+  gp_drop_workspaces(context, &device->lanes);
+  gp_trim(context, device);
+  if (device->backend->trim) device->backend->trim(device);
+}
+
+void gp_close_device(gp_context *context, gp_device *device) {
+  device->backend->drain(device);
+  gp_repay_all_loans(context, device);
+  gp_trim_device(context, device);
+  gp_release(context, device->stream);
+  device->backend->close(device);
+}
+
+void gp_replace_workspace(gp_context *context, gp_device *device, int64_t bytes) {
+  gp_release(context, device->workspace);
+  device->workspace = NULL;
+  if (!bytes) {
+    device->backend->drain(device);
+    gp_repay_all_loans(context, device);
+    gp_trim_device(context, device);
+  } else
+    device->workspace = gp_retain(gp_allocate(context, device, bytes));
 }
 
 void gp_run_on(gp_context *context, gp_device *device) {

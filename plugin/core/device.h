@@ -7,6 +7,7 @@
 
 typedef struct gp_request gp_request;
 typedef struct gp_compiler gp_compiler;
+typedef struct gp_graph gp_graph;
 
 // What code is compiled for.
 typedef struct gp_target {
@@ -66,6 +67,23 @@ typedef struct gp_job {
   const gp_kernel *(*kernel)(const struct gp_job *job, int variant);
 } gp_job;
 
+// One run of a kernel. The CPU has no use for its shape.
+typedef struct gp_launch {
+  void *function;
+  unsigned blocks[3], threads[3], shared_bytes;
+  int argument_count;
+  void **arguments;              // the address of each
+  const int64_t *argument_bytes; // and its size
+} gp_launch;
+
+// A download that does not make the host wait. It must stay in place until it has been received or
+// abandoned.
+typedef struct gp_delivery {
+  void *to;
+  int64_t bytes;
+  void *parcel; // the backend's; NULL once the bytes are at `to`
+} gp_delivery;
+
 // Host memory that a device can write.
 typedef struct gp_mailbox {
   _Alignas(256) int64_t counts[8];
@@ -75,7 +93,8 @@ typedef struct gp_mailbox {
 
 typedef enum gp_direction { GP_UPLOAD, GP_DOWNLOAD, GP_WITHIN } gp_direction;
 
-// Those without a context cannot fail. The others are called only while the call is sound.
+// Those without a context cannot fail. The others are called only while the call is sound. Work goes
+// to the device's current lane.
 typedef struct gp_backend {
   const char *kind;
   // Before every use: starts the device, with its mailbox and log, or says why it cannot work.
@@ -90,9 +109,7 @@ typedef struct gp_backend {
   void (*transfer)(gp_context *context, gp_device *device, gp_direction direction, void *to,
                    const void *from, int64_t bytes);
   void (*zero)(gp_context *context, gp_device *device, void *data, int64_t bytes);
-  // May return as soon as the first `answer_words` of the mailbox's answer have come, if not 0.
-  void (*wait)(gp_context *context, gp_device *device, int answer_words);
-  // Waits, and leaves any error for the next call to find.
+  // Waits for every lane, and leaves any error for the next call to find.
   void (*drain)(gp_device *device);
   void (*load)(gp_context *context, gp_device *device, const gp_binary *binary, gp_kernel *kernel);
   void (*unload)(gp_device *device, gp_kernel *kernel);
@@ -101,6 +118,28 @@ typedef struct gp_backend {
   // sound call, and always disposes of the mark.
   void *(*mark_time)(gp_context *context, gp_device *device);
   double (*seconds_since)(gp_context *context, gp_device *device, void *mark);
+  void (*launch_graph)(gp_context *context, gp_device *device, const gp_graph *graph);
+
+  // The rest are NULL in a device whose work is done by the time it has been queued. It has one lane.
+  void (*open_lane)(gp_context *context, gp_device *device, gp_lane *lane);
+  // Makes `event` if it is NULL, and has it stand for the lane's work so far.
+  void (*mark)(gp_context *context, gp_device *device, const gp_lane *lane, void **event);
+  // Makes the lane's next work follow the event.
+  void (*follow)(gp_context *context, gp_device *device, const gp_lane *lane, void *event);
+  // Whether the device has got to an event, or to the end of a lane. `context` may be NULL.
+  bool (*reach)(gp_context *context, gp_device *device, void *event, bool waits);
+  bool (*finish)(gp_context *context, gp_device *device, const gp_lane *lane, bool waits);
+  // Whether the first `words` of the mailbox's answer come within a moment.
+  bool (*await_answer)(const gp_device *device, int words);
+  void (*send)(gp_context *context, gp_device *device, gp_delivery *delivery, const void *from);
+  void (*receive)(gp_context *context, gp_device *device, gp_delivery *delivery, bool waits);
+  void (*abandon)(gp_delivery *delivery);
+  // Frees the host memory that it keeps for transfers.
+  void (*trim)(gp_device *device);
+  // Gives why the device cannot run a loop by itself, or NULL.
+  const char *(*why_no_loops)(const gp_device *device);
+  void *(*build_graph)(gp_context *context, gp_device *device, const gp_graph *graph);
+  void (*destroy_graph)(gp_device *device, void *executable);
 } gp_backend;
 
 struct gp_device {
@@ -112,16 +151,43 @@ struct gp_device {
   gp_mailbox *mailbox;      // the host's address
   gp_memory mailbox_memory; // the device's
   gp_mistake_log *log;
-  gp_memory *workspace; // kept between calls by the device's launch plans, until a trim
+  gp_loan *ended_loans; // that wait for work to be done
+
+  struct gp_stream *stream; // the current one; NULL for the first lane
+  int lane;                 // the current one
+  gp_stamp timed_from;      // every lane follows it, so that gp.time misses no work
+  gp_lanes lanes;
+  gp_memory *workspace; // transitional
 };
 
 // Each of these does nothing once the call has failed.
 bool gp_device_ready(gp_context *context, gp_device *device);
+// The caller declares its use of any memory that the call did not allocate. Both can be recorded,
+// but for a download.
 void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
                  const void *from, int64_t bytes);
 void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes);
-// Also raises the first mistake that the device's work has found since the last wait.
+// Waits for the current stream, or only until the first `answer_words` of the mailbox's answer have
+// come. Also raises the first mistake that the device's work has found since the last wait.
 void gp_wait(gp_context *context, gp_device *device, int answer_words);
+// The same for all streams.
+void gp_wait_all(gp_context *context, gp_device *device);
+// The same without waiting. Gives whether the current stream has nothing left to do.
+bool gp_poll(gp_context *context, gp_device *device);
+// What every wait and poll ends with: repays the loans that are due, and raises any mistake.
+void gp_catch_up(gp_context *context, gp_device *device);
+
+// For work that may use no memory, so that no use accounts for it.
+static inline void gp_note_work(gp_device *device) {
+  device->lanes.at[device->lane].time = ++device->lanes.clock;
+}
+
+// Gives back all that the device keeps only to be quick.
+void gp_trim_device(gp_context *context, gp_device *device);
+// Waits, lets go of everything, and frees the device. Needs no call.
+void gp_close_device(gp_context *context, gp_device *device);
+// transitional
+void gp_replace_workspace(gp_context *context, gp_device *device, int64_t bytes);
 
 // Makes `device`, if it is one, the place where the call runs. Fails if that is already another.
 void gp_run_on(gp_context *context, gp_device *device);

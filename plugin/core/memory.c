@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
-#include "core/device.h"
+#include "core/graph.h"
+#include "core/loan.h"
 
 #include <stdlib.h>
 
@@ -16,29 +17,87 @@ static int size_class(int64_t *bytes) {
   return shift * 16 + (int)steps;
 }
 
-static void return_block(gp_context *context, gp_memory *memory) {
-  gp_block *block = memory->block;
-  if (!block) return;
-  memory->block = NULL;
-  gp_pool *pool = &memory->device->pool;
+gp_block *gp_block_new(gp_device *device, void *data, int64_t bytes) {
+  gp_block *block = malloc(sizeof *block), **first = &device->pool.blocks;
+  if (!block) return NULL;
+  *block = (gp_block){data, bytes, .next_of_all = *first, .link_of_all = first};
+  if (*first) (*first)->link_of_all = &block->next_of_all;
+  return *first = block;
+}
+
+static void forget_block(gp_block *block) {
+  *block->link_of_all = block->next_of_all;
+  if (block->next_of_all) block->next_of_all->link_of_all = block->link_of_all;
+  free(block);
+}
+
+void gp_drop_block(gp_context *context, gp_device *device, gp_block *block) {
+  if (--block->holders) return;
+  if (!block->is_pooled) {
+    forget_block(block);
+    return;
+  }
+  gp_pool *pool = &device->pool;
   gp_block **list = &pool->spare[size_class(&block->bytes)];
-  block->next = *list;
+  block->next_spare = *list;
   *list = block;
   pool->bytes_spare += block->bytes;
   pool->bytes_in_use -= block->bytes;
   context->stats.bytes_pooled += block->bytes;
+}
+
+static gp_block *detach_block(gp_context *context, gp_memory *memory) {
+  gp_block *block = memory->block;
+  memory->block = NULL;
   context->stats.bytes_live -= memory->bytes;
   context->collect_at = gp_min(context->collect_at, 4 * context->stats.bytes_live + 4 * slack);
+  return block;
+}
+
+gp_block *gp_leave_pool(gp_context *context, gp_memory *memory) {
+  gp_block *block = detach_block(context, memory);
+  block->is_pooled = false;
+  memory->device->pool.bytes_in_use -= block->bytes;
+  return block;
+}
+
+static void let_go(gp_context *context, gp_memory *memory) {
+  memory->block_count = 0;
+  if (memory->block) gp_drop_block(context, memory->device, detach_block(context, memory));
+  if (memory->loan) gp_end_loan(context, memory);
 }
 
 static void destroy_memory(gp_context *context, gp_object *object) {
-  return_block(context, (gp_memory *)object);
+  gp_memory *memory = (gp_memory *)object;
+  let_go(context, memory);
+  gp_release(context, memory->original);
+}
+
+gp_memory *gp_memory_new(gp_context *context, gp_device *device, void *data, int64_t bytes) {
+  gp_memory *memory = gp_object_new(context, sizeof *memory, destroy_memory);
+  if (memory) *memory = (gp_memory){memory->object, device, data, bytes, .blocks = &memory->block};
+  return memory;
+}
+
+gp_memory *gp_read_only(gp_context *context, gp_memory *memory) {
+  gp_memory *alias = gp_memory_new(context, memory->device, memory->data, memory->bytes);
+  if (!alias) return NULL;
+  alias->original = gp_retain(memory->original ? memory->original : memory);
+  alias->read_only = true;
+  return alias;
+}
+
+void gp_give_back(gp_context *context, gp_memory *memory) {
+  for (int k = 0; k < memory->block_count; k++)
+    if (memory->blocks[k]->recorded) return;
+  if (!memory->is_kept) let_go(context, memory);
 }
 
 void gp_free(gp_context *context, gp_memory *memory) {
   memory->freed = true;
+  memory->is_kept = context->recording && memory->recording == gp_recording_number(context, true);
   // An interrupted call may have its address; the block then goes with the last reference.
-  if (!context->call) return_block(context, memory);
+  if (!context->call) gp_give_back(context, memory);
 }
 
 void gp_trim(gp_context *context, gp_device *device) {
@@ -48,13 +107,31 @@ void gp_trim(gp_context *context, gp_device *device) {
   for (int size = 0; size < GP_SIZE_CLASSES; size++) {
     while (pool->spare[size]) {
       gp_block *block = pool->spare[size];
-      pool->spare[size] = block->next;
+      pool->spare[size] = block->next_spare;
       device->backend->release(device, block->data);
-      free(block);
+      forget_block(block);
     }
   }
   context->stats.bytes_pooled -= pool->bytes_spare;
   pool->bytes_spare = 0;
+}
+
+static bool is_busy_elsewhere(const gp_device *device, const gp_block *block) {
+  return device->lanes.others && (gp_must_follow(device, block->history.written) ||
+                                  gp_must_follow(device, block->history.read));
+}
+
+// Taking a block that another stream may still be using is safe, but makes this one wait for it.
+// So that is done only if memory is short, or there are more such blocks than the streams explain.
+static gp_block **choose_spare(const gp_device *device, gp_block **list, bool is_short) {
+  const int enough = 8 * (__builtin_popcountll(device->lanes.others) + 1);
+  gp_block **oldest = NULL;
+  int busy = 0;
+  for (gp_block **link = list; *link && busy < enough; link = &(*link)->next_spare, busy++) {
+    if (!is_busy_elsewhere(device, *link)) return link;
+    oldest = link;
+  }
+  return is_short || busy == enough ? oldest : NULL;
 }
 
 // NULL if there is no room, which is not yet a failure.
@@ -62,20 +139,25 @@ static gp_block *take_block(gp_context *context, gp_device *device, int64_t byte
   gp_pool *pool = &device->pool;
   const int64_t limit = context->settings.memory_limit;
   if (limit && context->stats.bytes_live + bytes > limit) return NULL;
-  gp_block **list = &pool->spare[size_class(&bytes)], *block = *list;
-  if (block) {
-    *list = block->next;
+  gp_block **list = &pool->spare[size_class(&bytes)];
+  const int64_t room = gp_min(limit ? limit : device->memory, device->memory) - pool->bytes_in_use;
+  const bool is_short = pool->bytes_spare > gp_min(pool->most_in_use + slack, room - bytes);
+  gp_block **link = choose_spare(device, list, is_short);
+  if (link) {
+    gp_block *block = *link;
+    *link = block->next_spare;
     pool->bytes_spare -= bytes;
     context->stats.bytes_pooled -= bytes;
     return block;
   }
 
-  const int64_t room = gp_min(limit ? limit : device->memory, device->memory) - pool->bytes_in_use;
-  if (pool->bytes_spare > gp_min(pool->most_in_use + slack, room - bytes)) gp_trim(context, device);
-  if (pool->bytes_in_use + bytes > device->memory || !(block = malloc(sizeof *block))) return NULL;
-  *block = (gp_block){device->backend->allocate(context, device, bytes), bytes, NULL};
-  if (block->data) return block;
-  free(block);
+  if (is_short) gp_trim(context, device);
+  if (pool->bytes_in_use + bytes > device->memory) return NULL;
+  gp_block *block = gp_block_new(device, NULL, bytes);
+  if (!block) return NULL;
+  block->is_pooled = true;
+  if ((block->data = device->backend->allocate(context, device, bytes))) return block;
+  forget_block(block);
   return NULL;
 }
 
@@ -91,9 +173,11 @@ static void fail_out_of_memory(gp_context *context, const gp_device *device, int
 }
 
 gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
-  gp_memory *memory = gp_object_new(context, sizeof *memory, destroy_memory);
-  if (!memory || !gp_device_ready(context, device)) return NULL;
-  memory->device = device;
+  if (!gp_device_ready(context, device)) return NULL;
+  gp_memory *memory = context->recording ? gp_recorded_scratch(context, device, bytes) : NULL;
+  if (memory) return gp_failed(context) ? NULL : memory;
+  if (!(memory = gp_memory_new(context, device, NULL, 0))) return NULL;
+  memory->recording = gp_recording_number(context, true);
   if (bytes == 0) return memory;
 
   // The collector sees a buffer as a few bytes, so it is run as device memory grows.
@@ -117,32 +201,23 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
     return NULL;
   }
 
+  block->holders = 1;
   memory->block = block;
+  memory->block_count = 1;
   memory->data = block->data;
   memory->bytes = bytes;
   device->pool.bytes_in_use += block->bytes;
   device->pool.most_in_use = gp_max(device->pool.most_in_use, device->pool.bytes_in_use);
   stats->bytes_live += bytes;
   stats->bytes_peak = gp_max(stats->bytes_peak, stats->bytes_live);
-  return memory;
+  if (context->recording)
+    gp_record_allocation(context, memory);
+  else
+    gp_order_history(context, device, &block->history, true);
+  return gp_failed(context) ? NULL : memory;
 }
 
 void *gp_scratch(gp_context *context, gp_device *device, int64_t bytes) {
   const gp_memory *memory = gp_allocate(context, device, bytes);
   return memory ? memory->data : NULL;
-}
-
-// No script owns a workspace, so it counts as pooled rather than live.
-static void count_as_pooled(gp_context *context, const gp_memory *memory, int sign) {
-  if (!memory) return;
-  context->stats.bytes_live -= sign * memory->bytes;
-  context->stats.bytes_pooled += sign * memory->bytes;
-}
-
-void gp_replace_workspace(gp_context *context, gp_device *device, int64_t bytes) {
-  gp_memory *fresh = bytes ? gp_retain(gp_allocate(context, device, bytes)) : NULL;
-  count_as_pooled(context, device->workspace, -1);
-  gp_release(context, device->workspace);
-  device->workspace = fresh;
-  count_as_pooled(context, fresh, 1);
 }

@@ -9,7 +9,8 @@ typedef struct footprint {
   char *start;
   int64_t size, stride, count;
   bool written, is_count;
-  bool in_step; // piece k is touched only for item k
+  bool in_step;      // piece k is touched only for item k
+  gp_memory *memory; // of a count
 } footprint;
 
 typedef struct footprints {
@@ -42,15 +43,16 @@ static void add(footprints *all, footprint print) {
   all->list[all->count++] = print;
 }
 
-static void add_count(footprints *all, char *address, int64_t size) {
-  add(all, (footprint){address, size, size, 1, .is_count = true});
+static void add_count(footprints *all, const gp_node *count, int64_t size) {
+  add(all,
+      (footprint){gp_address(count), size, size, 1, .is_count = true, .memory = count->memory});
 }
 
 // `use` says which items of `node` are touched, and how.
 static void trace(footprints *all, const gp_node *node, int64_t first, footprint use) {
   if (!node || !node->device) return;
   if (node->form == &gp_counter_form) {
-    add_count(all, gp_address(node), llabs((int64_t)node->words[0]));
+    add_count(all, node, llabs((int64_t)node->words[0]));
   } else if (node->memory) {
     use.size = node->type->size;
     use.stride = gp_stride(node);
@@ -72,7 +74,7 @@ static void trace(footprints *all, const gp_node *node, int64_t first, footprint
 
 static void trace_whole(footprints *all, const gp_node *node, bool written, bool in_step) {
   if (!node) return;
-  if (node->count) add_count(all, gp_address(node->count), node->count->type->size);
+  if (node->count) add_count(all, node->count, node->count->type->size);
   trace(all, node, 0, (footprint){.count = node->length, .written = written, .in_step = in_step});
 }
 
@@ -101,6 +103,7 @@ static void take_snapshot(gp_context *context, const footprint *count) {
   if (gp_count_address(context, count->start) != count->start) return;
   gp_call *call = context->call;
   void *copy = gp_scratch(context, call->device, count->size);
+  gp_use_memory(context, count->memory, false);
   gp_transfer(context, call->device, GP_WITHIN, copy, count->start, count->size);
   struct gp_snapshot *taken = gp_temporary(context, sizeof *taken);
   if (!taken) return;
@@ -141,7 +144,7 @@ void gp_snapshot_written_counts(gp_context *context, const gp_node *op, const gp
   footprints all;
   start(&all, context);
   trace_whole(&all, op, false, false);
-  if (length->count) add_count(&all, gp_address(length->count), length->count->type->size);
+  if (length->count) add_count(&all, length->count, length->count->type->size);
   resolve_conflicts(&all, false);
 }
 

@@ -42,6 +42,14 @@ int64_t gp_request_bytes(const gp_request *request) {
   return bytes;
 }
 
+void gp_request_declare(gp_context *context, const gp_request *request) {
+  gp_use_node(context, request->over->count, false);
+  for (const gp_slot *slot = request->slots; slot < request->slots + GP_MAX_SLOTS; slot++)
+    if (slot->kind == GP_SLOT_NODE && slot->node->device)
+      gp_use_node(context, slot->node,
+                  slot->node->form == &gp_counter_form || strstr(slot->name, "out"));
+}
+
 static void pack_reporter(const gp_context *context, uint64_t *to) {
   to[0] = (uintptr_t)context->call->device->log;
   to[1] = (uintptr_t)context->call->name;
@@ -52,7 +60,6 @@ static uint64_t *pack(gp_context *context, const gp_node *node, bool is_slot, ui
   uint64_t *const end = to + node->packed_bytes / 8;
   for (int k = 0; k < node->child_count; k++) to = pack(context, node->children[k], false, to);
   if (node->memory) {
-    gp_check_alive(context, node);
     const bool is_read_count = node->form == &gp_counter_form && !is_slot;
     *to++ =
         (uintptr_t)(is_read_count ? gp_count_address(context, gp_address(node)) : gp_address(node));

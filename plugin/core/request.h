@@ -51,4 +51,7 @@ const gp_node *gp_request_node(const gp_request *request, const char *name);
 int64_t gp_request_number(const gp_request *request, const char *name);
 gp_digest gp_request_shape(const gp_request *request);
 int64_t gp_request_bytes(const gp_request *request);
+// Declares what the request reads and writes. It writes the slots with "out" in their names, the
+// counters that are slots by themselves, and the children that forms mark so.
+void gp_request_declare(gp_context *context, const gp_request *request);
 void gp_request_pack(gp_context *context, const gp_request *request, void *to);

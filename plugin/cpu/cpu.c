@@ -1,6 +1,8 @@
 // The device interface over the host itself. Work is done by the time it has been queued.
 #include "cpu/cpu.h"
 
+#include "core/graph.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
@@ -33,9 +35,6 @@ void gp_cpu_info(const char *key, char *value, size_t size) {
 static void prepare(gp_context *context, gp_device *device) { (void)context, (void)device; }
 static bool is_working(const gp_device *device) { return device; }
 static void drain(gp_device *device) { (void)device; }
-static void wait_for(gp_context *context, gp_device *device, int answer_words) {
-  (void)context, (void)device, (void)answer_words;
-}
 static void close_cpu(gp_device *device) { free(device); }
 
 static void *allocate(gp_context *context, gp_device *device, int64_t bytes) {
@@ -105,7 +104,7 @@ static double now(void) {
 
 static void *mark_time(gp_context *context, gp_device *device) {
   (void)device;
-  double *mark = gp_temporary(context, sizeof *mark);
+  double *mark = gp_may_wait(context) ? gp_temporary(context, sizeof *mark) : NULL;
   if (mark) *mark = now();
   return mark;
 }
@@ -125,13 +124,13 @@ gp_device *gp_cpu_new(void) {
       .release = release,
       .transfer = transfer,
       .zero = zero,
-      .wait = wait_for,
       .drain = drain,
       .load = load,
       .unload = unload,
       .run = gp_cpu_run,
       .mark_time = mark_time,
       .seconds_since = seconds_since,
+      .launch_graph = gp_cpu_replay,
   };
   cpu_device *cpu = aligned_alloc(_Alignof(cpu_device), sizeof *cpu);
   if (!cpu) return NULL;
@@ -142,6 +141,7 @@ gp_device *gp_cpu_new(void) {
   device->memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   device->mailbox = &cpu->mailbox;
   device->mailbox_memory = (gp_memory){.device = device, .data = (char *)&cpu->mailbox};
+  device->lanes.at[0].finished = UINT64_MAX;
   device->log = &cpu->log;
   cpu->log.first = &cpu->mailbox.mistake;
   snprintf(device->name, sizeof device->name, "cpu");

@@ -12,5 +12,8 @@ bool gp_cpu_find_compiler(char *found, size_t size);
 // Among the files of this folder.
 int gp_cpu_variants(const gp_request *request, int arch, gp_variant *variants);
 void gp_cpu_run(const gp_job *job);
+// Runs a kernel on its request and plan. Gives false if it met a division that has no answer.
+bool gp_cpu_launch(gp_device *device, const gp_launch *launch, const char *call_name);
+void gp_cpu_replay(gp_context *context, gp_device *device, const gp_graph *graph);
 // The value of a line of /proc/cpuinfo, or nothing.
 void gp_cpu_info(const char *key, char *value, size_t size);

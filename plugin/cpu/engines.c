@@ -1,4 +1,5 @@
 // Which kernel each engine has on the CPU, and the scratch that it needs.
+#include "core/graph.h"
 #include "core/request.h"
 #include "cpu/cpu.h"
 #include "cpu/workers.h"
@@ -53,6 +54,15 @@ static void size_scratch(const gp_request *request, gp_cpu_plan *plan, int64_t b
   }
 }
 
+bool gp_cpu_launch(gp_device *device, const gp_launch *launch, const char *call_name) {
+  if (gp_run_kernel((gp_cpu_kernel *)launch->function, launch->arguments[0], launch->arguments[1]))
+    return true;
+  if (!device->log->taken)
+    device->mailbox->mistake = (gp_mistake){.call = call_name, .kind = GP_BAD_DIVISION};
+  device->log->taken = 1;
+  return false;
+}
+
 void gp_cpu_run(const gp_job *job) {
   gp_context *context = job->context;
   gp_device *device = job->device;
@@ -65,10 +75,13 @@ void gp_cpu_run(const gp_job *job) {
   const gp_kernel *kernel = job->kernel(job, 0);
   if (!kernel || context->call->abandoned) return;
 
+  const gp_launch launch = {kernel->function, .argument_count = 2,
+                            .arguments = (void *[]){job->arguments, &plan},
+                            .argument_bytes = (int64_t[]){job->argument_bytes, sizeof plan}};
+  if (context->recording) {
+    gp_record(context, device, (gp_command){.kind = GP_LAUNCH, .launch = launch});
+    return;
+  }
   context->stats.launches++;
-  context->call->abandoned =
-      !gp_run_kernel((gp_cpu_kernel *)kernel->function, job->arguments, &plan);
-  if (!context->call->abandoned || device->log->taken) return;
-  device->log->taken = 1;
-  device->mailbox->mistake = (gp_mistake){.call = context->call->name, .kind = GP_BAD_DIVISION};
+  context->call->abandoned = !gp_cpu_launch(device, &launch, context->call->name);
 }

@@ -1,9 +1,13 @@
-// The device interface over the CUDA driver: one stream in the primary context.
+// The device interface over the CUDA driver, in the primary context.
 #include "cuda/gpu.h"
 
+#include "core/graph.h"
 #include "cuda/gpus.h"
+#include "cuda/graphs.h"
+#include "cuda/lanes.h"
 #include "cuda/launch.h"
 #include "cuda/nvrtc.h"
+#include "cuda/transfers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,13 +51,20 @@ void gp_gpu_leave(gp_context *context, gp_gpu *gpu) {
   gp_gpu_check(context, gpu, gpu->driver->CtxPopCurrent(&left), "leaving the context");
 }
 
-// One driver call, in the GPU's context.
-#define CALL(context, gpu, doing, call)                                                            \
-  do {                                                                                             \
-    if (!gp_gpu_enter(context, gpu)) break;                                                        \
-    gp_gpu_check(context, gpu, (gpu)->driver->call, doing);                                        \
-    gp_gpu_leave(context, gpu);                                                                    \
-  } while (0)
+void gp_gpu_launch(gp_context *context, gp_gpu *gpu, const gp_launch *launch) {
+  if (context->recording) {
+    gp_record(context, &gpu->device, (gp_command){.kind = GP_LAUNCH, .launch = *launch});
+    return;
+  }
+  if (gp_failed(context) || !gp_gpu_enter(context, gpu)) return;
+  gp_note_work(&gpu->device);
+  const unsigned *blocks = launch->blocks, *threads = launch->threads;
+  const cu_result result = gpu->driver->LaunchKernel(
+      launch->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
+      launch->shared_bytes, gp_gpu_stream(gpu), launch->arguments, NULL);
+  context->stats.launches += gp_gpu_check(context, gpu, result, "a launch");
+  gp_gpu_leave(context, gpu);
+}
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr): the host never follows it
 static void *address_of(cu_pointer pointer) { return (void *)(uintptr_t)pointer; }
@@ -63,8 +74,9 @@ static cu_result start(gp_gpu *gpu) {
   gp_device *device = &gpu->device;
   cu_result result = GP_CU_SUCCESS;
   cu_pointer pointer = 0;
-  if (!gpu->stream && (result = cu->StreamCreate(&gpu->stream, GP_CU_STREAM_NON_BLOCKING)))
-    return result;
+  cu_stream *stream = (cu_stream *)&device->lanes.at[0].handle;
+  if (!*stream && (result = cu->StreamCreate(stream, GP_CU_STREAM_NON_BLOCKING))) return result;
+  gpu->stream = *stream;
   if (!device->log) {
     if ((result = cu->MemAlloc(&pointer, sizeof *device->log))) return result;
     device->log = address_of(pointer);
@@ -77,7 +89,8 @@ static cu_result start(gp_gpu *gpu) {
   *device->mailbox = (gp_mailbox){0};
   device->mailbox_memory = (gp_memory){.device = device, .data = address_of(pointer)};
   const gp_mistake_log log = {.first = address_of(pointer + offsetof(gp_mailbox, mistake))};
-  return cu->MemcpyHtoDAsync(gp_cu_pointer(device->log), &log, sizeof log, gpu->stream);
+  result = cu->MemcpyHtoDAsync(gp_cu_pointer(device->log), &log, sizeof log, *stream);
+  return result ? result : cu->StreamSynchronize(*stream); // as every stream relies on the log
 }
 
 static void prepare(gp_context *context, gp_device *device) {
@@ -103,21 +116,16 @@ static bool is_working(const gp_device *device) {
   return gpu->started && !gpu->fault && !gp_driver_forked();
 }
 
-static void drain(gp_device *device) {
-  gp_gpu *gpu = (gp_gpu *)device;
-  if (gpu->stream) CALL(NULL, gpu, "", StreamSynchronize(gpu->stream));
-}
-
 static void release(gp_device *device, void *data) {
-  CALL(NULL, (gp_gpu *)device, "", MemFree(gp_cu_pointer(data)));
+  GP_GPU_CALL(NULL, (gp_gpu *)device, "", MemFree(gp_cu_pointer(data)));
 }
 
 static void close_gpu(gp_device *device) {
   gp_gpu *gpu = (gp_gpu *)device;
-  drain(device);
+  gp_cuda_close_lanes(gpu);
+  gp_cuda_free_parcels(device);
   if (device->log) release(device, device->log);
-  if (device->mailbox) CALL(NULL, gpu, "", MemFreeHost(device->mailbox));
-  if (gpu->stream) CALL(NULL, gpu, "", StreamDestroy(gpu->stream));
+  if (device->mailbox) GP_GPU_CALL(NULL, gpu, "", MemFreeHost(device->mailbox));
   if (gpu->context && !gp_driver_forked()) gpu->driver->DevicePrimaryCtxRelease(gpu->handle);
   free(gpu);
 }
@@ -132,23 +140,10 @@ static void *allocate(gp_context *context, gp_device *device, int64_t bytes) {
   return result == GP_CU_SUCCESS ? address_of(pointer) : NULL;
 }
 
-static void transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
-                     const void *from, int64_t bytes) {
-  gp_gpu *gpu = (gp_gpu *)device;
-  const size_t size = (size_t)bytes;
-  if (direction == GP_UPLOAD)
-    CALL(context, gpu, "an upload", MemcpyHtoDAsync(gp_cu_pointer(to), from, size, gpu->stream));
-  else if (direction == GP_DOWNLOAD)
-    CALL(context, gpu, "a download", MemcpyDtoHAsync(to, gp_cu_pointer(from), size, gpu->stream));
-  else
-    CALL(context, gpu, "a copy",
-         MemcpyDtoDAsync(gp_cu_pointer(to), gp_cu_pointer(from), size, gpu->stream));
-}
-
 static void zero(gp_context *context, gp_device *device, void *data, int64_t bytes) {
   gp_gpu *gpu = (gp_gpu *)device;
-  CALL(context, gpu, "clearing memory",
-       MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gpu->stream));
+  GP_GPU_CALL(context, gpu, "clearing memory",
+       MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gp_gpu_stream(gpu)));
 }
 
 static int64_t nanoseconds(void) {
@@ -158,17 +153,12 @@ static int64_t nanoseconds(void) {
 }
 
 // A short reduction's answer arrives microseconds before the driver would say that it is done.
-static bool poll_answer(const gp_mailbox *mailbox, int words) {
+static bool await_answer(const gp_device *device, int words) {
+  const gp_mailbox *mailbox = device->mailbox;
   int arrived = 0;
   for (const int64_t deadline = nanoseconds() + 50000; arrived < words && nanoseconds() < deadline;)
     arrived += __atomic_load_n(&mailbox->answer[arrived], __ATOMIC_ACQUIRE) != GP_PENDING;
   return arrived == words;
-}
-
-static void wait_for(gp_context *context, gp_device *device, int answer_words) {
-  gp_gpu *gpu = (gp_gpu *)device;
-  if (!answer_words || !poll_answer(device->mailbox, answer_words))
-    CALL(context, gpu, "waiting", StreamSynchronize(gpu->stream));
 }
 
 static void fail_refused(gp_context *context, const gp_gpu *gpu, cu_result result) {
@@ -198,40 +188,26 @@ static cu_result fit_kernel(const gp_gpu *gpu, gp_kernel *kernel) {
 }
 
 static void unload(gp_device *device, gp_kernel *kernel) {
-  CALL(NULL, (gp_gpu *)device, "", ModuleUnload(kernel->module));
+  GP_GPU_CALL(NULL, (gp_gpu *)device, "", ModuleUnload(kernel->module));
+}
+
+bool gp_gpu_load_image(gp_context *context, gp_gpu *gpu, const void *image, cu_module *module) {
+  const cu_result result = gpu->driver->ModuleLoadData(module, image);
+  if (result && result != GP_CU_ERROR_OUT_OF_MEMORY && !is_lasting(result))
+    fail_refused(context, gpu, result);
+  return gp_gpu_check(context, gpu, result, "loading a kernel");
 }
 
 static void load(gp_context *context, gp_device *device, const gp_binary *binary,
                  gp_kernel *kernel) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (!gp_gpu_enter(context, gpu)) return;
-  const cu_result result =
-      gpu->driver->ModuleLoadData((cu_module *)&kernel->module, binary->code.data);
-  if (result && result != GP_CU_ERROR_OUT_OF_MEMORY && !is_lasting(result))
-    fail_refused(context, gpu, result);
-  if (gp_gpu_check(context, gpu, result, "loading a kernel"))
+  const bool is_loaded =
+      gp_gpu_load_image(context, gpu, binary->code.data, (cu_module *)&kernel->module);
+  if (is_loaded)
     gp_gpu_check(context, gpu, fit_kernel(gpu, kernel), "loading a kernel");
   gp_gpu_leave(context, gpu);
-  if (result == GP_CU_SUCCESS && gp_failed(context)) unload(device, kernel);
-}
-
-static void *mark_time(gp_context *context, gp_device *device) {
-  gp_gpu *gpu = (gp_gpu *)device;
-  cu_event event = NULL;
-  CALL(context, gpu, "timing", EventCreate(&event, 0));
-  if (event) CALL(context, gpu, "timing", EventRecord(event, gpu->stream));
-  return event;
-}
-
-static double seconds_since(gp_context *context, gp_device *device, void *mark) {
-  gp_gpu *gpu = (gp_gpu *)device;
-  cu_event end = gp_device_ready(context, device) ? mark_time(context, device) : NULL;
-  gp_wait(context, device, 0);
-  float milliseconds = 0;
-  if (!gp_failed(context)) CALL(context, gpu, "timing", EventElapsedTime(&milliseconds, mark, end));
-  if (mark) CALL(NULL, gpu, "", EventDestroy(mark));
-  if (end) CALL(NULL, gpu, "", EventDestroy(end));
-  return milliseconds / 1000.0;
+  if (is_loaded && gp_failed(context)) unload(device, kernel);
 }
 
 const gp_backend gp_cuda_backend = {
@@ -241,13 +217,26 @@ const gp_backend gp_cuda_backend = {
     .close = close_gpu,
     .allocate = allocate,
     .release = release,
-    .transfer = transfer,
+    .transfer = gp_cuda_transfer,
     .zero = zero,
-    .wait = wait_for,
-    .drain = drain,
+    .drain = gp_cuda_drain,
     .load = load,
     .unload = unload,
     .run = gp_cuda_run,
-    .mark_time = mark_time,
-    .seconds_since = seconds_since,
+    .mark_time = gp_cuda_mark_time,
+    .seconds_since = gp_cuda_seconds_since,
+    .launch_graph = gp_cuda_launch_graph,
+    .open_lane = gp_cuda_open_lane,
+    .mark = gp_cuda_mark,
+    .follow = gp_cuda_follow,
+    .reach = gp_cuda_reach,
+    .finish = gp_cuda_finish,
+    .await_answer = await_answer,
+    .send = gp_cuda_send,
+    .receive = gp_cuda_receive,
+    .abandon = gp_cuda_abandon,
+    .trim = gp_cuda_free_parcels,
+    .why_no_loops = gp_cuda_why_no_loops,
+    .build_graph = gp_cuda_build_graph,
+    .destroy_graph = gp_cuda_destroy_graph,
 };

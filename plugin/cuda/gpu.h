@@ -12,11 +12,12 @@ typedef struct gp_gpu {
 
   // Each is made on first use, and stays if a later step of the start fails.
   cu_context context;
-  cu_stream stream;
+  cu_stream stream; // transitional
   bool started;
   cu_result fault; // that has spoilt the context for good
 
-  int64_t launches_on_workspace;
+  struct gp_parcel *parcels; // pinned memory for transfers, the least recently used first
+  int64_t launches_on_workspace; // transitional
 } gp_gpu;
 
 extern const gp_backend gp_cuda_backend;
@@ -27,4 +28,21 @@ bool gp_gpu_check(gp_context *context, gp_gpu *gpu, cu_result result, const char
 bool gp_gpu_enter(gp_context *context, gp_gpu *gpu);
 void gp_gpu_leave(gp_context *context, gp_gpu *gpu);
 
+// One driver call, in the GPU's context.
+#define GP_GPU_CALL(context, gpu, doing, call)                                                     \
+  do {                                                                                             \
+    if (!gp_gpu_enter(context, gpu)) break;                                                        \
+    gp_gpu_check(context, gpu, (gpu)->driver->call, doing);                                        \
+    gp_gpu_leave(context, gpu);                                                                    \
+  } while (0)
+
+// Every kernel goes through here, after the uses of its memory have been declared. It is queued on
+// the current stream, or recorded. Does nothing once the call has failed.
+void gp_gpu_launch(gp_context *context, gp_gpu *gpu, const gp_launch *launch);
+// Loads a cubin or PTX, between gp_gpu_enter and gp_gpu_leave.
+bool gp_gpu_load_image(gp_context *context, gp_gpu *gpu, const void *image, cu_module *module);
+
+static inline cu_stream gp_gpu_stream(const gp_gpu *gpu) {
+  return gpu->device.lanes.at[gpu->device.lane].handle;
+}
 static inline cu_pointer gp_cu_pointer(const void *address) { return (uintptr_t)address; }

@@ -1,5 +1,6 @@
 #include "jit/run.h"
 
+#include "core/graph.h"
 #include "jit/build.h"
 #include "jit/precompile.h"
 
@@ -7,7 +8,9 @@
 
 enum { MAX_KERNELS = 2048, BUCKETS = 1024 };
 
+// The cache holds it, and so does each graph that launches it.
 typedef struct loaded {
+  gp_object object;
   gp_kernel kernel;
   gp_digest shape;
   gp_device *device;
@@ -22,27 +25,31 @@ struct gp_kernel_cache {
   uint64_t uses;
 };
 
-static void unload(struct gp_kernel_cache *cache, loaded **link) {
+static void unload(gp_context *context, loaded **link) {
   loaded *entry = *link;
   *link = entry->next;
   entry->device->backend->drain(entry->device);
   entry->device->backend->unload(entry->device, &entry->kernel);
   free(entry);
-  cache->count--;
+  context->kernels->count--;
 }
 
-static void unload_least_used(struct gp_kernel_cache *cache) {
+// Those of graphs stay, so that a finalizer never has one to unload, which would wait.
+static bool unload_least_used(gp_context *context) {
+  struct gp_kernel_cache *cache = context->kernels;
   loaded **oldest = NULL;
   for (int bucket = 0; bucket < BUCKETS; bucket++)
     for (loaded **link = &cache->buckets[bucket]; *link; link = &(*link)->next)
-      if (!oldest || (*link)->last_use < (*oldest)->last_use) oldest = link;
-  if (oldest) unload(cache, oldest);
+      if ((*link)->object.references == 1 && (!oldest || (*link)->last_use < (*oldest)->last_use))
+        oldest = link;
+  if (oldest) unload(context, oldest);
+  return oldest;
 }
 
 void gp_unload_kernels(gp_context *context) {
   struct gp_kernel_cache *cache = context->kernels;
   for (int bucket = 0; cache && bucket < BUCKETS; bucket++)
-    while (cache->buckets[bucket]) unload(cache, &cache->buckets[bucket]);
+    while (cache->buckets[bucket]) unload(context, &cache->buckets[bucket]);
   free(cache);
   context->kernels = NULL;
 }
@@ -58,8 +65,9 @@ static loaded *load(const gp_job *job, int variant) {
   gp_build(context, job->request, target, &variants[variant], &program, &binary);
   loaded *entry = gp_failed(context) ? NULL : malloc(sizeof *entry);
   if (entry) {
-    *entry = (loaded){{.variant = variants[variant]}, job->shape, job->device, variant, 0, NULL};
-    if (context->kernels->count == MAX_KERNELS) unload_least_used(context->kernels);
+    *entry = (loaded){
+        {.references = 1}, {.variant = variants[variant]}, job->shape, job->device, variant, 0, NULL};
+    while (context->kernels->count >= MAX_KERNELS && unload_least_used(context)) continue;
     job->device->backend->load(context, job->device, &binary, &entry->kernel);
   } else {
     gp_fail_host_memory(context);
@@ -89,7 +97,8 @@ static const gp_kernel *find_kernel(const gp_job *job, int variant) {
     cache->count++;
   }
   entry->last_use = ++cache->uses;
-  return &entry->kernel;
+  gp_keep_in_graph(context, entry);
+  return gp_failed(context) ? NULL : &entry->kernel;
 }
 
 void gp_run(gp_context *context, const gp_request *request) {
@@ -103,6 +112,7 @@ void gp_run(gp_context *context, const gp_request *request) {
   if (job.argument_bytes > (int64_t)sizeof nearby)
     job.arguments = gp_temporary(context, (size_t)job.argument_bytes);
   if (gp_failed(context)) return;
+  gp_request_declare(context, request);
   gp_request_pack(context, request, job.arguments);
   if (!gp_failed(context)) device->backend->run(&job);
 }

@@ -57,28 +57,38 @@ gp_node *gp_counted_by(gp_context *context, gp_node *view, const gp_node *out) {
   return out && !view->count ? gp_with_count(context, view, out->count) : view;
 }
 
+int64_t gp_checked_count(gp_context *context, const gp_type *type, const void *item,
+                         int64_t bound) {
+  const int64_t count = gp_load_integer(type, item);
+  if (count < 0 || count > bound)
+    gp_fail(context, GP_ARGUMENT,
+            "count %lld is out of range: it must be from 0 to the bound, %lld", (long long)count,
+            (long long)bound);
+  return gp_failed(context) ? 0 : count;
+}
+
 gp_node *gp_settle(gp_context *context, gp_node *view) {
   const gp_node *count = view->count;
   if (!count) return view;
   uint64_t item = 0;
+  gp_use_node(context, count, false);
   gp_transfer(context, count->device, GP_DOWNLOAD, &item, gp_address(count), count->type->size);
   gp_wait(context, count->device, 0);
-  const int64_t length = gp_load_integer(count->type, &item);
-  if (length < 0 || length > view->length)
-    gp_fail(context, GP_ARGUMENT,
-            "count %lld is out of range: it must be from 0 to the bound, %lld", (long long)length,
-            (long long)view->length);
+  const int64_t length = gp_checked_count(context, count->type, &item, view->length);
   return gp_failed(context) ? gp_placeholder()
                             : gp_slice(context, gp_with_count(context, view, NULL), 0, length);
 }
 
 void gp_copy_items(gp_context *context, gp_node *from, gp_node *to) {
   const gp_node *over = from->count ? from : to;
-  if (gp_is_buffer(from) && gp_is_buffer(to) && !over->count)
+  if (gp_is_buffer(from) && gp_is_buffer(to) && !over->count) {
+    gp_use_node(context, from, false);
+    gp_use_node(context, to, true);
     gp_transfer(context, context->call->device, GP_WITHIN, gp_address(to), gp_address(from),
                 gp_bytes(from));
-  else
+  } else {
     GP_RUN(context, GP_COPY, over, .slots = {gp_give("in", from), gp_give("out", to)});
+  }
 }
 
 gp_node *gp_evaluate(gp_context *context, gp_node *view) {

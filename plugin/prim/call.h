@@ -51,6 +51,8 @@ gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options 
 void gp_match(gp_context *context, gp_node **a, gp_node **b);
 // `view`, with the count of `out` if it has none of its own.
 gp_node *gp_counted_by(gp_context *context, gp_node *view, const gp_node *out);
+// A count that has been read from the device. Fails, and gives 0, if it is out of range.
+int64_t gp_checked_count(gp_context *context, const gp_type *type, const void *item, int64_t bound);
 // The view without its count, as long as that says. Waits if there is one.
 gp_node *gp_settle(gp_context *context, gp_node *view);
 

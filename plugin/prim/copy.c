@@ -7,6 +7,7 @@ static const gp_form difference_form = {"Difference", "operators", "", 0, 0};
 
 void gp_upload(gp_context *context, gp_node *to, const void *items) {
   gp_node *buffer = gp_is_buffer(to) ? to : gp_empty(context, to->type, to->length);
+  gp_use_node(context, buffer, true);
   gp_transfer(context, context->call->device, GP_UPLOAD, gp_address(buffer), items,
               gp_bytes(buffer));
   if (buffer != to) gp_copy_items(context, buffer, to);
@@ -14,6 +15,7 @@ void gp_upload(gp_context *context, gp_node *to, const void *items) {
 
 void gp_download(gp_context *context, gp_node *from, void *items) {
   gp_node *buffer = gp_is_buffer(from) ? from : gp_evaluate(context, from);
+  gp_use_node(context, buffer, false);
   gp_transfer(context, context->call->device, GP_DOWNLOAD, items, gp_address(buffer),
               gp_bytes(buffer));
   gp_wait(context, context->call->device, 0);
@@ -22,6 +24,9 @@ void gp_download(gp_context *context, gp_node *from, void *items) {
 // Through the host, a piece at a time.
 static gp_node *move(gp_context *context, gp_node *x, gp_device *target, gp_node *out) {
   gp_device *source = context->call->device;
+  if (context->recording)
+    gp_fail(context, GP_STATE,
+            "a copy between devices waits, so it cannot be recorded; copy before or after");
   x = gp_settle(context, x);
   const int64_t piece = gp_max(((int64_t)16 << 20) / x->type->size, 1);
   context->call->device = target;

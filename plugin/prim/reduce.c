@@ -1,6 +1,6 @@
 #include "prim/reduce.h"
 
-#include "core/device.h"
+#include "core/graph.h"
 #include "core/number.h"
 #include "prim/copy.h"
 
@@ -29,7 +29,7 @@ static void reduce_to_host(gp_context *context, const gp_fold *fold, gp_answer *
   const size_t count = (size_t)gp_divide_up(computed->size, 4);
   // Never written, but with it the kernel is the one that the option `out` uses.
   gp_node *out = gp_mailbox_buffer(context, fold->type, 1);
-  if (gp_failed(context)) return;
+  if (!gp_may_wait(context)) return;
   run_reduce(context, fold, out, true);
   gp_wait(context, device, (int)count);
   // After a failure the kernel may still be running, and must not answer the next call.

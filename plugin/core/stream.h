@@ -1,0 +1,19 @@
+// Streams as scripts and engines see them. Several of the module's own may share a lane.
+#pragma once
+
+#include "core/device.h"
+
+typedef struct gp_stream {
+  gp_object object;
+  gp_device *device;
+  int lane;
+} gp_stream;
+
+// Both are NULL once the call has failed.
+gp_stream *gp_stream_new(gp_context *context, gp_device *device);
+// An engine's stream. The handle is used only while the stream is current.
+gp_stream *gp_stream_borrow(gp_context *context, gp_device *device, void *handle);
+
+// Sends the device's work to `stream`, or with NULL to the first lane, until the next switch. It
+// does so even if the call has failed. Gives the stream that was current; the caller releases it.
+gp_stream *gp_switch_stream(gp_context *context, gp_device *device, gp_stream *stream);

@@ -1,0 +1,195 @@
+// A GPU reaches only pinned memory by itself. The driver copies any other through its own, on one
+// thread and with the host waiting; so all but small transfers go through parcels of ours.
+#include "cuda/transfers.h"
+
+#include "cpu/workers.h"
+#include "cuda/lanes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MOST_UNSTAGED = 64 << 10,
+  SMALLEST_PARCEL = 4 << 10,
+  PIECE = 8 << 20, // of a large transfer
+  PIECES_IN_FLIGHT = 3,
+  STRIPE = 256 << 10, // of a piece, for one thread to copy
+  MOST_THREADS = 8,
+};
+
+typedef struct gp_parcel {
+  void *data, *event;
+  int64_t bytes;
+  gp_delivery *delivery; // that its contents are for, if any
+  struct gp_parcel *next;
+} parcel;
+
+typedef struct stripes {
+  char *to;
+  const char *from;
+  int64_t bytes;
+} stripes;
+
+static void copy_stripe(void *closure, long long stripe) {
+  const stripes *copy = closure;
+  const int64_t first = stripe * STRIPE;
+  memcpy(copy->to + first, copy->from + first, (size_t)gp_min(STRIPE, copy->bytes - first));
+}
+
+static void copy_stripes(const void *request, const gp_cpu_plan *plan) {
+  stripes copy = *(const stripes *)request;
+  plan->parallel(plan, gp_divide_up(copy.bytes, STRIPE), copy_stripe, &copy);
+}
+
+// One thread copies at a fraction of the bus's speed.
+static void copy_on_host(const gp_context *context, void *to, const void *from, int64_t bytes) {
+  const int threads = context && bytes >= 8 * (int64_t)STRIPE ? context->settings.threads : 1;
+  gp_run_kernel(copy_stripes, &(stripes){to, from, bytes},
+                &(gp_cpu_plan){.threads = (int)gp_min(threads, MOST_THREADS)});
+}
+
+// Gives whether the parcel is free again.
+static bool unpack(gp_context *context, gp_gpu *gpu, parcel *sent, bool waits) {
+  if (sent->event && !gp_cuda_reach(context, &gpu->device, sent->event, waits)) return false;
+  gp_delivery *delivery = sent->delivery;
+  if (!delivery) return true;
+  copy_on_host(context, delivery->to, sent->data, delivery->bytes);
+  gp_cuda_abandon(delivery);
+  return true;
+}
+
+// NULL, without failing, if the driver has no more to pin.
+static parcel *new_parcel(gp_context *context, gp_gpu *gpu, int64_t bytes) {
+  parcel *fresh = calloc(1, sizeof *fresh);
+  if (!fresh) gp_fail_host_memory(context);
+  if (fresh && gp_gpu_enter(context, gpu)) {
+    const cu_result result = gpu->driver->MemHostAlloc(&fresh->data, (size_t)bytes, 0);
+    if (result != GP_CU_ERROR_OUT_OF_MEMORY) gp_gpu_check(context, gpu, result, "pinning memory");
+    gp_gpu_leave(context, gpu);
+    fresh->bytes = bytes;
+    if (result == GP_CU_SUCCESS) return fresh;
+  }
+  free(fresh);
+  return NULL;
+}
+
+// With `may_wait`, it waits for the oldest of this size once there are enough of them. NULL,
+// perhaps without failing, if there is none to be had.
+static parcel *take_parcel(gp_context *context, gp_gpu *gpu, int64_t least, bool may_wait) {
+  int64_t bytes = SMALLEST_PARCEL, busy_bytes = 0;
+  while (bytes < least) bytes *= 2;
+  parcel **link = &gpu->parcels, **oldest = NULL;
+  for (; *link && !gp_failed(context); link = &(*link)->next) {
+    if ((*link)->bytes != bytes) continue;
+    if (unpack(context, gpu, *link, false)) break;
+    if (!oldest) oldest = link;
+    busy_bytes += bytes;
+  }
+  if (gp_failed(context)) return NULL;
+  if (!*link && may_wait && busy_bytes >= (int64_t)PIECES_IN_FLIGHT * PIECE)
+    unpack(context, gpu, *(link = oldest), true);
+  if (!*link) *link = new_parcel(context, gpu, bytes);
+  parcel *taken = *link;
+  if (!taken || gp_failed(context)) return NULL;
+
+  *link = taken->next;
+  while (*link) link = &(*link)->next;
+  taken->next = NULL;
+  return *link = taken;
+}
+
+// Comes after the copy that uses the parcel. With no event to say when that is done, it waits.
+static void seal(gp_context *context, gp_gpu *gpu, parcel *used) {
+  const gp_lane *lane = &gpu->device.lanes.at[gpu->device.lane];
+  if (!gp_failed(context)) gp_cuda_mark(context, &gpu->device, lane, &used->event);
+  if (gp_failed(context)) gp_cuda_finish(NULL, &gpu->device, lane, true);
+}
+
+static void upload_piece(gp_context *context, gp_gpu *gpu, void *to, const void *from,
+                         int64_t bytes) {
+  parcel *staged = bytes > MOST_UNSTAGED ? take_parcel(context, gpu, bytes, true) : NULL;
+  if (gp_failed(context)) return;
+  if (staged) copy_on_host(context, staged->data, from, bytes);
+  GP_GPU_CALL(context, gpu, "an upload",
+              MemcpyHtoDAsync(gp_cu_pointer(to), staged ? staged->data : from, (size_t)bytes,
+                              gp_gpu_stream(gpu)));
+  if (staged) seal(context, gpu, staged);
+}
+
+// Into memory that is not pinned, it is complete when this returns.
+static void download_to(gp_context *context, gp_gpu *gpu, void *to, const void *from,
+                        int64_t bytes) {
+  if (gp_failed(context)) return;
+  GP_GPU_CALL(context, gpu, "a download",
+              MemcpyDtoHAsync(to, gp_cu_pointer(from), (size_t)bytes, gp_gpu_stream(gpu)));
+}
+
+void gp_cuda_send(gp_context *context, gp_device *device, gp_delivery *delivery, const void *from) {
+  gp_gpu *gpu = (gp_gpu *)device;
+  parcel *sent = take_parcel(context, gpu, delivery->bytes, false);
+  download_to(context, gpu, sent ? sent->data : delivery->to, from, delivery->bytes);
+  if (!sent) {
+    gp_cuda_finish(context, device, &device->lanes.at[device->lane], true);
+    return;
+  }
+  seal(context, gpu, sent);
+  if (gp_failed(context)) return;
+  sent->delivery = delivery;
+  delivery->parcel = sent;
+}
+
+void gp_cuda_receive(gp_context *context, gp_device *device, gp_delivery *delivery, bool waits) {
+  if (delivery->parcel) unpack(context, (gp_gpu *)device, delivery->parcel, waits);
+}
+
+void gp_cuda_abandon(gp_delivery *delivery) {
+  if (delivery->parcel) ((parcel *)delivery->parcel)->delivery = NULL;
+  delivery->parcel = NULL;
+}
+
+static void download_in_pieces(gp_context *context, gp_gpu *gpu, char *to, const char *from,
+                               int64_t bytes) {
+  gp_delivery pieces[PIECES_IN_FLIGHT] = {0};
+  const int64_t count = gp_divide_up(bytes, PIECE);
+  for (int64_t k = 0; k < count + PIECES_IN_FLIGHT && !gp_failed(context); k++) {
+    gp_delivery *piece = &pieces[k % PIECES_IN_FLIGHT];
+    gp_cuda_receive(context, &gpu->device, piece, true);
+    if (k >= count || gp_failed(context)) continue;
+    *piece = (gp_delivery){to + k * PIECE, gp_min(PIECE, bytes - k * PIECE), NULL};
+    gp_cuda_send(context, &gpu->device, piece, from + k * PIECE);
+  }
+  for (int k = 0; k < PIECES_IN_FLIGHT; k++) gp_cuda_abandon(&pieces[k]);
+}
+
+void gp_cuda_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
+                      const void *from, int64_t bytes) {
+  gp_gpu *gpu = (gp_gpu *)device;
+  if (direction == GP_WITHIN)
+    GP_GPU_CALL(context, gpu, "a copy",
+                MemcpyDtoDAsync(gp_cu_pointer(to), gp_cu_pointer(from), (size_t)bytes,
+                                gp_gpu_stream(gpu)));
+  else if (direction == GP_DOWNLOAD && bytes < PIECE / 4)
+    download_to(context, gpu, to, from, bytes);
+  else if (direction == GP_DOWNLOAD)
+    download_in_pieces(context, gpu, to, from, bytes);
+  else
+    for (int64_t first = 0; first < bytes && !gp_failed(context); first += PIECE)
+      upload_piece(context, gpu, (char *)to + first, (const char *)from + first,
+                   gp_min(PIECE, bytes - first));
+}
+
+// One whose delivery cannot be made stays, for whoever waits on it to hear why.
+void gp_cuda_free_parcels(gp_device *device) {
+  gp_gpu *gpu = (gp_gpu *)device;
+  for (parcel **link = &gpu->parcels; *link;) {
+    parcel *spare = *link;
+    if (!unpack(NULL, gpu, spare, true) && spare->delivery) {
+      link = &spare->next;
+      continue;
+    }
+    *link = spare->next;
+    if (spare->event) GP_GPU_CALL(NULL, gpu, "", EventDestroy(spare->event));
+    GP_GPU_CALL(NULL, gpu, "", MemFreeHost(spare->data));
+    free(spare);
+  }
+}

@@ -1,0 +1,74 @@
+#include "prim/loop.h"
+
+#include "core/mistake.h"
+#include "prim/copy.h"
+
+static const gp_form loop_test_form = {"LoopTest", "loop", "rw", 3, GP_HAS_REPORTER};
+
+// So that the test's request is passed by value, where a backend can fill in its control.
+enum { MAX_FLAG_BYTES = 2048 };
+
+static const char *why_no_loops(const gp_device *device) {
+  return device->backend->why_no_loops ? device->backend->why_no_loops(device) : NULL;
+}
+
+void gp_check_loop(gp_context *context, const gp_node *flag) {
+  if (flag->length != 1 || flag->count || !gp_is_number(flag->type))
+    gp_fail(context, GP_ARGUMENT, "the flag must be one number or bool, not %s%lld of type %s",
+            flag->count ? "up to " : "", (long long)flag->length, flag->type->name);
+  if (flag->packed_bytes > MAX_FLAG_BYTES)
+    gp_fail(context, GP_ARGUMENT,
+            "the flag's view is past the limit of %d bytes of parameters; copy it to a buffer",
+            MAX_FLAG_BYTES);
+  const char *problem = why_no_loops(context->call->device);
+  if (problem && context->recording) gp_fail(context, GP_DEVICE, "%s", problem);
+}
+
+static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
+  gp_node *test = GP_NODE(context, &loop_test_form,
+                          .children = {flag, gp_empty(context, &gp_i64, 1)},
+                          .words = {0, 0, (uint64_t)max});
+  gp_use_graph(context, body);
+  gp_for_each(context, 1, test);
+  gp_record_loop(context, body, max);
+}
+
+static void loop_on_device(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
+  gp_graph *whole = gp_begin_recording(context);
+  if (!whole) return;
+  record_loop(context, flag, body, max);
+  gp_end_recording(context);
+  gp_prepare_graph(context, whole);
+  gp_launch_graph(context, whole);
+  gp_wait(context, context->call->device, 0);
+}
+
+static void loop_on_host(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
+  gp_prepare_graph(context, body);
+  gp_node *tested = gp_empty(context, flag->type, 1);
+  for (int64_t turns = 0; !gp_failed(context); turns++) {
+    double value = 0;
+    gp_copy_items(context, flag, tested);
+    gp_download(context, tested, &value);
+    if (value == 0) return;
+    if (turns == max) {
+      char text[256];
+      gp_describe_mistake(&(gp_mistake){.kind = GP_ENDLESS_GRAPH_LOOP, .limit = max}, text,
+                          sizeof text);
+      gp_fail(context, GP_ARGUMENT, "%s", text);
+    }
+    gp_launch_graph(context, body);
+  }
+}
+
+void gp_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
+  gp_run_on(context, body->device);
+  if (gp_failed(context)) return;
+  flag = gp_read_as(context, flag, &gp_f64);
+  if (context->recording)
+    record_loop(context, flag, body, max);
+  else if (why_no_loops(context->call->device))
+    loop_on_host(context, flag, body, max);
+  else
+    loop_on_device(context, flag, body, max);
+}
