@@ -42,29 +42,30 @@ void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes) 
     device->backend->zero(context, device, data, bytes);
 }
 
-static bool finish_lane(gp_context *context, gp_device *device, int index, bool waits) {
-  const gp_backend *backend = device->backend;
-  gp_lane *lane = &device->lanes.at[index];
-  if (gp_failed(context) || !backend->finish) return !gp_failed(context);
-  const bool is_left = lane->is_borrowed && index != device->lane;
-  if (is_left && lane->time <= lane->finished) return true;
-  if (!(is_left ? backend->reach(context, device, lane->marks[0].event, waits)
-                : backend->finish(context, device, lane, waits)))
-    return false;
+bool gp_finish_lane(gp_context *context, gp_device *device, int index, bool waits) {
+  gp_lane *lanes = device->lanes.at, *lane = &lanes[index];
+  if (gp_failed(context) || !device->backend->finish) return !gp_failed(context);
+  if (!device->backend->finish(context, device, lane, waits)) return false;
   if (context->call->outer) return true;
   lane->finished = lane->time;
   // So is all that it waited for.
   for (uint64_t rest = device->lanes.others | 1; rest;) {
     const int other = gp_next_lane(&rest);
-    if (!is_left && device->lanes.at[other].finished < lane->seen[other])
-      device->lanes.at[other].finished = lane->seen[other];
+    if (lanes[other].finished < lane->seen[other]) lanes[other].finished = lane->seen[other];
   }
   return true;
 }
 
 static void finish_all_lanes(gp_context *context, gp_device *device) {
-  for (uint64_t rest = device->lanes.others | 1; rest;)
-    finish_lane(context, device, gp_next_lane(&rest), true);
+  for (uint64_t rest = device->lanes.others | 1; rest && !gp_failed(context);) {
+    const int index = gp_next_lane(&rest);
+    gp_lane *lane = &device->lanes.at[index];
+    if (!lane->is_borrowed || index == device->lane)
+      gp_finish_lane(context, device, index, true);
+    else if (lane->time > lane->finished &&
+             device->backend->reach(context, device, lane->marks[0].event, true))
+      lane->finished = lane->time;
+  }
 }
 
 void gp_catch_up(gp_context *context, gp_device *device) {
@@ -78,7 +79,7 @@ void gp_catch_up(gp_context *context, gp_device *device) {
   char text[256];
   gp_describe_mistake(mistake, text, sizeof text);
   gp_zero(context, device, &device->log->taken, sizeof device->log->taken);
-  finish_lane(context, device, device->lane, true);
+  gp_finish_lane(context, device, device->lane, true);
   if (gp_failed(context)) return;
   mistake->kind = GP_NO_MISTAKE;
   gp_fail(context, GP_ARGUMENT, "%s; found while the work of %s ran", text, mistake->call);
@@ -88,7 +89,7 @@ void gp_wait(gp_context *context, gp_device *device, int answer_words) {
   if (!gp_may_wait(context) || !gp_device_ready(context, device)) return;
   const gp_backend *backend = device->backend;
   if (!answer_words || !backend->await_answer || !backend->await_answer(device, answer_words))
-    finish_lane(context, device, device->lane, true);
+    gp_finish_lane(context, device, device->lane, true);
   gp_catch_up(context, device);
 }
 
@@ -96,13 +97,6 @@ void gp_wait_all(gp_context *context, gp_device *device) {
   if (!gp_may_wait(context) || !gp_device_ready(context, device)) return;
   finish_all_lanes(context, device);
   gp_catch_up(context, device);
-}
-
-bool gp_poll(gp_context *context, gp_device *device) {
-  const bool is_idle = gp_may_wait(context) && gp_device_ready(context, device) &&
-                       finish_lane(context, device, device->lane, false);
-  gp_catch_up(context, device);
-  return is_idle;
 }
 
 void gp_trim_device(gp_context *context, gp_device *device) {

@@ -93,8 +93,8 @@ typedef struct gp_mailbox {
 
 typedef enum gp_direction { GP_UPLOAD, GP_DOWNLOAD, GP_WITHIN } gp_direction;
 
-// Those without a context cannot fail. The others are called only while the call is sound. Work goes
-// to the device's current lane.
+// Those without a context cannot fail. The others are called only while the call is sound. Work
+// goes to the device's current lane.
 typedef struct gp_backend {
   const char *kind;
   // Before every use: starts the device, with its mailbox and log, or says why it cannot work.
@@ -120,7 +120,8 @@ typedef struct gp_backend {
   double (*seconds_since)(gp_context *context, gp_device *device, void *mark);
   void (*launch_graph)(gp_context *context, gp_device *device, const gp_graph *graph);
 
-  // The rest are NULL in a device whose work is done by the time it has been queued. It has one lane.
+  // The rest are NULL in a device whose work is done by the time it has been queued. It has one
+  // lane.
   void (*open_lane)(gp_context *context, gp_device *device, gp_lane *lane);
   // Makes `event` if it is NULL, and has it stand for the lane's work so far.
   void (*mark)(gp_context *context, gp_device *device, const gp_lane *lane, void **event);
@@ -172,8 +173,8 @@ void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes);
 void gp_wait(gp_context *context, gp_device *device, int answer_words);
 // The same for all streams.
 void gp_wait_all(gp_context *context, gp_device *device);
-// The same without waiting. Gives whether the current stream has nothing left to do.
-bool gp_poll(gp_context *context, gp_device *device);
+// Whether the lane has nothing left to do. It uses the handle, even of one that is borrowed.
+bool gp_finish_lane(gp_context *context, gp_device *device, int lane, bool waits);
 // What every wait and poll ends with: repays the loans that are due, and raises any mistake.
 void gp_catch_up(gp_context *context, gp_device *device);
 

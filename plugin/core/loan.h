@@ -11,7 +11,8 @@ typedef struct gp_lender {
 } gp_lender;
 
 // NULL once the call has failed, and `release` is then never called. Work is ordered with that on
-// any other memory at these addresses. With 0 bytes, it only ties `release` to the work that uses it.
+// any other memory at these addresses. With 0 bytes, it only ties `release` to the work that uses
+// it.
 gp_memory *gp_borrow(gp_context *context, gp_device *device, void *data, int64_t bytes,
                      gp_lender lender);
 // Takes memory out of the pool, and borrows it from `lender`, who is to free its address. Gives

@@ -34,9 +34,9 @@ typedef struct gp_lane {
   int64_t workspace_uses;
 
   gp_mark marks[GP_MARKS]; // the latest first
-  void *handle; // the backend's
-  int streams;          // that go to it
-  bool is_borrowed;     // its handle is an engine's, and may be gone unless the lane is current
+  void *handle;            // the backend's
+  int streams;             // that go to it
+  bool is_borrowed;        // its handle is an engine's, and may be gone unless the lane is current
 } gp_lane;
 
 typedef struct gp_lanes {

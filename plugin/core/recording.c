@@ -8,7 +8,7 @@
 struct gp_recording {
   gp_graph *graph;
   gp_recording *outer; // a loop's body is recorded inside the graph that has the loop
-  int64_t number; // the serial number of the call that opened it
+  int64_t number;      // the serial number of the call that opened it
   gp_use *spare;
   int last[GP_MAX_LANES]; // each lane's latest command
   gp_lanes lanes;
@@ -95,7 +95,8 @@ uint64_t gp_record_join(gp_context *context, int lane, int other, uint64_t time)
     earliest = k;
     covered = commands[k].covers;
   }
-  if (earliest != GP_NO_COMMAND) add_command(context, lane, (gp_command){.kind = GP_JOIN}, earliest);
+  if (earliest != GP_NO_COMMAND)
+    add_command(context, lane, (gp_command){.kind = GP_JOIN}, earliest);
   return covered;
 }
 

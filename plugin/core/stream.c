@@ -1,5 +1,7 @@
 #include "core/stream.h"
 
+#include "core/graph.h"
+
 #include <string.h>
 
 // No GPU has more queues than this. The lanes above are for engines' streams.
@@ -94,4 +96,12 @@ gp_stream *gp_switch_stream(gp_context *context, gp_device *device, gp_stream *s
   if (context->call->outer)
     gp_follow(context, device, (gp_stamp){(uint64_t)1 << left, device->lanes.clock});
   return before;
+}
+
+bool gp_wait_for_stream(gp_context *context, const gp_stream *stream, bool waits) {
+  gp_device *device = stream->device;
+  if (!gp_may_wait(context) || !gp_device_ready(context, device)) return false;
+  const bool is_idle = gp_finish_lane(context, device, stream->lane, waits);
+  gp_catch_up(context, device);
+  return is_idle;
 }

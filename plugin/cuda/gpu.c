@@ -126,7 +126,8 @@ static void close_gpu(gp_device *device) {
   gp_cuda_free_parcels(device);
   if (device->log) release(device, device->log);
   if (device->mailbox) GP_GPU_CALL(NULL, gpu, "", MemFreeHost(device->mailbox));
-  if (gpu->context && !gp_driver_forked()) gpu->driver->DevicePrimaryCtxRelease(gpu->handle);
+  if (gpu->context && !gpu->borrows_context && !gp_driver_forked())
+    gpu->driver->DevicePrimaryCtxRelease(gpu->handle);
   free(gpu);
 }
 
@@ -143,7 +144,7 @@ static void *allocate(gp_context *context, gp_device *device, int64_t bytes) {
 static void zero(gp_context *context, gp_device *device, void *data, int64_t bytes) {
   gp_gpu *gpu = (gp_gpu *)device;
   GP_GPU_CALL(context, gpu, "clearing memory",
-       MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gp_gpu_stream(gpu)));
+              MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gp_gpu_stream(gpu)));
 }
 
 static int64_t nanoseconds(void) {
@@ -204,8 +205,7 @@ static void load(gp_context *context, gp_device *device, const gp_binary *binary
   if (!gp_gpu_enter(context, gpu)) return;
   const bool is_loaded =
       gp_gpu_load_image(context, gpu, binary->code.data, (cu_module *)&kernel->module);
-  if (is_loaded)
-    gp_gpu_check(context, gpu, fit_kernel(gpu, kernel), "loading a kernel");
+  if (is_loaded) gp_gpu_check(context, gpu, fit_kernel(gpu, kernel), "loading a kernel");
   gp_gpu_leave(context, gpu);
   if (is_loaded && gp_failed(context)) unload(device, kernel);
 }

@@ -12,11 +12,12 @@ typedef struct gp_gpu {
 
   // Each is made on first use, and stays if a later step of the start fails.
   cu_context context;
-  cu_stream stream; // transitional
+  cu_stream stream;     // transitional
+  bool borrows_context; // it is an engine's, and not the primary one
   bool started;
   cu_result fault; // that has spoilt the context for good
 
-  struct gp_parcel *parcels; // pinned memory for transfers, the least recently used first
+  struct gp_parcel *parcels;     // pinned memory for transfers, the least recently used first
   int64_t launches_on_workspace; // transitional
 } gp_gpu;
 

@@ -46,7 +46,9 @@ static cu_result add_node(const builder *build, const gp_command *command, front
     const cu_copy_node copy = {
         {.memory_type = GP_CU_MEMORYTYPE_DEVICE, .device = gp_cu_pointer(command->from)},
         {.memory_type = GP_CU_MEMORYTYPE_DEVICE, .device = gp_cu_pointer(command->to)},
-        bytes, 1, 1};
+        bytes,
+        1,
+        1};
     return cu->GraphAddMemcpyNode(node, build->graph, after.nodes, after.count, &copy,
                                   build->gpu->context);
   }

@@ -165,9 +165,9 @@ void gp_cuda_transfer(gp_context *context, gp_device *device, gp_direction direc
                       const void *from, int64_t bytes) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (direction == GP_WITHIN)
-    GP_GPU_CALL(context, gpu, "a copy",
-                MemcpyDtoDAsync(gp_cu_pointer(to), gp_cu_pointer(from), (size_t)bytes,
-                                gp_gpu_stream(gpu)));
+    GP_GPU_CALL(
+        context, gpu, "a copy",
+        MemcpyDtoDAsync(gp_cu_pointer(to), gp_cu_pointer(from), (size_t)bytes, gp_gpu_stream(gpu)));
   else if (direction == GP_DOWNLOAD && bytes < PIECE / 4)
     download_to(context, gpu, to, from, bytes);
   else if (direction == GP_DOWNLOAD)

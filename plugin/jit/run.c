@@ -65,8 +65,13 @@ static loaded *load(const gp_job *job, int variant) {
   gp_build(context, job->request, target, &variants[variant], &program, &binary);
   loaded *entry = gp_failed(context) ? NULL : malloc(sizeof *entry);
   if (entry) {
-    *entry = (loaded){
-        {.references = 1}, {.variant = variants[variant]}, job->shape, job->device, variant, 0, NULL};
+    *entry = (loaded){{.references = 1},
+                      {.variant = variants[variant]},
+                      job->shape,
+                      job->device,
+                      variant,
+                      0,
+                      NULL};
     while (context->kernels->count >= MAX_KERNELS && unload_least_used(context)) continue;
     job->device->backend->load(context, job->device, &binary, &entry->kernel);
   } else {

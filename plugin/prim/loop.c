@@ -25,9 +25,9 @@ void gp_check_loop(gp_context *context, const gp_node *flag) {
 }
 
 static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
-  gp_node *test = GP_NODE(context, &loop_test_form,
-                          .children = {flag, gp_empty(context, &gp_i64, 1)},
-                          .words = {0, 0, (uint64_t)max});
+  gp_node *test =
+      GP_NODE(context, &loop_test_form, .children = {flag, gp_empty(context, &gp_i64, 1)},
+              .words = {0, 0, (uint64_t)max});
   gp_use_graph(context, body);
   gp_for_each(context, 1, test);
   gp_record_loop(context, body, max);
