@@ -1,5 +1,7 @@
 #include "bind/call.h"
 
+#include "bind/scopes.h"
+
 #include <string.h>
 
 static const char failure = 0; // its address is raised in place of a message
@@ -27,6 +29,7 @@ static int invoke(lua_State *L) {
   gp_check(L, current->context);
   const int results = current->binding->function(L, current->context);
   gp_check(L, current->context);
+  if (current->context->precompilation) gp_announce_progress(L, current->context);
   return results;
 }
 

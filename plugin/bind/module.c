@@ -24,6 +24,7 @@ static int close_module(lua_State *L) {
     context->devices[k]->backend->close(context->devices[k]);
   }
   context->device_count = 0;
+  gp_release(context, context->settings.bundles);
   context->closed = true;
   gp_free_spare_cells(context);
   free(context->settings.cache_dir);

@@ -6,6 +6,7 @@
 #include "bind/options.h"
 #include "cpu/cpu.h"
 #include "cuda/gpus.h"
+#include "jit/bundle.h"
 #include "jit/precompile.h"
 
 #include <stdlib.h>
@@ -85,8 +86,41 @@ static void push_row(lua_State *L, const gp_precompiled *row) {
   }
 }
 
+static const char progress_key = 0;
+
+void gp_announce_progress(lua_State *L, gp_context *context) {
+  gp_precompilation *report = context->precompilation;
+  luaL_checkstack(L, 4, NULL);
+  for (gp_precompiled *row; (row = *report->unannounced);) {
+    report->unannounced = &row->next;
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &progress_key) == LUA_TNIL) {
+      lua_pop(L, 1);
+    } else {
+      push_row(L, row);
+      lua_call(L, 1, 0);
+    }
+  }
+}
+
+// Code for the CPU is to run on other machines. PTX, tuned for the smallest GPU, serves those that
+// are not among the targets.
+static void aim_at_bundle(gp_precompilation *report) {
+  bool has_gpu = false;
+  for (gp_target *target = report->targets; target < report->targets + report->target_count;
+       target++) {
+    target->bundled = true;
+    target->portable |= !target->arch;
+    has_gpu |= !target->portable;
+  }
+  if (!has_gpu) return;
+  gp_target *ptx = &report->targets[report->target_count++];
+  *ptx = gp_cuda_target(GP_OLDEST_ARCH);
+  ptx->portable = ptx->bundled = true;
+}
+
 static int precompile(lua_State *L, gp_context *context) {
-  static const char *const names[] = {"targets", NULL};
+  enum { DIR = 3, PROGRESS }; // then the targets
+  static const char *const names[] = {"dir", "progress", "targets", NULL};
   gp_check_function(L, context, 1);
   gp_check_no_more(L, context, 2);
   lua_settop(L, 2);
@@ -96,12 +130,23 @@ static int precompile(lua_State *L, gp_context *context) {
   gp_check(L, context);
   gp_push_named_options(L, context, 2, names);
   read_targets(L, context, report);
+  if (!lua_isnil(L, PROGRESS)) gp_check_function(L, context, PROGRESS);
+  if (!lua_isnil(L, DIR)) {
+    report->bundle = gp_bundle_create(context, gp_check_string(L, context, DIR, "dir"));
+    aim_at_bundle(report);
+  }
   gp_check(L, context);
+  lua_pushvalue(L, PROGRESS);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &progress_key);
 
   context->precompilation = report;
   const bool returned = gp_run_function(L, context, 1, 0);
   context->precompilation = NULL;
+  lua_pushnil(L);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &progress_key);
   if (!returned) return lua_error(L);
+  if (report->bundle)
+    gp_bundle_finish(context, report->bundle, report->targets, report->target_count);
 
   lua_newtable(L);
   int count = 0;

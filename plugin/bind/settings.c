@@ -5,12 +5,14 @@
 #include "cpu/cpu.h"
 #include "cuda/driver.h"
 #include "cuda/nvrtc.h"
+#include "jit/bundle.h"
+#include "jit/precompile.h"
 #include "jit/store.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_BUNDLES = 256 };
 
 static void set_integer(lua_State *L, const char *key, int64_t value) {
   lua_pushinteger(L, value);
@@ -51,11 +53,38 @@ static bool is_false(lua_State *L, int index) {
   return lua_isboolean(L, index) && !lua_toboolean(L, index);
 }
 
+// While a bundle is made, those that the script names need not be there yet.
+static gp_bundle *check_bundles(lua_State *L, gp_context *context, int index) {
+  static const char *const no_names[] = {NULL};
+  if (!lua_istable(L, index) || lua_rawlen(L, index) > MAX_BUNDLES)
+    GP_REFUSE(L, context, "bundles must be a list of up to %d folders, not %s", MAX_BUNDLES,
+              gp_describe(L, index));
+  gp_check_keys(L, context, index, no_names, (int64_t)lua_rawlen(L, index));
+  gp_bundle *list = NULL;
+  for (int k = (int)lua_rawlen(L, index); k > 0; k--) {
+    lua_rawgeti(L, index, k);
+    const char *folder = gp_check_string(L, context, -1, "a bundle's folder");
+    if (!gp_is_bundling(context)) list = gp_bundle_open(context, folder, list);
+    lua_pop(L, 1);
+  }
+  gp_check(L, context);
+  return gp_is_bundling(context) ? context->settings.bundles : list;
+}
+
+static void set_bundles(lua_State *L, const gp_bundle *bundle) {
+  lua_newtable(L);
+  for (int k = 1; bundle; bundle = bundle->next, k++) {
+    lua_pushstring(L, bundle->folder.data);
+    lua_rawseti(L, -2, k);
+  }
+  lua_setfield(L, -2, "bundles");
+}
+
 // Nothing changes unless all of it is right.
 static int configure(lua_State *L, gp_context *context) {
-  enum { CACHE_DIR = 2, CACHE_BYTES, COMPILE, THREADS, MEMORY_LIMIT, AUTO_COLLECT };
+  enum { CACHE_DIR = 2, CACHE_BYTES, COMPILE, THREADS, MEMORY_LIMIT, AUTO_COLLECT, BUNDLES };
   static const char *const names[] = {"cache_dir",    "cache_bytes",  "compile", "threads",
-                                      "memory_limit", "auto_collect", NULL};
+                                      "memory_limit", "auto_collect", "bundles", NULL};
   gp_check_no_more(L, context, 1);
   lua_settop(L, 1);
   gp_push_named_options(L, context, 1, names);
@@ -63,6 +92,8 @@ static int configure(lua_State *L, gp_context *context) {
   if (!lua_isnil(L, CACHE_BYTES))
     next.cache_bytes = check_amount(L, context, CACHE_BYTES, "cache_bytes", 0, INT64_MAX);
   if (!lua_isnil(L, COMPILE)) next.compile = gp_check_boolean(L, context, COMPILE, "compile");
+  if (gp_is_bundling(context)) next.compile = context->settings.compile;
+  if (!lua_isnil(L, BUNDLES)) next.bundles = check_bundles(L, context, BUNDLES);
   if (!lua_isnil(L, THREADS))
     next.threads = (int)check_amount(L, context, THREADS, "threads", 1, MAX_THREADS);
   if (!lua_isnil(L, AUTO_COLLECT))
@@ -78,6 +109,12 @@ static int configure(lua_State *L, gp_context *context) {
     gp_check(L, context);
     free(context->settings.cache_dir);
   }
+  // Which GPUs can be used depends on both.
+  if (*context->why_no_gpu &&
+      (next.bundles != context->settings.bundles || next.compile != context->settings.compile))
+    context->gpus_probed = false;
+  gp_retain(next.bundles);
+  gp_release(context, context->settings.bundles);
   context->settings = next;
 
   lua_newtable(L);
@@ -88,6 +125,7 @@ static int configure(lua_State *L, gp_context *context) {
   set_integer(L, "threads", next.threads);
   set_integer(L, "memory_limit", next.memory_limit);
   set_boolean(L, "auto_collect", next.auto_collect);
+  set_bundles(L, gp_hold(context, context->settings.bundles));
   return 1;
 }
 

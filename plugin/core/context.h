@@ -55,6 +55,7 @@ typedef struct gp_settings {
   int64_t memory_limit; // 0: none
   int threads;
   bool compile, auto_collect;
+  struct gp_bundle *bundles; // a list
 } gp_settings;
 
 typedef struct gp_stats {

@@ -14,6 +14,8 @@ typedef struct gp_target {
   const gp_compiler *compiler;
   int arch; // 90 for sm_90; 0 for the CPU
   char name[16];
+  bool portable; // for other machines too: PTX, or code for any CPU of this family
+  bool bundled;  // what is built for it goes into the bundle that is being made
 } gp_target;
 
 // One kernel that a request may need: an engine's function, and the numbers it is built with.
@@ -33,6 +35,7 @@ typedef struct gp_resources {
 typedef struct gp_binary {
   gp_text code;
   gp_resources resources;
+  bool portable; // asked of the compiler, for a portable target
 } gp_binary;
 
 struct gp_compiler {

@@ -19,7 +19,6 @@
 static const char *const options[] = {
     "-std=c++17",
     "-O3",
-    "-march=native",
     "-fPIC",
     "-shared",
     "-s",
@@ -199,14 +198,15 @@ static int spawn(pid_t *child, char *const *arguments, char *const *variables, c
 
 // Gives false if the compiler is known to have failed. Where the host ignores SIGCHLD, or reaps
 // children itself, the wait ends with the child but says nothing.
-static bool run_compiler(gp_context *context, const workshop *shop) {
+static bool run_compiler(gp_context *context, const workshop *shop, bool portable) {
   char path[1024];
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
-  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 5] = {path, "-o",
+  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 6] = {path, "-o",
                                                                               shop->library};
   memcpy(arguments + 3, options, sizeof options);
   arguments[3 + GP_COUNT_OF(options)] = shop->source;
   memcpy(arguments + 4 + GP_COUNT_OF(options), libraries, sizeof libraries);
+  if (!portable) arguments[4 + GP_COUNT_OF(options) + GP_COUNT_OF(libraries)] = "-march=native";
   char **variables = environment_for(context, shop);
   if (!variables) return false;
 
@@ -231,8 +231,8 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     return false;
   }
   write_source(context, shop.source, source);
-  const bool compiled =
-      !gp_failed(context) && run_compiler(context, &shop) && read_file(shop.library, &binary->code);
+  const bool compiled = !gp_failed(context) && run_compiler(context, &shop, binary->portable) &&
+                        read_file(shop.library, &binary->code);
   if (!compiled) read_file(shop.log, log);
   unlink(shop.source);
   unlink(shop.library);
@@ -252,5 +252,5 @@ static void write_entry(gp_text *source, const gp_variant *variant, int64_t requ
 
 gp_target gp_cpu_target(void) {
   static const gp_compiler compiler = {"", gp_cpu_variants, write_entry, identify, compile};
-  return (gp_target){&compiler, 0, "cpu"};
+  return (gp_target){.compiler = &compiler, .name = "cpu"};
 }

@@ -18,6 +18,7 @@ typedef struct compilation {
   bool relaxed;  // may take more registers than the tuning wants
   bool deep;     // may nest templates past NVRTC's 200
   bool cautious; // is not optimised by ptxas
+  bool as_ptx;
   gp_binary *binary;
   gp_text *log;
   nvrtc_result result;
@@ -34,9 +35,11 @@ static int known_arch(const gp_nvrtc *nvrtc, int arch) {
 }
 
 // A GPU that is newer than the compiler gets PTX, which its driver finishes.
-static int list_options(const gp_nvrtc *nvrtc, int arch, char target[48], const char **options) {
+static int list_options(const gp_nvrtc *nvrtc, int arch, bool as_ptx, char target[48],
+                        const char **options) {
   const int known = known_arch(nvrtc, arch);
-  snprintf(target, 48, "--gpu-architecture=%s_%d", known == arch ? "sm" : "compute", known);
+  snprintf(target, 48, "--gpu-architecture=%s_%d", known == arch && !as_ptx ? "sm" : "compute",
+           known);
   int count = 0;
   options[count++] = target;
   options[count++] = "-std=c++17";
@@ -63,7 +66,7 @@ static void identify(gp_context *context, int arch, gp_text *identity) {
   char target[48];
   const char *options[MAX_OPTIONS];
   gp_text_print(identity, "nvrtc %d\n", nvrtc->version);
-  for (int k = 0, count = list_options(nvrtc, arch, target, options); k < count; k++)
+  for (int k = 0, count = list_options(nvrtc, arch, false, target, options); k < count; k++)
     gp_text_print(identity, "%s\n", options[k]);
 }
 
@@ -82,10 +85,10 @@ static void *run_nvrtc(void *closure) {
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
   char target[48];
   const char *options[MAX_OPTIONS];
-  int count = list_options(nvrtc, job->arch, target, options);
+  int count = list_options(nvrtc, job->arch, job->as_ptx, target, options);
   if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
   if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
-  if (job->cautious) options[count++] = "--ptxas-options=-O0";
+  if (job->cautious) options[count++] = job->as_ptx ? "-G" : "--ptxas-options=-O0";
 
   nvrtc_program program = NULL;
   job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
@@ -95,7 +98,7 @@ static void *run_nvrtc(void *closure) {
   const nvrtc_result logged =
       fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, job->log);
   if (logged != GP_NVRTC_SUCCESS) job->result = logged;
-  if (job->result == GP_NVRTC_SUCCESS && known_arch(nvrtc, job->arch) == job->arch)
+  if (job->result == GP_NVRTC_SUCCESS && known_arch(nvrtc, job->arch) == job->arch && !job->as_ptx)
     job->result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &job->binary->code);
   else if (job->result == GP_NVRTC_SUCCESS)
     job->result = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX, &job->binary->code);
@@ -139,7 +142,9 @@ static int32_t reported(const gp_text *log, const char *unit) {
 
 static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
                     gp_text *log) {
-  compilation job = {.source = source, .arch = arch, .binary = binary, .log = log};
+  // PTX is tried on sm_90 first, since a driver's ptxas has the errata too and nobody checks there.
+  compilation job = {
+      .source = source, .arch = binary->portable ? 90 : arch, .binary = binary, .log = log};
   run_sheltered(&job);
   // The option for this is undocumented, so only views that need it depend on it.
   if (job.result == COMPILATION_ERROR && strstr(gp_text_string(log), "excessive recursion")) {
@@ -151,8 +156,13 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     job.relaxed = true;
     run_sheltered(&job);
   }
-  if (job.result == GP_NVRTC_SUCCESS && gp_is_miscompiled(&binary->code, arch)) {
+  if (job.result == GP_NVRTC_SUCCESS && gp_is_miscompiled(&binary->code, job.arch)) {
     job.relaxed = job.cautious = true;
+    run_sheltered(&job);
+  }
+  if (job.result == GP_NVRTC_SUCCESS && binary->portable) {
+    job.arch = arch;
+    job.as_ptx = true;
     run_sheltered(&job);
   }
   if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY)
@@ -183,7 +193,7 @@ static void write_entry(gp_text *source, const gp_variant *variant, int64_t requ
 gp_target gp_cuda_target(int arch) {
   static const gp_compiler compiler = {"#define GP_CUDA 1\n", gp_cuda_variants, write_entry,
                                        identify, compile};
-  gp_target target = {&compiler, arch, ""};
+  gp_target target = {.compiler = &compiler, .arch = arch};
   snprintf(target.name, sizeof target.name, "sm_%d", arch);
   return target;
 }

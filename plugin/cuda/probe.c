@@ -2,6 +2,8 @@
 #include "cuda/gpu.h"
 #include "cuda/gpus.h"
 #include "cuda/nvrtc.h"
+#include "jit/bundle.h"
+#include "jit/precompile.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,12 +32,19 @@ static cu_result describe(const gp_driver *cu, int ordinal, gp_gpu *gpu) {
   return result;
 }
 
-static bool find_problem(char *problem, size_t size) {
+static bool find_driver_problem(char *problem, size_t size) {
   const gp_driver *driver = gp_driver_open();
   if (*driver->problem) return snprintf(problem, size, "%s", driver->problem);
-  if (gp_driver_forked())
-    return snprintf(problem, size,
-                    "no GPU can be used after a fork, as the parent had started the driver");
+  return gp_driver_forked() &&
+         snprintf(problem, size,
+                  "no GPU can be used after a fork, as the parent had started the driver");
+}
+
+// A program that runs only its bundles' code does not load NVRTC at all.
+static bool find_compiler_problem(const gp_context *context, char *problem, size_t size) {
+  if (context->settings.bundles && !context->settings.compile && !gp_is_bundling(context))
+    return snprintf(problem, size, "no bundle was made for a GPU, and compile = false");
+  const gp_driver *driver = gp_driver_open();
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
   if (*nvrtc->problem) return snprintf(problem, size, "%s", nvrtc->problem);
   const int major = driver->version / 1000;
@@ -47,10 +56,20 @@ static bool find_problem(char *problem, size_t size) {
                   driver->version % 1000 / 10, major);
 }
 
+// Without a compiler, a GPU needs a bundle's cubins, or failing those its PTX.
+static bool aim_at_bundles(const gp_bundle *bundles, gp_target *target) {
+  if (gp_bundles_serve(bundles, target)) return true;
+  target->portable = true;
+  target->arch = GP_OLDEST_ARCH;
+  return gp_bundles_serve(bundles, target);
+}
+
 void gp_cuda_probe(gp_context *context) {
   char *problem = context->why_no_gpu;
   const size_t size = sizeof context->why_no_gpu;
-  if (find_problem(problem, size)) return;
+  if (find_driver_problem(problem, size)) return;
+  const bool can_compile = !find_compiler_problem(context, problem, size);
+  if (!can_compile && !context->settings.bundles) return;
   const gp_driver *driver = gp_driver_open();
   const int before = context->device_count;
   for (int ordinal = 0; ordinal < driver->device_count && ordinal < GP_MAX_DEVICES - 1; ordinal++) {
@@ -60,13 +79,14 @@ void gp_cuda_probe(gp_context *context) {
       return;
     }
     const cu_result result = describe(driver, ordinal, gpu);
-    const gp_device *device = &gpu->device;
+    gp_device *device = &gpu->device;
     if (result)
       gp_gpu_check(context, gpu, result, "asking about the GPU");
     else if (device->target.arch < GP_OLDEST_ARCH)
       snprintf(problem, size, "%s is %s; the oldest architecture that works is sm_%d",
                device->model, device->target.name, GP_OLDEST_ARCH);
-    if (result || device->target.arch < GP_OLDEST_ARCH)
+    if (result || device->target.arch < GP_OLDEST_ARCH ||
+        !(can_compile || aim_at_bundles(context->settings.bundles, &device->target)))
       free(gpu);
     else
       context->devices[context->device_count++] = &gpu->device;

@@ -21,7 +21,7 @@ static void destroy_precompilation(gp_context *context, gp_object *object) {
 
 gp_precompilation *gp_precompilation_new(gp_context *context) {
   gp_precompilation *report = gp_object_new(context, sizeof *report, destroy_precompilation);
-  if (report) report->end = &report->first;
+  if (report) report->end = report->unannounced = &report->first;
   return report;
 }
 
@@ -33,6 +33,7 @@ bool gp_precompile_has(const gp_context *context, gp_digest shape) {
 
 void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *name,
                            const gp_target *target, const gp_text *source, gp_resources resources) {
+  if (target->arch && target->portable && target->bundled) return; // nobody asked for it by name
   gp_precompiled *row = gp_failed(context) ? NULL : malloc(sizeof *row);
   if (!row) {
     gp_fail_host_memory(context);

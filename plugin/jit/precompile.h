@@ -16,10 +16,17 @@ enum { GP_MAX_TARGETS = 32 };
 // While the context points to one, every request adds to it.
 typedef struct gp_precompilation {
   gp_object object;
-  gp_target targets[GP_MAX_TARGETS];
+  gp_target targets[GP_MAX_TARGETS + 1]; // a bundle for GPUs has one more, for PTX
   int target_count;
   gp_precompiled *first, **end;
+  gp_precompiled **unannounced; // the first row that the script has not yet been told of
+  struct gp_bundle *bundle;     // that is being made
 } gp_precompilation;
+
+// A script that ships with compile = false can still be run to make its bundle.
+static inline bool gp_is_bundling(const gp_context *context) {
+  return context->precompilation && context->precompilation->bundle;
+}
 
 // With no targets yet. NULL once the call has failed.
 gp_precompilation *gp_precompilation_new(gp_context *context);

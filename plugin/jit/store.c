@@ -1,5 +1,7 @@
 #include "jit/store.h"
 
+#include "jit/files.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,7 +20,7 @@ typedef struct entry_header {
 } entry_header;
 
 static const char magic[8] = "gpuprim1", suffix[] = ".kernel";
-enum { NAME_DIGITS = 32, NAME_BYTES = 80, ABANDONED_AFTER_SECONDS = 600 };
+enum { NAME_DIGITS = 32, ABANDONED_AFTER_SECONDS = 600 };
 
 static const char *variable(const char *name) {
   const char *value = secure_getenv(name);
@@ -42,19 +44,10 @@ static bool is_private(int file, struct stat *status) {
          !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static void make_folders(char *path) {
-  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    mkdir(path, 0700);
-    *slash = '/';
-  }
-  mkdir(path, 0700);
-}
-
 static int open_folder(const gp_settings *settings, bool create) {
   gp_text path = {0};
   gp_store_folder(settings, &path);
-  if (create && path.length) make_folders(path.data);
+  if (create && path.data) gp_make_folders(path.data, 0700);
   const int folder = open(gp_text_string(&path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   gp_text_free(&path);
   struct stat status;
@@ -63,10 +56,14 @@ static int open_folder(const gp_settings *settings, bool create) {
   return -1;
 }
 
-static void name_entry(const gp_text *key, const char *ending, char name[NAME_BYTES]) {
+void gp_store_name(const gp_text *key, const char *ending, char name[GP_ENTRY_NAME_BYTES]) {
   const gp_digest digest = gp_digest_of(key->data, key->length);
-  snprintf(name, NAME_BYTES, "%016llx%016llx%s", (unsigned long long)digest.high,
+  snprintf(name, GP_ENTRY_NAME_BYTES, "%016llx%016llx%s", (unsigned long long)digest.high,
            (unsigned long long)digest.low, ending);
+}
+
+bool gp_store_is_name(const char *name, const char *ending) {
+  return strspn(name, "0123456789abcdef") == NAME_DIGITS && strcmp(name + NAME_DIGITS, ending) == 0;
 }
 
 bool gp_store_decode(const void *entry, size_t size, const gp_text *key, gp_binary *binary) {
@@ -90,8 +87,8 @@ bool gp_store_decode(const void *entry, size_t size, const gp_text *key, gp_bina
 bool gp_store_read(const gp_settings *settings, const gp_text *key, gp_binary *binary) {
   const int folder = open_folder(settings, false);
   if (folder < 0) return false;
-  char name[NAME_BYTES];
-  name_entry(key, suffix, name);
+  char name[GP_ENTRY_NAME_BYTES];
+  gp_store_name(key, suffix, name);
   const int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   close(folder);
   if (file < 0) return false;
@@ -99,7 +96,7 @@ bool gp_store_read(const gp_settings *settings, const gp_text *key, gp_binary *b
   struct stat status;
   gp_text entry = {0};
   const bool found = is_private(file, &status) && S_ISREG(status.st_mode) &&
-                     status.st_size < 1 << 30 && gp_text_read(&entry, file) &&
+                     status.st_size < GP_LARGEST_FILE && gp_text_read(&entry, file) &&
                      gp_store_decode(entry.data, entry.length, key, binary);
   if (found) futimens(file, NULL); // the time of its last use
   close(file);
@@ -158,7 +155,7 @@ static void evict(int file, int64_t limit) {
   closedir(folder);
 }
 
-static void encode(gp_text *entry, const gp_text *key, const gp_binary *binary) {
+void gp_store_encode(gp_text *entry, const gp_text *key, const gp_binary *binary) {
   entry_header header = {"", key->length, binary->code.length, binary->resources, 0};
   memcpy(header.magic, magic, sizeof magic);
   gp_text_append(entry, &header, sizeof header);
@@ -171,20 +168,11 @@ static void encode(gp_text *entry, const gp_text *key, const gp_binary *binary) 
 void gp_store_write(const gp_settings *settings, const gp_text *key, const gp_binary *binary) {
   const int folder = open_folder(settings, true);
   if (folder < 0) return;
-  char name[NAME_BYTES], partial[NAME_BYTES], ending[32];
-  snprintf(ending, sizeof ending, ".partial-%d", (int)gettid());
-  name_entry(key, ending, partial);
-  name_entry(key, suffix, name);
-
-  unlinkat(folder, partial, 0);
-  const int file = openat(folder, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file >= 0) {
-    gp_text entry = {0};
-    encode(&entry, key, binary);
-    const bool written = gp_text_write(&entry, file);
-    gp_text_free(&entry);
-    if (close(file) != 0 || !written || renameat(folder, partial, folder, name) != 0)
-      unlinkat(folder, partial, 0);
-  }
+  char name[GP_ENTRY_NAME_BYTES];
+  gp_store_name(key, suffix, name);
+  gp_text entry = {0};
+  gp_store_encode(&entry, key, binary);
+  gp_file_replace(folder, name, &entry, 0600);
+  gp_text_free(&entry);
   evict(folder, settings->cache_bytes);
 }

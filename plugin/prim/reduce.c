@@ -92,6 +92,8 @@ void gp_find(gp_context *context, gp_node *x, const gp_operator *predicate,
   } while (found == INT64_MAX && first < x->length && !gp_failed(context));
 
   answer->type = found == INT64_MAX ? NULL : x->type;
+  // Other data may have an item to read, which takes a kernel if `x` is a view.
+  if (context->precompilation) gp_download(context, gp_slice(context, x, 0, 0), answer->item);
   if (!answer->type) return;
   answer->position = options->base + found;
   gp_download(context, gp_slice(context, x, found, 1), answer->item);

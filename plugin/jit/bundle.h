@@ -1,0 +1,28 @@
+// Bundles: folders of kernels that a program ships. They hold the cache's entries, keyed without
+// the compiler, and a manifest. Unlike the cache's, trouble with a bundle is an error.
+#pragma once
+
+#include "core/device.h"
+
+// One that a script has named, in a list.
+typedef struct gp_bundle {
+  gp_object object;
+  struct gp_bundle *next;
+  gp_text folder, targets;
+} gp_bundle;
+
+// Puts the bundle in `folder` before the list `next`. NULL once the call has failed.
+gp_bundle *gp_bundle_open(gp_context *context, const char *folder, gp_bundle *next);
+bool gp_bundles_serve(const gp_bundle *bundles, const gp_target *target);
+// Gives false, without failing, if none of the context's bundles has it.
+bool gp_bundles_read(gp_context *context, const gp_target *target, const gp_text *source,
+                     gp_binary *binary);
+// Fails, saying that the kernel `name` is not there and what to do about it.
+void gp_bundles_refuse(gp_context *context, const gp_target *target, const char *name);
+
+// Makes the folder, or opens the bundle that is there to add to it. NULL once the call has failed.
+gp_bundle *gp_bundle_create(gp_context *context, const char *folder);
+void gp_bundle_write(gp_context *context, const gp_bundle *bundle, const gp_target *target,
+                     const gp_text *source, const gp_binary *binary);
+// Only from then on does it serve these targets.
+void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count);
