@@ -32,6 +32,7 @@ has_package() {
     libluajit-5.1-dev) compgen -G "/usr/include/luajit-*/luajit.h" >/dev/null ;;
     lua-busted) has_lua_module busted.runner ;;
     lua-system) has_lua_module system ;;
+    python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
     lua-check) has_command luacheck ;;
     libclang-rt-dev) compgen -G "/usr/lib/llvm-*/lib/clang/*/lib/*/*fuzzer*" >/dev/null ;;
     locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
