@@ -69,9 +69,9 @@ end
 local function read_tag(all, stub, tag, text)
   if tag == "class" then
     local name, parents = text:gsub("^%b() ", ""):match "^([%w_.]+)(.*)"
-    local class = all.classes[name] or stub
+    local class = all.classes[name] or blank()
     class.name, all.classes[name] = name, class
-    class.prose = #stub.prose > 0 and stub.prose or class.prose
+    class.prose = stub.name == "" and #stub.prose > 0 and stub.prose or class.prose
     for parent in parents:gmatch "[%w_.]+" do
       table.insert(class.parents, parent)
     end
