@@ -23,7 +23,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_sim_library(cuda MODULE ${driver_sources})
   set_target_properties(sim_cuda PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
-  add_sim_library(nvrtc MODULE nvrtc.cpp)
+  file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.cpp)
+  add_sim_library(nvrtc MODULE nvrtc.cpp ${compiler_sources})
   target_compile_definitions(sim_nvrtc PRIVATE SIM_CXX="${CMAKE_CXX_COMPILER}"
                              SIM_DEVICE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/device")
 
