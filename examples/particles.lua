@@ -1,8 +1,9 @@
--- Frames of a particle system that never wait for the device: the number of particles that are
--- still alive stays there, in `count`, and every call reads it when its work runs.
+-- A particle system's frame, recorded once and then launched as one graph. What changes between
+-- frames is in buffers: the time step, and the number of particles that are still alive.
 local gp = require "gpuprim"
 
-local PARTICLES, FRAMES, SIDE, DT = 3000, 8, 32, 0.125 -- the world is SIDE by SIDE cells
+local PARTICLES, SIDE = 3000, 32 -- the world is SIDE by SIDE cells
+local TIME_STEPS = { 0.125, 0.25, 0.0625, 0.125, 0.0625, 0.125, 0.125, 0.1875 }
 
 -- Coordinates are short binary fractions, so f32 and Lua's doubles agree to the last bit.
 math.randomseed(1)
@@ -20,8 +21,9 @@ local particles = gp.buffer(Particle, start)
 local neighbours = gp.empty("i32", PARTICLES)
 local count = gp.buffer("i32", { PARTICLES })
 local alive = particles:first(count)
+local dt = gp.buffer("f32", 1)
 
-local move = { "{ x.x + x.vx * dt, x.y + x.vy * dt, x.vx, x.vy }", dt = gp.f32(DT) }
+local move = { "{ x.x + x.vx * dt[0], x.y + x.vy * dt[0], x.vx, x.vy }", dt = dt }
 local inside = { "x.x >= 0 && x.x < side && x.y >= 0 && x.y < side", side = SIDE }
 local cell = { "i32(x.y) * side + i32(x.x)", side = SIDE }
 local COUNT_NEIGHBOURS = [[
@@ -34,22 +36,29 @@ local COUNT_NEIGHBOURS = [[
     }
   neighbours[i] = near;]]
 
-for _ = 1, FRAMES do
+local frame = gp.record(function()
   local survivors = alive:map(move):select(inside, { count = count })
   survivors:sort { by = survivors:map(cell, "i32"), out = particles }
   local starts = alive:map(cell, "i32"):lower_bound(gp.range(0, SIDE * SIDE), { base = 0 })
   gp.each(alive, { COUNT_NEIGHBOURS,
     particles = particles, starts = starts, neighbours = neighbours, side = SIDE })
+end)
+
+local elapsed = 0
+for _, step in ipairs(TIME_STEPS) do
+  dt[1] = step -- like the launch, this queues its work and waits for nothing
+  frame:launch()
+  elapsed = elapsed + step
 end
 
 local final, near = alive:totable(), neighbours:first(count):totable()
 print(("%d of %d particles are alive after %d frames on %s; the most crowded has %d neighbours")
-  :format(#final, PARTICLES, FRAMES, gp.device().name, neighbours:first(count):max()))
+  :format(#final, PARTICLES, #TIME_STEPS, gp.device().name, neighbours:first(count):max()))
 
 -- The same in plain Lua, pair by pair. A particle that leaves never comes back.
 local expected, unmatched = {}, {}
 for _, p in ipairs(start) do
-  local x, y = p.x + p.vx * DT * FRAMES, p.y + p.vy * DT * FRAMES
+  local x, y = p.x + p.vx * elapsed, p.y + p.vy * elapsed
   if x >= 0 and x < SIDE and y >= 0 and y < SIDE then
     expected[#expected + 1] = { x = x, y = y }
   end
