@@ -46,11 +46,13 @@ local function scan(input, op)
   end
 end
 
-local function select_odd(n, make)
-  local x = make("random_u32", n)
-  local out, count = like(x), gp.buffer("i64", 1)
-  local function call() x:select("x % 2 == 1", { out = out, count = count }) end
-  return { reads = { x }, writes = { out }, count = count, call = call }
+local function select_if(predicate)
+  return function(n, make)
+    local x = make("random_u32", n)
+    local out, count = like(x), gp.buffer("i64", 1)
+    local function call() x:select(predicate, { out = out, count = count }) end
+    return { reads = { x }, writes = { out }, count = count, call = call }
+  end
 end
 
 local function unique(equal)
@@ -123,6 +125,8 @@ local function segmented_sort(length)
   end
 end
 
+local function add(a, b) return a + b end
+
 local compose = "{ a.m * b.m, a.c * b.m + b.c }"
 local enclose = [[{ min(a.left, b.left), min(a.top, b.top),
                     max(a.right, b.right), max(a.bottom, b.bottom) }]]
@@ -132,15 +136,18 @@ return {
   reduce_u32 = reduce("random_u32", "sum"),
   reduce_f32 = reduce("random_f32", "sum"),
   reduce_u32_custom = reduce("random_u32", "a + b"),
+  reduce_u32_function = reduce("random_u32", add),
   reduce_box16 = reduce("random_box<Box>", enclose),
   zip_map_reduce = dot_product,
   scan_u32 = scan("random_u32", "sum"),
   scan_f32 = scan("random_f32", "sum"),
   scan_f64 = scan("random_f64", "sum"),
   scan_u32_custom = scan("random_u32", "a + b"),
+  scan_u32_function = scan("random_u32", add),
   scan_affine8 = scan("random_affine<Affine>", compose),
   scan_box16 = scan("random_box<Box>", enclose),
-  select_u32 = select_odd,
+  select_u32 = select_if "x % 2 == 1",
+  select_u32_function = select_if(function(x) return x % 2 == 1 end),
   unique_u32 = unique(),
   unique_u32_custom = unique "a == b",
   unique_by_key_u32_u32 = by_key(gp.unique_by_key),
@@ -154,6 +161,7 @@ return {
   sort_pairs_u32_u32 = sort_pairs "random_u32",
   sort_pairs_u64_u32 = sort_pairs "random_u64",
   sort_compare_u32 = sort("random_u32", "a < b"),
+  sort_compare_u32_function = sort("random_u32", function(a, b) return a < b end),
   sort_u32_equal = sort "equal_keys",
   sort_u32_sorted = sort "sorted_keys",
   sort_u32_reversed = sort "reversed_keys",

@@ -67,8 +67,9 @@ end
 local function start(rows, options)
   local their_tasks, our_tasks = {}, {}
   for _, row in ipairs(rows) do
-    table.insert(their_tasks, row.reference)
-    table.insert(their_tasks, row.their_task or row.reference)
+    for _, task in ipairs { row.reference, row.their_task } do
+      table.insert(task.is_ours and our_tasks or their_tasks, task)
+    end
     if row.our_task.program == "time" then table.insert(their_tasks, plan.copy_task) end
     table.insert(our_tasks, row.our_task)
   end
@@ -81,8 +82,9 @@ end
 
 --- Fills in a row's figures and `check`, and returns what went wrong, if anything.
 local function settle(row, their_result, our_result)
-  local ours, reference = our_result(row.our_task), their_result(row.reference)
-  local theirs = row.their_task and their_result(row.their_task) or {}
+  local function result_of(task) return (task.is_ours and our_result or their_result)(task) end
+  local ours, reference = our_result(row.our_task), result_of(row.reference)
+  local theirs = row.their_task and result_of(row.their_task) or {}
   local copy = row.our_task.program == "time" and their_result(plan.copy_task) or {}
   row.ours, row.theirs, row.launches = ours.value, row.theirs or theirs.value, ours.launches
   if ours.value and copy.value then

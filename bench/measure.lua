@@ -7,6 +7,8 @@ local fingerprint = require "bench.fingerprint"
 local host = require "bench.host"
 local inputs = require "bench.inputs"
 
+setmetatable(cases, { __index = require "bench.streams" })
+
 local function median_of(sample)
   sample()
   sample()
@@ -72,6 +74,25 @@ function modes.table_sort(_, n)
   local items = inputs.generate("random_u32", n):totable()
   local time = 1e6 * wall_time(function() table.sort(items) end)
   return time, fingerprint.exact(gp.buffer("u32", items))
+end
+
+--- What queueing the work costs the host. Ten calls leave room in the driver's queue.
+function modes.host_time(name, n)
+  local case = cases[name](n, inputs.generate)
+  local function from_idle(work)
+    gp.sync()
+    return wall_time(work)
+  end
+  return microseconds_a_call(from_idle, 10, case.call), (outcome(case))
+end
+
+function modes.time_until_done(name, n)
+  local case = cases[name](n, inputs.generate)
+  local time = microseconds_a_call(wall_time, 1, function()
+    case.call()
+    gp.sync()
+  end)
+  return time, (outcome(case))
 end
 
 function modes.read_sum(_, n)

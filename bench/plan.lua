@@ -4,7 +4,10 @@ local programs = require "bench.programs"
 local targets = require "bench.targets"
 
 local plan = {
-  groups = { "large", "awkward", "fusion", "frame", "uneven", "latency", "memory", "cpu" },
+  groups = {
+    "large", "awkward", "fusion", "frame", "uneven", "latency", "memory", "streams", "functions",
+    "cpu",
+  },
 }
 
 local function task(program, name, n)
@@ -36,6 +39,14 @@ local function against_budget(target, n, changes)
   local row = with(against_cub(target, n), { rival = "budget", must = 1 })
   row.their_task = nil
   return with(row, changes)
+end
+
+--- A row whose rival is another of our cases, measured in the same way and in the same process.
+local function against_ourselves(target, n, mode, rival, rival_case)
+  local theirs = with(task(mode, rival_case, n), { is_ours = true })
+  return with(against_cub(target, n), {
+    rival = rival, our_task = task(mode, target[1], n), their_task = theirs, reference = theirs,
+  })
 end
 
 local function add_at_sizes(add, list, sizes)
@@ -99,6 +110,35 @@ function groups.memory(add)
       unit = "MB",
       our_task = task("peak_memory", target[1], n),
       theirs = target.copies * target.item_bytes * n / 1e6 + target.megabytes,
+    }))
+  end
+end
+
+function groups.streams(add)
+  local frame = targets.recorded_frame
+  local row = against_ourselves(frame, frame.items, "host_time", "calls", "frame_of_calls")
+  add(row)
+  add(against_budget(frame, frame.items, {
+    our_task = row.our_task, reference = row.reference, theirs = frame.microseconds,
+  }))
+  for _, target in ipairs(targets.flows) do
+    add(against_ourselves(target, target.items, "time_until_done", "one stream", target.like))
+  end
+  local name, n = targets.upload[1], targets.upload.items
+  local pageable = task("pageable", name, n)
+  add(with(against_cub(targets.upload, n), {
+    rival = "cudaMemcpy",
+    our_task = task("time_until_done", name, n),
+    their_task = pageable,
+    reference = pageable,
+  }))
+end
+
+function groups.functions(add)
+  local n = targets.large_items
+  for _, target in ipairs(targets.functions) do
+    add(with(against_ourselves(target, n, "time", "source", target.source), {
+      must = 1 / targets.function_slowdown, goal = 1, reference = task("cub", target.like, n),
     }))
   end
 end

@@ -25,6 +25,14 @@ local function toolkit()
   return host.output(host.command('dirname "$(dirname "$(realpath %s)")"', nvcc))
 end
 
+--- The same for a host program that links one of the toolkit's libraries.
+local function compile_with_toolkit(name, library)
+  local include, lib = toolkit() .. "/include", toolkit() .. "/lib64"
+  local compiler = host.command("g++ -I%s -DCUDA_INCLUDE=%s", include, '"' .. include .. '"')
+  local libraries = host.command("-L%s -Wl,--disable-new-dtags,-rpath,%s -l%s", lib, lib, library)
+  return compile(compiler, name .. ".cpp", host.scratch .. "/" .. name, libraries)
+end
+
 local rivals = {}
 
 -- It takes minutes to build, so it is kept. It is known by its sources' content and not by their
@@ -47,12 +55,9 @@ end
 -- NVRTC keeps a cache of its own, which would hide a cold compile.
 local without_nvrtc_cache = "CUDA_CACHE_DISABLE=1 "
 
-function rivals.nvrtc()
-  local include, lib = toolkit() .. "/include", toolkit() .. "/lib64"
-  local compiler = host.command("g++ -I%s -DCUDA_INCLUDE=%s", include, '"' .. include .. '"')
-  local libraries = host.command("-L%s -Wl,--disable-new-dtags,-rpath,%s -lnvrtc", lib, lib)
-  return without_nvrtc_cache .. compile(compiler, "nvrtc.cpp", host.scratch .. "/nvrtc", libraries)
-end
+function rivals.nvrtc() return without_nvrtc_cache .. compile_with_toolkit("nvrtc", "nvrtc") end
+
+function rivals.pageable() return programs.arch and compile_with_toolkit("pageable", "cudart") end
 
 function rivals.cpu()
   local highway = programs.has_vqsort() and "-DWITH_VQSORT -lhwy_contrib -lhwy" or nil

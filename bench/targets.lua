@@ -79,6 +79,27 @@ targets.memory = {
   { "sort_u32_in_place", item_bytes = 4, copies = 2.15, megabytes = 16, like = "sort_u32" },
 }
 
+-- What a frame costs the host: recorded, against a budget and against its calls made one by one.
+targets.recorded_frame = { "frame_as_graph", 5, items = 1 << 14, microseconds = 10 }
+
+-- By the wall clock, from making the flow to its finish, against `like`.
+targets.flows = {
+  { "four_loops_in_a_flow", 2, like = "four_loops_on_one_stream", items = 1 << 12 },
+  { "four_sorts_in_a_flow", like = "four_sorts_on_one_stream", items = 1 << 16 },
+}
+
+-- From a Lua string, against a plain copy from pageable memory.
+targets.upload = { "upload_u32", 1, items = 1 << 26 }
+
+-- Against our own case `source`, which may be at most 10% faster. `like` is CUB's, for the result.
+targets.function_slowdown = 1.1
+targets.functions = {
+  { "reduce_u32_function", source = "reduce_u32_custom", like = "reduce_u32" },
+  { "scan_u32_function", source = "scan_u32_custom", like = "scan_u32_custom" },
+  { "select_u32_function", source = "select_u32", like = "select_u32" },
+  { "sort_compare_u32_function", source = "sort_compare_u32", like = "sort_compare_u32" },
+}
+
 targets.cpu = {
   { "sort_u32", 8, rival = "std::sort", items = 1 << 24 },
   { "sort_u32", nil, 1, rival = "vqsort", items = 1 << 24 },
