@@ -32,9 +32,6 @@ typedef struct gp_mistake_log {
   unsigned taken;
 } gp_mistake_log;
 
-// Segments of up to this many items are sorted on chip.
-enum { GP_SHORT_SEGMENT = 512 };
-
 // A reduction answers a host that polls for it in words that each hold one of these, above four
 // bytes of the result. No word relies on another, so the device need not wait for a fence.
 enum { GP_PENDING, GP_NO_RESULT, GP_HAS_RESULT };

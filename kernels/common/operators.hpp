@@ -56,6 +56,15 @@ template <class, class Less> struct Reversed {
   }
 };
 
+// Compares integers by the bits of their ranks that `mask` has.
+template <class> struct ByBits {
+  u64 mask;
+
+  template <class T> GP_INLINE bool operator()(T a, T b) const {
+    return (rank_of(a) & Rank<T>(mask)) < (rank_of(b) & Rank<T>(mask));
+  }
+};
+
 // Compares pairs by their keys.
 template <class, class Compare> struct ByFirst {
   Compare compare;

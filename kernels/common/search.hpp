@@ -19,6 +19,13 @@ GP_INLINE Index partition_point(Index low, Index high, Test is_before) {
   return low;
 }
 
+// For code that may search in other ways too.
+struct SerialSearch {
+  template <class Test> GP_INLINE i64 operator()(i64 low, i64 high, Test is_before) const {
+    return partition_point(low, high, is_before);
+  }
+};
+
 // How many of the first `taken` items of the stable merge of `a` and `b` come from `a`.
 template <class Index, class A, class B, class Less>
 GP_INLINE Index merge_split(const A &a, Index a_count, const B &b, Index b_count, Index taken,

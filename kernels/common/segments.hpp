@@ -72,19 +72,6 @@ template <class Cut> struct SegmentPath {
   }
 };
 
-// Writes the items' length to `long_count` if any segment is not short.
-template <class, class Cut, class ItemsLength, class Count> struct NoteLongSegment {
-  Cut segments;
-  ItemsLength length;
-  Count long_count;
-
-  GP_INLINE void operator()(i64 segment) const {
-    if (segment < segments.count() &&
-        segments.end(segment) - segments.begin(segment) > GP_SHORT_SEGMENT)
-      compare_and_swap(long_count.data, 0LL, length.get());
-  }
-};
-
 // Sets the bit of each segment's first item.
 template <class, class Cut, class Marks> struct MarkHead {
   Cut segments;
@@ -118,23 +105,6 @@ template <class T, class Out, class Original, class Checked> struct WithinSegmen
   GP_INLINE void set(i64 i, const T &item) const {
     out.set(i, covers(checked.get(0), i) ? item : original.get(i));
   }
-};
-
-// How many offsets are at or before an offset of the items: a number that rises with the segment.
-template <class T, class Cut> struct SegmentNumber {
-  Cut segments;
-
-  GP_INLINE T operator()(i64 i, i64) const {
-    return T(partition_point<i64>(0, segments.count() + 1,
-                                  [&](i64 k) { return segments.begin(k) <= i; }));
-  }
-};
-
-// Item i of `order` inside the segments, and i itself outside them.
-template <class, class Checked> struct MovedWithinSegments {
-  Checked checked;
-
-  GP_INLINE i64 operator()(i64 from, i64 i) const { return covers(checked.get(0), i) ? from : i; }
 };
 
 } // namespace gpuprim

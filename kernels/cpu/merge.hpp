@@ -1,4 +1,4 @@
-// Merging, and the comparison sort that is made of it.
+// Merging two sorted stretches.
 #pragma once
 
 #include <gpuprim/common/search.hpp>
@@ -51,47 +51,6 @@ template <class Request> void merge(const Request &request, const gp_cpu_plan &p
   for_chunks(plan, length, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
     merge_chunk(plan, chunk, split, a, b, begin, end - begin, request.out, begin, request.less);
   });
-}
-
-template <class Request> void merge_sort(const Request &request, const gp_cpu_plan &plan) {
-  using T = ItemOf<decltype(request.in)>;
-  using Items = Buffer<T>;
-  constexpr i64 shortest_run = 4;
-  const i64 length = request.length.get();
-  // Runs of length shortest_run << level are in `home(level)`, and the last level is the output.
-  int levels = 0;
-  while (shortest_run << levels < length) levels++;
-  const Items buffers[2] = {{request.out.data}, {static_cast<T *>(plan.scratch[0])}};
-  const auto home = [&](int level) -> const Items & { return buffers[(levels - level) % 2]; };
-  const auto run_at = [&](int level, i64 begin) {
-    return Stretch<Items>{home(level), lesser(begin, length),
-                          lesser(begin + (shortest_run << level), length)};
-  };
-
-  const int chunk_levels = lesser(levels, __builtin_ctz(GP_CPU_CHUNK / shortest_run));
-  for_chunks(plan, length, GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
-    T *items = home(0).data;
-    for (i64 i = begin; i < end; i++) {
-      const T item = request.in.get(i);
-      i64 at = i;
-      for (; at % shortest_run > 0 && request.less(item, items[at - 1]); at--)
-        items[at] = items[at - 1];
-      items[at] = item;
-    }
-    for (int level = 0; level < chunk_levels; level++)
-      for (i64 at = begin, run = shortest_run << level; at < end; at += 2 * run)
-        merge_stretches(run_at(level, at), run_at(level, at + run), home(level + 1), at,
-                        request.less);
-  });
-
-  for (int level = chunk_levels; level < levels; level++) {
-    i64 split = 0;
-    for_chunks(plan, length, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-      const i64 run = shortest_run << level, first = begin - begin % (2 * run);
-      merge_chunk(plan, chunk, split, run_at(level, first), run_at(level, first + run),
-                  begin - first, end - begin, home(level + 1), begin, request.less);
-    });
-  }
 }
 
 } // namespace gpuprim

@@ -1,4 +1,4 @@
-// The segmented reduction, and the sort of short segments.
+// The segmented reduction.
 #pragma once
 
 #include <gpuprim/common/runs.hpp>
@@ -36,34 +36,6 @@ template <class Request> void segmented_reduce(const Request &request, const gp_
         request.out.set(segment, total.value);
       else
         request.length.report(GP_EMPTY_SEGMENT, segment + 1);
-    }
-  });
-}
-
-// A task takes the segments that start in its chunk, and sorts each by binary insertion.
-template <class Request> void sort_short_segments(const Request &request, const gp_cpu_plan &plan) {
-  using T = ItemOf<decltype(request.in)>;
-  if (request.long_count.get(0) > 0) return;
-  const auto &segments = request.segments;
-  for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64, i64 start, i64 stop) {
-    const Extent extent = segments.extent();
-    for (i64 i = start; i < stop; i++)
-      if (!covers(extent, i)) request.out.set(i, request.in.get(i));
-
-    T sorted[GP_SHORT_SEGMENT];
-    i64 segment =
-        partition_point<i64>(0, segments.count(), [&](i64 k) { return segments.begin(k) < start; });
-    for (; segment < segments.count() && segments.begin(segment) < stop; segment++) {
-      const i64 first = segments.begin(segment);
-      const int count = int(segments.end(segment) - first);
-      for (int next = 0; next < count; next++) {
-        const T item = request.in.get(first + next);
-        const int at =
-            partition_point(0, next, [&](int k) { return !request.less(item, sorted[k]); });
-        for (int k = next; k > at; k--) sorted[k] = sorted[k - 1];
-        sorted[at] = item;
-      }
-      for (int k = 0; k < count; k++) request.out.set(first + k, sorted[k]);
     }
   });
 }

@@ -18,16 +18,18 @@ GP_INLINE void histogram(const Request &request, const gp_plan &plan) {
 
   if constexpr (sizeof(T) == 1) { // count the 256 values, and find their bins afterwards
     const Tally<Tuning> tally(256, plan.histogram.copies_log2);
-    for_items<Tuning>(request.in, length, request.aligned, [&](T x) { tally.add(u8(x)); });
+    for_items<Tuning>(request.in, length, request.aligned, Share::of_block(),
+                      [&](T x) { tally.add(u8(x)); });
     tally.for_counts([&](u32 value, u64 count) { add(bin_of(T(value)), count); });
   } else if (plan.histogram.copies_log2 >= 0) {
     const Tally<Tuning> tally(bins + 1, plan.histogram.copies_log2);
-    for_items<Tuning>(request.in, length, request.aligned, [&](T x) { tally.add(bin_of(x)); });
+    for_items<Tuning>(request.in, length, request.aligned, Share::of_block(),
+                      [&](T x) { tally.add(bin_of(x)); });
     tally.for_counts(add);
   } else { // a thread saves up repeats, so that one popular bin does not hold all the others up
     u32 last = bins;
     u64 repeats = 0;
-    for_items<Tuning>(request.in, length, false, [&](T x) {
+    for_items<Tuning>(request.in, length, false, Share::of_block(), [&](T x) {
       const u32 bin = bin_of(x);
       if (bin != last) add(last, repeats);
       repeats = bin == last ? repeats + 1 : 1;

@@ -1,99 +1,103 @@
-// Merging, and the comparison sort that is made of it. One launch finds where each tile of the
-// output takes its items from, and the next makes the tiles.
+// Merging two sorted stretches, a tile of the result at a time.
 #pragma once
 
 #include <gpuprim/merge_tile.cuh>
-#include <gpuprim/plan.h>
+#include <gpuprim/phases.cuh>
 
 namespace gpuprim {
 
-// The two sorted stretches whose merge holds a given item of the output.
-template <class A, class B, class Out> struct MergeInputs {
+// One merge, whose result begins at item `first` of `out`. The items of `a` before `a_free` stay at
+// the front, and those of `b` from `b_fixed` on at the back.
+template <class A, class B, class Out> struct Merging {
   A a;
   B b;
   Out out;
-  i64 a_first, a_count, b_first, b_count; // the merge starts at a_first in `out` too
+  i64 first, a_count, b_count, a_free, b_fixed;
+
+  // How many of the result's first `taken` items come from `a`.
+  template <class Less, class Search>
+  GP_INLINE i64 split(i64 taken, const Less &less, Search search) const {
+    if (taken <= a_free || taken >= a_count + b_fixed) return lesser(taken, a_count);
+    return search(greater(a_free, taken - b_fixed), lesser(taken, a_count),
+                  [&](i64 k) { return !less(b.get(taken - 1 - k), a.get(k)); });
+  }
 };
 
-template <class Request>
-GP_INLINE auto inputs_at(const Request &request, const gp_plan &plan, i64 length, i64 at) {
-  if constexpr (Request::sorting) {
-    using T = ItemOf<decltype(request.in)>;
-    const Buffer<T> from{static_cast<T *>(plan.merge.from)}, to{static_cast<T *>(plan.merge.to)};
-    const i64 run = plan.merge.run_length, first = at - at % (2 * run);
-    const i64 middle = lesser(first + run, length), end = lesser(middle + run, length);
-    return MergeInputs<Buffer<T>, Buffer<T>, Buffer<T>>{from,           from,   to,          first,
-                                                        middle - first, middle, end - middle};
-  } else {
-    return MergeInputs<const decltype(request.in) &, const decltype(request.later) &,
-                       const decltype(request.out) &>{
-        request.in, request.later, request.out, 0, request.in_count, 0, length - request.in_count};
+struct WarpSearch {
+  template <class Test> GP_INLINE i64 operator()(i64 low, i64 high, Test is_before) const {
+    return warp_partition_point(low, high, is_before);
   }
-}
+};
 
-template <class Tuning, class Request>
-using MergeTileFor = MergeTile<Tuning, ItemOf<decltype(Request::in)>>;
+// Makes `length` items in tiles of `tile_items`; `merging_at(tile)` says of what. Gives whether the
+// order held. If not, items may be missing from the result, but none from the inputs.
+template <class Tuning, class Request, class MergingAt>
+GP_INLINE bool merge_round(const Request &request, const gp_plan &plan, Phases &phases, int flag,
+                           i64 length, int tile_items, MergingAt merging_at) {
+  using Tile = MergeTile<Tuning, ItemOf<decltype(request.in)>>;
+  const u32 tiles = u32(divide_up<i64>(length, tile_items));
+  // A warp's search is quick, but reads too much for every tile of a long merge to make its own.
+  i64 *const splits = plan.merge.splits;
+  if (splits)
+    phases.run(divide_up<u32>(tiles, Tuning::threads), [&](u32 task) {
+      const u32 tile = task * Tuning::threads + threadIdx.x;
+      if (tile >= tiles) return;
+      const auto in = merging_at(tile);
+      splits[tile] = in.split(i64(tile) * tile_items - in.first, request.less, SerialSearch{});
+    });
 
-template <class Tuning, class Request>
-GP_INLINE void sort_tiles(const Request &request, const gp_plan &plan) {
-  using T = ItemOf<decltype(request.in)>;
-  constexpr int capacity = MergeTileFor<Tuning, Request>::capacity;
-  const i64 first = i64(blockIdx.x) * capacity, length = request.length.get();
-  if (first >= length) return;
-  MergeTile<Tuning, T> tile(int(lesser<i64>(length - first, capacity)));
-  tile.load([&](int k) { return request.in.get(first + k); });
-  if (!tile.sort(request.less) && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
-  tile.store(Buffer<T>{static_cast<T *>(plan.merge.to)}, first);
-}
+  phases.run(tiles, [&](u32 index) {
+    __shared__ i64 a_ends[2];
+    phases.request();
+    const auto in = merging_at(index);
+    const i64 taken = i64(index) * tile_items - in.first, left = in.a_count + in.b_count - taken;
+    const int count = int(lesser<i64>(left, tile_items));
+    for (int end = warp_index(); end < 2; end += Tuning::threads / warp_lanes) {
+      const i64 split = !splits ? in.split(taken + end * count, request.less, WarpSearch{})
+                        : end * count == left ? in.a_count
+                                              : splits[index + end];
+      if (lane_index() == 0) a_ends[end] = split;
+    }
+    __syncthreads();
+    if (u64(a_ends[1] - a_ends[0]) > u64(count)) return phases.raise(flag);
 
-// A warp splits 31 tiles; its last lane is there to be compared with.
-template <class Tuning, class Request>
-GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
-  constexpr int capacity = Tuning::run;
-  const i64 warp = i64(blockIdx.x) * (Tuning::threads / warp_lanes) + warp_index();
-  const i64 tile = warp * (warp_lanes - 1) + lane_index(), length = request.length.get();
-  const bool exists = tile * capacity < length;
-  const auto in = inputs_at(request, plan, length, exists ? tile * capacity : 0);
-  const i64 taken = exists ? tile * capacity - in.a_first : 0;
-  const i64 split =
-      merge_split([&](i64 k) { return in.a.get(in.a_first + k); }, in.a_count,
-                  [&](i64 k) { return in.b.get(in.b_first + k); }, in.b_count, taken, request.less);
-  const i64 next = shuffle_down(split, 1);
-  if (!exists || lane_index() == warp_lanes - 1) return;
-  plan.merge.splits[tile] = split;
-  if (taken + capacity < in.a_count + in.b_count && u64(next - split) > capacity) {
-    ptx::store<ptx::Access::relaxed_device>(plan.merge.disordered, 1U);
-    request.length.report(GP_BAD_ORDER);
-  }
-}
-
-template <class Tuning, class Request>
-GP_INLINE void merge_tiles(const Request &request, const gp_plan &plan) {
-  using Tile = MergeTileFor<Tuning, Request>;
-  const i64 first = i64(blockIdx.x) * Tile::capacity, length = request.length.get();
-  if (first >= length) return;
-  const auto in = inputs_at(request, plan, length, first);
-  const i64 taken = first - in.a_first, left = in.a_count + in.b_count - taken;
-  const int count = int(lesser<i64>(left, Tile::capacity));
-
-  // Splits that contradict each other would lose items; taking them as they come does not.
-  const bool disordered = *plan.merge.disordered;
-  const i64 a_begin = disordered ? lesser(taken, in.a_count) : plan.merge.splits[blockIdx.x];
-  const i64 a_end = disordered || count == left ? lesser(taken + count, in.a_count)
-                                                : plan.merge.splits[blockIdx.x + 1];
-  const int from_a = int(a_end - a_begin);
-  const i64 a_at = in.a_first + a_begin, b_at = in.b_first + taken - a_end;
-
-  Tile tile(count);
-  tile.load([&](int k) {
-    if constexpr (Request::sorting)
-      return in.a.get((k < from_a ? a_at : b_at) + k);
-    else
-      return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k);
+    const int from_a = int(a_ends[1] - a_ends[0]);
+    const i64 a_at = a_ends[0], b_at = taken - a_ends[1];
+    Tile tile(count);
+    tile.load([&](int k) { return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k); });
+    const int free = int(lesser<i64>(greater(in.a_free, a_at) - a_at, from_a));
+    const int fixed = int(greater<i64>(lesser<i64>(in.b_fixed - b_at, count), from_a));
+    if (!tile.merge(free, from_a, fixed, tile.blocked(), request.less)) phases.raise(flag);
+    tile.store(in.out, in.first + taken);
   });
-  if (!tile.merge(0, from_a, count, request.less) && threadIdx.x == 0)
-    request.length.report(GP_BAD_ORDER);
-  tile.store(in.out, first);
+  if (!phases.is_raised(flag)) return true;
+  if (threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+  return false;
+}
+
+// Sets each item of `out` to `get(i)`.
+template <class Tuning, class Out, class Get>
+GP_INLINE void copy_phase(Phases &phases, const Out &out, i64 length, Get get) {
+  phases.run(gridDim.x, [&](u32 share) {
+#pragma unroll 1
+    for (i64 i = i64(share) * Tuning::threads + threadIdx.x; i < length;
+         i += i64(gridDim.x) * Tuning::threads)
+      out.set(i, get(i));
+  });
+}
+
+template <class Tuning, class Request>
+GP_INLINE void merge(const Request &request, const gp_plan &plan) {
+  const i64 length = request.length.get(), a_count = request.in_count;
+  const Merging<const decltype(request.in) &, const decltype(request.later) &,
+                const decltype(request.out) &>
+      in{request.in, request.later, request.out, 0, a_count, length - a_count, 0, length - a_count};
+  Phases phases(plan.workspace);
+  if (!merge_round<Tuning>(request, plan, phases, 0, length, Tuning::threads * Tuning::rows,
+                           [&](u32) { return in; }))
+    copy_phase<Tuning>(phases, in.out, length,
+                       [&](i64 i) { return i < a_count ? in.a.get(i) : in.b.get(i - a_count); });
+  phases.finish();
 }
 
 } // namespace gpuprim

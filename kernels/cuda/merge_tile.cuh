@@ -10,6 +10,14 @@
 
 namespace gpuprim {
 
+// How a tile is cut into segments, if it is not.
+struct OneSegment {
+  // Whether this thread's item `k` and its next are in one segment.
+  GP_INLINE bool joins(int) const { return true; }
+  // Keeps a stretch to the segment that has items on both sides of where a thread's begin.
+  GP_INLINE void narrow(int, int &, int &) const {}
+};
+
 // Each thread makes `rows` neighbouring items; an odd number keeps threads on different banks.
 template <class Tuning, class T, class Team = WholeBlock> class MergeTile {
 public:
@@ -26,6 +34,8 @@ public:
   }
 
   GP_INLINE T *items() const { return shared.items; }
+  GP_INLINE int size() const { return count; }
+  static GP_INLINE int blocked() { return Team::rank() * rows; }
 
   // Fills the tile with `get(k)`. A barrier.
   template <class Get> GP_INLINE void load(Get get) {
@@ -41,49 +51,54 @@ public:
     }
   }
 
-  // Merges the sorted items from `begin` to `middle` with those from there to `end`, where this
-  // thread's own places lie. Gives whether the order held in the whole team. A barrier.
-  template <class Less> GP_INLINE bool merge(int begin, int middle, int end, const Less &less) {
+  // Merges the sorted items from `begin` to `middle` with those from there to `end`. This thread
+  // makes those that go to the `rows` places from `place` on, and the next thread the next. Gives
+  // whether the order held in the whole team. A barrier.
+  template <class Less>
+  GP_INLINE bool merge(int begin, int middle, int end, int place, const Less &less) {
+    const int first = greater(place, begin), making = lesser(place + rows, end) - first;
     const T *a = shared.items + begin, *b = shared.items + middle;
-    const int taken = lesser(blocked(), end) - begin, making = lesser(end - begin - taken, +rows);
-    const int from_a = merge_split([&](int k) { return a[k]; }, middle - begin,
-                                   [&](int k) { return b[k]; }, end - middle, taken, less);
+    int from_a = 0;
+    if (making > 0)
+      from_a = merge_split([&](int k) { return a[k]; }, middle - begin, [&](int k) { return b[k]; },
+                           end - middle, first - begin, less);
     shared.splits[Team::rank()] = from_a;
     Team::sync();
 
-    const bool is_final = blocked() + rows >= end;
-    int a_next = begin + from_a, b_next = middle + taken - from_a;
-    const int a_end = is_final ? middle : begin + shared.splits[Team::rank() + 1];
-    const int b_end = b_next + making - (a_end - a_next);
-    const bool held = a_next <= a_end && b_next <= b_end;
-
-    T merged[rows], a_item = shared.items[a_next], b_item = shared.items[b_next];
-    if (held) {
-      GP_FOR_ROWS(row) {
-        const bool take_b = b_next < b_end && (a_next >= a_end || less(b_item, a_item));
-        merged[row] = take_b ? b_item : a_item;
-        if (take_b)
-          b_item = shared.items[++b_next];
-        else
-          a_item = shared.items[++a_next];
-      }
+    T merged[rows];
+    bool held = true;
+    if (making > 0) {
+      const T *a_end = place + rows >= end ? b : a + shared.splits[Team::rank() + 1];
+      a += from_a, b += first - begin - from_a;
+      const T *b_end = b + making - (a_end - a);
+      held = a <= a_end && b <= b_end;
+      if (held) merge_serially(a, a_end, b, b_end, merged, less);
     }
     if (Team::any(!held)) return false;
-    GP_FOR_ROWS(row) shared.items[blocked() + row] = merged[row];
+    if (making == rows) {
+      GP_FOR_ROWS(row) shared.items[first + row] = merged[row];
+    } else if (making > 0) {
+      GP_FOR_ROWS(row) {
+        if (row < making) shared.items[first + row] = merged[row];
+      }
+    }
     Team::sync();
     return true;
   }
 
-  // Gives whether the order held. A barrier.
-  template <class Less> GP_INLINE bool sort(const Less &less) {
-    sort_own_items(less);
+  // Sorts each segment. Gives whether the order held. A barrier.
+  template <class Less, class Segments = OneSegment>
+  GP_INLINE bool sort(const Less &less, Segments segments = {}) {
+    sort_own_items(less, segments);
     Team::sync();
     bool held = true;
 #pragma unroll 1
     for (int threads = 1; threads * rows < count; threads *= 2) {
-      const int begin = (Team::rank() & -(2 * threads)) * rows;
-      held &= merge(lesser(begin, count), lesser(begin + threads * rows, count),
-                    lesser(begin + 2 * threads * rows, count), less);
+      const int first = Team::rank() & -(2 * threads);
+      const int middle = lesser((first + threads) * rows, count);
+      int begin = lesser(first * rows, count), end = lesser(middle + threads * rows, count);
+      if (middle < count) segments.narrow(first + threads, begin, end);
+      held &= merge(middle < count ? begin : end, middle, end, blocked(), less);
     }
     return held;
   }
@@ -93,10 +108,24 @@ private:
   int count;
 
   static GP_INLINE int striped(int row) { return row * Tuning::threads + Team::rank(); }
-  static GP_INLINE int blocked() { return Team::rank() * rows; }
+
+  template <class Less>
+  static GP_INLINE void merge_serially(const T *a, const T *a_end, const T *b, const T *b_end,
+                                       T (&merged)[rows], const Less &less) {
+    T a_item = *a, b_item = *b;
+    GP_FOR_ROWS(row) {
+      const bool take_b = b < b_end && (a >= a_end || less(b_item, a_item));
+      merged[row] = take_b ? b_item : a_item;
+      if (take_b)
+        b_item = *++b;
+      else
+        a_item = *++a;
+    }
+  }
 
   // Swaps neighbours only, which is stable.
-  template <class Less> GP_INLINE void sort_own_items(const Less &less) {
+  template <class Less, class Segments>
+  GP_INLINE void sort_own_items(const Less &less, Segments segments) {
     T items[rows];
     GP_FOR_ROWS(row) items[row] = shared.items[blocked() + row];
 #pragma unroll 1
@@ -104,7 +133,7 @@ private:
 #pragma unroll
       for (int step = 0; step < rows - 1; step++) {
         const int k = step < rows / 2 ? 2 * step : 2 * (step - rows / 2) + 1; // even, then odd
-        if (k + 1 < count - blocked() && less(items[k + 1], items[k])) {
+        if (k + 1 < count - blocked() && segments.joins(k) && less(items[k + 1], items[k])) {
           const T later = items[k];
           items[k] = items[k + 1];
           items[k + 1] = later;

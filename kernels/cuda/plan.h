@@ -7,30 +7,50 @@
 #include "common/abi.h"
 #endif
 
+enum { GP_PHASE_FLAGS = 64 };
+
 // Lives as long as a stream. Every kernel leaves it ready for the next, so nothing is cleared
 // between launches. The tiles' look-back statuses follow it.
 typedef struct gp_workspace {
   unsigned long long tickets; // the epoch, above 32 bits of tiles taken
   unsigned long long finished_blocks;
-  unsigned long long padding[14];
+  unsigned taken_tasks, padding[27];
+  unsigned finished_tasks, more_padding[31]; // blocks poll it, so it has a cache line to itself
+  unsigned flags[GP_PHASE_FLAGS];
   unsigned long long digit_counts[GP_MAX_DIGITS * GP_RADIX];
 } gp_workspace;
 
-// One pass of a radix sort, as the counting kernel planned it.
 typedef struct gp_radix_pass {
-  unsigned long long starts[GP_RADIX];
-  unsigned shift, mask;
-  unsigned char needed, to_output, is_odd;
+  unsigned char digit, shift, mask, needed, from_input, to_output, is_odd, padding;
 } gp_radix_pass;
 
-// An in-place sort may need a pass that only moves the items back.
-enum { GP_MAX_RADIX_PASSES = GP_MAX_DIGITS + 1 };
-
-// The second list of passes runs only if skipping the low bits has not paid off.
+// An in-place sort may need a pass that only moves the items back, by a digit of no bits. A list
+// ends in a pass that is not needed. The second runs only if skipping the low bits has not paid
+// off.
 typedef struct gp_radix_schedule {
-  gp_radix_pass passes[2 * GP_MAX_RADIX_PASSES];
+  unsigned long long starts[GP_MAX_DIGITS + 1][GP_RADIX];
+  gp_radix_pass passes[2][GP_MAX_DIGITS + 2];
   unsigned skipped_bits, sort_again;
 } gp_radix_schedule;
+
+enum {
+  GP_BUCKET_CELLS = 128,
+  GP_MAX_BUCKETS = GP_RADIX * GP_RADIX,
+  GP_FEWEST_BUCKETED_KEYS = 1 << 17
+};
+
+// Each parent has 2^child_bits buckets. Cursors first count keys, and then say where the next go.
+typedef struct gp_buckets {
+  unsigned long long scale[2];
+  unsigned accepted, parents, child_bits, padding[25];
+  unsigned cells[GP_BUCKET_CELLS];
+  unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
+} gp_buckets;
+
+enum { GP_MERGE_WAYS = 8 };
+
+// A segmented sort keeps this fraction of each tile free, for a segment that ends after it.
+enum { GP_SEGMENT_ROOM = 8 };
 
 typedef struct gp_plan {
   gp_workspace *workspace;
@@ -46,15 +66,21 @@ typedef struct gp_plan {
     } segmented;
     struct {
       gp_radix_schedule *schedule;
+      gp_buckets *buckets; // null if they are not tried
       void *statuses, *spare_keys, *spare_values;
       long long status_words;
-      int pass, copies_log2, may_skip;
+      unsigned bucket_keys, bucket_capacity; // on average, and at most
+      int again, copies_log2, may_skip;
     } radix;
     struct {
-      void *from, *to;
-      long long *splits;
+      void *from, *to, *stretches;
       unsigned *disordered;
       long long run_length;
+      int tile_items;
+    } multiway;
+    struct {
+      void *spare, *cuts;
+      long long *splits; // null if each tile finds its own
     } merge;
     struct {
       int copies_log2; // of the counters in shared memory; negative if they do not fit

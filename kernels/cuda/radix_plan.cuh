@@ -1,11 +1,11 @@
-// A radix sort's first launch: it counts every digit, and its last block plans the passes.
+// A radix sort's first steps: counting every digit, and planning the passes.
 //
 // Digits that all keys share get no pass. Nor do the low digits of 64-bit keys, if the high ones
 // are likely to tell nearly all keys apart: the few ties are then put in order where they lie.
 #pragma once
 
-#include <gpuprim/chain.cuh>
 #include <gpuprim/common/sequences.hpp>
+#include <gpuprim/plan.h>
 #include <gpuprim/radix_tile.cuh>
 #include <gpuprim/tally.cuh>
 
@@ -54,33 +54,29 @@ GP_INLINE bool sample_has_many_ties(const View &keys, u64 length, int shift, u32
 
 // Writes a pass for each digit in `chosen`, and gives how many there are. They alternate between
 // the output and the spare buffers, and end in the output.
-template <int digits, class Request>
-GP_INLINE int write_passes(const Request &request, gp_radix_pass *passes,
-                           const u64 (&starts)[digits], u32 chosen, bool in_place,
+template <class Request>
+GP_INLINE int write_passes(const Request &request, gp_radix_pass *passes, u32 chosen, bool in_place,
                            bool all_in_place, int earlier) {
-  int needed = 0;
-  const auto add_pass = [&](Digit digit, u64 start) {
-    if (threadIdx.x < GP_RADIX) passes[needed].starts[threadIdx.x] = start;
-    if (threadIdx.x == 0) passes[needed].shift = digit.shift, passes[needed].mask = digit.mask;
-    needed++;
-  };
-#pragma unroll
-  for (int index = 0; index < digits; index++)
-    if (chosen >> index & 1) add_pass(digit_of(request, index), starts[index]);
+  const int digits = count_ones(chosen), mine = threadIdx.x;
   // Without a pass nothing would be copied; in place, the first pass must go to the spare buffers.
-  if (needed == 0 ? !all_in_place : in_place && needed % 2 == 1) add_pass(Digit{}, 0);
-
-  if (threadIdx.x < GP_MAX_RADIX_PASSES) {
-    passes[threadIdx.x].needed = int(threadIdx.x) < needed;
-    passes[threadIdx.x].to_output = (needed - threadIdx.x) % 2;
-    passes[threadIdx.x].is_odd = (earlier + threadIdx.x + 1) % 2;
-  }
+  const int needed = digits + (digits == 0 ? !all_in_place : in_place && digits % 2 == 1);
+  if (mine > needed) return needed;
+  for (int k = 0; k < mine; k++) chosen &= chosen - 1;
+  const int index = chosen ? 31 - leading_zeros(chosen & -chosen) : GP_MAX_DIGITS;
+  const Digit digit = digit_of(request, index);
+  passes[mine] = {
+      u8(index),           u8(digit.shift),          u8(digit.mask),           mine < needed,
+      earlier + mine == 0, (needed - mine) % 2 == 1, (earlier + mine) % 2 == 0};
   return needed;
 }
 
-template <class Tuning, int digits, class Request>
-GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan, u64 length) {
-  u64 counts[digits] = {}, starts[digits] = {};
+template <class Tuning, class Request>
+GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan) {
+  constexpr int digits = sizeof(ItemOf<decltype(request.keys)>);
+  const u64 length = request.length.get();
+  gp_radix_schedule &schedule = *plan.radix.schedule;
+  if (threadIdx.x == 0) schedule.starts[GP_MAX_DIGITS][0] = 0;
+  u64 counts[digits] = {};
 #pragma unroll
   for (int index = 0; index < digits; index++) {
     if (threadIdx.x >= GP_RADIX) break;
@@ -96,37 +92,35 @@ GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan, u6
   for (int index = digits - 1; index >= 0; index--) {
     if (__syncthreads_or(counts[index] == length)) continue;
     varying |= 1 << index;
-    starts[index] = sum_of_lower_digits(counts[index]);
+    const u64 start = sum_of_lower_digits(counts[index]);
+    if (threadIdx.x < GP_RADIX) schedule.starts[index][threadIdx.x] = start;
     if (digits == GP_MAX_DIGITS && plan.radix.may_skip && ties_per_key > 0.5F) {
       ties_per_key *= chance_to_agree(f32(counts[index]) / f32(length));
       skipped = index;
     }
   }
 
-  gp_radix_schedule &schedule = *plan.radix.schedule;
   if constexpr (digits == GP_MAX_DIGITS) {
     const u32 slots = digits * GP_RADIX << plan.radix.copies_log2;
     if (count_ones(varying & ((1U << skipped) - 1)) < 2 ||
         sample_has_many_ties<Tuning>(request.keys, length, skipped * GP_RADIX_BITS, slots))
       skipped = 0;
   }
-  const int earlier = write_passes(request, schedule.passes, starts, varying >> skipped << skipped,
+  const int earlier = write_passes(request, schedule.passes[0], varying >> skipped << skipped,
                                    request.in_place, request.all_in_place, 0);
-  if (skipped)
-    write_passes(request, schedule.passes + GP_MAX_RADIX_PASSES, starts, varying, true, true,
-                 earlier);
+  if (skipped) write_passes(request, schedule.passes[1], varying, true, true, earlier);
   if (threadIdx.x == 0)
     schedule.skipped_bits = skipped * GP_RADIX_BITS, schedule.sort_again = false;
 }
 
 template <class Tuning, class Request>
-GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
+GP_INLINE void count_all_digits(const Request &request, const gp_plan &plan, Share share) {
   using Key = ItemOf<decltype(request.keys)>;
   constexpr int digits = sizeof(Key);
   const i64 length = request.length.get();
 
-  const i64 threads = i64(gridDim.x) * Tuning::threads;
-  for (i64 k = i64(blockIdx.x) * Tuning::threads + threadIdx.x; k < plan.radix.status_words;
+  const i64 threads = i64(share.count) * Tuning::threads;
+  for (i64 k = i64(share.index) * Tuning::threads + threadIdx.x; k < plan.radix.status_words;
        k += threads)
     static_cast<u64 *>(plan.radix.statuses)[k] = 0;
 
@@ -134,7 +128,7 @@ GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
   const Rank<Key> flip = request.descending ? ~Rank<Key>(0) : 0;
   const int bits = int(request.high_bit - request.low_bit);
   const Rank<Key> mask = bits ? ~Rank<Key>(0) >> (8 * sizeof(mask) - bits) : 0;
-  for_items<Tuning>(request.keys, length, request.aligned, [&](Key key) {
+  for_items<Tuning>(request.keys, length, request.aligned, share, [&](Key key) {
     const Rank<Key> rank = ((rank_of(key) ^ flip) >> int(request.low_bit)) & mask;
 #pragma unroll
     for (int index = 0; index < digits; index++)
@@ -142,8 +136,6 @@ GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
   });
   tally.for_counts(
       [&](u32 bin, u64 count) { atomicAdd(plan.workspace->digit_counts + bin, count); });
-
-  if (is_last_block(plan.workspace)) plan_radix_passes<Tuning, digits>(request, plan, length);
 }
 
 } // namespace gpuprim

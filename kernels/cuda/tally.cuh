@@ -35,19 +35,26 @@ private:
   u32 bins, copies;
 };
 
-// Calls `visit` on this block's share of the items, in no particular order.
+// One of `count` equal parts of some work.
+struct Share {
+  u32 index, count;
+
+  static GP_INLINE Share of_block() { return {blockIdx.x, gridDim.x}; }
+};
+
+// Calls `visit` on a share of the items, in no particular order.
 template <class Tuning, class View, class Visit>
-GP_INLINE void for_items(const View &view, i64 length, bool aligned, Visit visit) {
+GP_INLINE void for_items(const View &view, i64 length, bool aligned, Share share, Visit visit) {
   constexpr int row_items = Tuning::threads * Tuning::run, tile_items = Tuning::rows * row_items;
   const i64 whole = aligned ? length / tile_items * tile_items : 0;
-  for (i64 at = i64(blockIdx.x) * tile_items; at < whole; at += i64(gridDim.x) * tile_items) {
+  for (i64 at = i64(share.index) * tile_items; at < whole; at += i64(share.count) * tile_items) {
     ItemOf<View> items[Tuning::rows][Tuning::run];
     GP_FOR_ROWS(row) read_run(view, at + threadIdx.x * Tuning::run + row * row_items, items[row]);
     GP_FOR_ROWS(row) GP_FOR_RUN(k) visit(items[row][k]);
   }
-  const i64 threads = i64(gridDim.x) * Tuning::threads;
+  const i64 threads = i64(share.count) * Tuning::threads;
 #pragma unroll 1
-  for (i64 i = whole + i64(blockIdx.x) * Tuning::threads + threadIdx.x; i < length; i += threads)
+  for (i64 i = whole + i64(share.index) * Tuning::threads + threadIdx.x; i < length; i += threads)
     visit(view.get(i));
 }
 

@@ -26,7 +26,7 @@ typedef struct gp_variant {
   int look_back, offset_bytes, shared_bytes;
 } gp_variant;
 
-enum { GP_MAX_VARIANTS = 8 };
+enum { GP_MAX_VARIANTS = 12 };
 
 typedef struct gp_resources {
   int32_t registers, shared_bytes, local_bytes;

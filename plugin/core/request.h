@@ -15,7 +15,6 @@ typedef enum gp_engine {
   GP_RADIX_SORT,
   GP_MERGE,
   GP_MERGE_SORT,
-  GP_SORT_SHORT_SEGMENTS,
 } gp_engine;
 
 // Nodes' shapes and constants pick the code; nodes' values and numbers are its arguments.

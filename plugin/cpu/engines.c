@@ -16,8 +16,7 @@ int gp_cpu_variants(const gp_request *request, int arch, gp_variant *variants) {
       [GP_HISTOGRAM] = {.name = "histogram", .header = "cpu/histogram.hpp"},
       [GP_RADIX_SORT] = {.name = "radix_sort", .header = "cpu/radix.hpp"},
       [GP_MERGE] = {.name = "merge", .header = "cpu/merge.hpp"},
-      [GP_SORT_SHORT_SEGMENTS] = {.name = "sort_short_segments", .header = "cpu/segmented.hpp"},
-      [GP_MERGE_SORT] = {.name = "merge_sort", .header = "cpu/merge.hpp"},
+      [GP_MERGE_SORT] = {.name = "merge_sort", .header = "cpu/merge_sort.hpp"},
   };
   (void)arch;
   variants[0] = kernels[request->engine];

@@ -24,8 +24,13 @@ static const tuning
   radix_narrow   = {512,    104,  0,        1,          2,     2},
   radix_wide     = {512,    256,  0,        1,          1,     4},
   radix_ties     = {256,    64,   0,        1,          4,     0},
-  short_segments = {256,    160,  0,        1,          4,     0},
-  merging        = {512,    60,   0,        1,          3,     0};
+  sampling       = {1024,   128,  0,        1,          1,     0},
+  dealing        = {512,    160,  0,        1,          2,     0},
+  dealing_wide   = {512,    168,  0,        1,          2,     0},
+  finishing      = {512,    52,   0,        1,          3,     0},
+  finishing_wide = {512,    104,  0,        1,          2,     0},
+  merging        = {512,    36,   0,        1,          2,     0},
+  multiway       = {512,    68,   0,        1,          3,     0};
 // clang-format on
 
 enum { KIB = 1024, LARGEST_FAST_ITEM = 64 };
@@ -117,11 +122,44 @@ static gp_variant tally(gp_variant variant, int arch) {
   return variant;
 }
 
+static int merge_tile_bytes(const gp_variant *tile, int64_t item) {
+  return (int)((gp_tile_items(tile) + tile->rows + 1) * item + (int64_t)4 * tile->threads +
+               GP_MAX_ALIGN);
+}
+
+bool gp_can_bucket(const gp_request *request) {
+  return !gp_request_number(request, "has_values") &&
+         gp_request_node(request, "keys")->type->size >= 4;
+}
+
+static void bucket_variants(int64_t key, int arch, gp_variant *variants) {
+  gp_variant *deal = &variants[GP_BUCKET_DEAL], *finish = &variants[GP_BUCKET_FINISH];
+  variants[GP_BUCKET_SAMPLE] = shape_tile("bucket_sample", "bucket_plan.cuh", &sampling, 8, 16);
+  variants[GP_BUCKET_COUNT] =
+      tally(shape_tile("bucket_count", "bucket_plan.cuh", &tallying, key, 16), arch);
+  *deal = shape_tile("bucket_deal", "bucket_sort.cuh", key == 8 ? &dealing_wide : &dealing, key + 4,
+                     40);
+  *finish = shape_tile("bucket_finish", "bucket_sort.cuh", key == 8 ? &finishing_wide : &finishing,
+                       key, 31);
+  while (merge_tile_bytes(finish, key) + 32 * finish->threads > shared_memory(arch))
+    finish->threads /= 2;
+  deal->shared_bytes = (int)(gp_tile_items(deal) * key);
+  finish->shared_bytes = merge_tile_bytes(finish, key);
+}
+
+static gp_variant radix_tile(const char *name, const tuning *from, int64_t in_registers,
+                             int64_t most_items, int64_t item_bytes) {
+  gp_variant tile = shape_tile(name, "radix.cuh", from, in_registers, most_items);
+  tile.shared_bytes =
+      (int)(tile.threads / 32 * GP_RADIX * 4 + gp_tile_items(&tile) * item_bytes + 64);
+  return tile;
+}
+
 static int radix_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_type *key_type = gp_request_node(request, "keys")->type;
   const gp_type *value_type =
       gp_request_number(request, "has_values") ? gp_request_node(request, "values")->type : NULL;
-  const int64_t key = key_type->size, value = value_type ? value_type->size : 0;
+  const int64_t key = key_type->size, item = key + (value_type ? value_type->size : 0);
   const int64_t in_registers =
       register_bytes(key_type) + (value_type ? register_bytes(value_type) : 0);
   tuning large = in_registers > 4 ? radix_wide : radix_narrow;
@@ -131,47 +169,39 @@ static int radix_variants(const gp_request *request, int arch, gp_variant *varia
     large.bytes = (int)gp_min(large.bytes, (shared_memory(arch) - 10 * KIB) / large.threads);
   }
 
-  variants[GP_RADIX_BLOCK] = shape_tile("radix_block", "radix.cuh", &radix_block, in_registers, 8);
-  variants[GP_RADIX_SMALL_PASS] =
-      shape_tile("radix_pass", "radix.cuh", &radix_small, in_registers, 12);
-  variants[GP_RADIX_PASS] = shape_tile("radix_pass", "radix.cuh", &large, in_registers, 40);
-  variants[GP_RADIX_HUGE_PASS] = variants[GP_RADIX_PASS];
-  variants[GP_RADIX_HUGE_PASS].offset_bytes = 8;
-  for (gp_variant *variant = variants; variant <= variants + GP_RADIX_HUGE_PASS; variant++)
-    if (variant != variants + GP_RADIX_COUNT)
-      variant->shared_bytes =
-          (int)(variant->threads / 32 * GP_RADIX * 4 + gp_tile_items(variant) * (key + value) + 64);
+  variants[GP_RADIX_BLOCK] = radix_tile("radix_block", &radix_block, in_registers, 8, item);
+  variants[GP_RADIX_SORT_AT_ONCE] = radix_tile("radix_sort", &radix_small, in_registers, 12, item);
   variants[GP_RADIX_COUNT] =
       tally(shape_tile("radix_count", "radix.cuh", &tallying, key, 16), arch);
-  variants[GP_RADIX_TIES] = shape_tile("radix_ties", "radix.cuh", &radix_ties, key, 8);
-  return GP_RADIX_TIES + (key == 8);
+  variants[GP_RADIX_PASSES] = radix_tile("radix_passes", &large, in_registers, 40, item);
+  variants[GP_RADIX_HUGE_PASSES] = variants[GP_RADIX_PASSES];
+  variants[GP_RADIX_HUGE_PASSES].offset_bytes = 8;
+  int count = GP_BUCKET_SAMPLE;
+  if (gp_can_bucket(request)) {
+    bucket_variants(key, arch, variants);
+    count = GP_BUCKET_FINISH + 1;
+  }
+  if (key == 8) variants[count++] = shape_tile("radix_ties", "radix.cuh", &radix_ties, key, 8);
+  return count;
 }
 
-static int merge_tile_bytes(const gp_variant *tile, int64_t item) {
-  return (int)((gp_tile_items(tile) + tile->rows + 1) * item + (int64_t)4 * tile->threads +
-               GP_MAX_ALIGN);
-}
-
-static gp_variant short_segments_variant(const gp_type *type) {
-  const int64_t labelled = gp_round_up(type->size + 4, gp_max(type->align, 2));
-  gp_variant tile = shape_tile("sort_short_segments", "short_segments.cuh", &short_segments,
-                               gp_max(gp_min(register_bytes(type) + 8, 32), labelled), 9);
+static gp_variant merge_tile(const gp_request *request, const char *name, const char *header,
+                             const tuning *from, int64_t item) {
+  gp_variant tile = view_tile(request, name, header, from, gp_round_up(item, 4), 31);
   tile.rows = (tile.rows - 1) | 1;
-  tile.shared_bytes = merge_tile_bytes(&tile, labelled);
+  while (tile.threads > 32 && gp_tile_items(&tile) * item > (int64_t)48 * KIB) tile.threads /= 2;
+  tile.shared_bytes = merge_tile_bytes(&tile, item);
   return tile;
 }
 
-static int merge_variants(const gp_request *request, int64_t item, gp_variant *variants) {
-  gp_variant tiles =
-      view_tile(request, "merge_tiles", "merge.cuh", &merging, gp_round_up(item, 4), 15);
-  tiles.rows = (tiles.rows - 1) | 1;
-  while (tiles.threads > 32 && gp_tile_items(&tiles) * item > (int64_t)32 * KIB) tiles.threads /= 2;
-  tiles.shared_bytes = merge_tile_bytes(&tiles, item);
-  variants[GP_SPLIT_MERGES] =
-      (gp_variant){"split_merges", "merge.cuh", 128, 1, (int)gp_tile_items(&tiles), .blocks = 1};
-  variants[GP_MERGE_TILES] = variants[GP_SORT_TILES] = tiles;
-  variants[GP_SORT_TILES].name = "sort_tiles";
-  return request->engine == GP_MERGE ? 2 : 3;
+static int merge_sort_variants(const gp_request *request, int64_t item, gp_variant *variants) {
+  variants[0] = merge_tile(request, "merge_sort", "merge_sort.cuh", &merging, item);
+  if (gp_request_number(request, "segmented")) return 1;
+  variants[GP_SORT_TILES] = merge_tile(request, "sort_tiles", "multiway.cuh", &multiway, item);
+  variants[GP_SPLIT_MERGES] = (gp_variant){"split_merges", "multiway.cuh", 256, 1, 1, .blocks = 1};
+  variants[GP_MERGE_TILES] = variants[GP_SORT_TILES];
+  variants[GP_MERGE_TILES].name = "merge_tiles";
+  return GP_MERGE_TILES + 1;
 }
 
 int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) {
@@ -214,10 +244,8 @@ int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) 
         tally(view_tile(request, "histogram", "histogram.cuh", &tallying, item, item == 1 ? 64 : 8),
               arch);
     return 1;
-  case GP_SORT_SHORT_SEGMENTS:
-    variants[0] = short_segments_variant(gp_request_node(request, "in")->type);
-    return 1;
   case GP_RADIX_SORT: return radix_variants(request, arch, variants);
-  default: return merge_variants(request, item, variants);
+  case GP_MERGE_SORT: return merge_sort_variants(request, item, variants);
+  default: variants[0] = merge_tile(request, "merge", "merge.cuh", &merging, item); return 1;
   }
 }

@@ -7,21 +7,27 @@
 enum { GP_OPEN_SEGMENTS, GP_CLOSE_SEGMENTS };
 enum {
   GP_RADIX_BLOCK,
+  GP_RADIX_SORT_AT_ONCE,
   GP_RADIX_COUNT,
-  GP_RADIX_SMALL_PASS,
-  GP_RADIX_PASS,
-  GP_RADIX_HUGE_PASS,
-  GP_RADIX_TIES
+  GP_RADIX_PASSES,
+  GP_RADIX_HUGE_PASSES,
+  GP_BUCKET_SAMPLE, // these four are there if gp_can_bucket
+  GP_BUCKET_COUNT,
+  GP_BUCKET_DEAL,
+  GP_BUCKET_FINISH,
 };
-enum { GP_SPLIT_MERGES, GP_MERGE_TILES, GP_SORT_TILES };
+enum { GP_MERGE_SORT_AT_ONCE, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
 
-// Lengths at which a radix sort may skip low digits, takes larger tiles, and needs 64-bit offsets.
+// Lengths past which a radix sort takes several launches, and needs 64-bit
+// offsets; and past which a comparison sort merges several runs at once.
 enum {
-  GP_RADIX_SKIPPING_LENGTH = 1 << 17,
   GP_RADIX_SMALL_LENGTH = 1 << 21,
-  GP_RADIX_HUGE_LENGTH = 1 << 30
+  GP_RADIX_HUGE_LENGTH = (1 << 30) - 1,
+  GP_MERGE_SMALL_LENGTH = 1 << 22,
 };
 
+bool gp_can_bucket(const gp_request *request);
+// With 64-bit keys, the last variant of a radix sort mends ties.
 int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants);
 
 static inline int64_t gp_tile_items(const gp_variant *variant) {

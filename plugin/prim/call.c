@@ -113,6 +113,10 @@ gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_ty
             type->name);
   gp_node *less = options->less ? gp_comparison(context, options->less, type)
                                 : GP_NODE(context, &precedes_form, .type = &gp_bool);
+  return gp_directed(context, less, options);
+}
+
+gp_node *gp_directed(gp_context *context, gp_node *less, const gp_options *options) {
   return options->descending ? GP_NODE(context, &reversed_form, .children = {less}) : less;
 }
 

@@ -66,5 +66,7 @@ void gp_for_each(gp_context *context, int64_t length, gp_node *op);
 gp_node *gp_equality(gp_context *context, const gp_options *options, const gp_type *type);
 // The options `less` and `descending`, or the built-in order.
 gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_type *type);
+// `less`, turned round if the option `descending` says so.
+gp_node *gp_directed(gp_context *context, gp_node *less, const gp_options *options);
 // Makes a comparison of keys one of pairs.
 gp_node *gp_by_first(gp_context *context, gp_node *comparison);

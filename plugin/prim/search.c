@@ -30,8 +30,7 @@ gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
                    gp_number("in_count", sides[0]->length),
                    gp_give("out", has_values ? gp_zip_pair(context, merged.sink, moved.sink)
                                              : merged.sink),
-                   gp_give("less", has_values ? gp_by_first(context, less) : less),
-                   gp_fixed("sorting", false)});
+                   gp_give("less", has_values ? gp_by_first(context, less) : less)});
   return (gp_results){{merged.result, moved.result}};
 }
 

@@ -7,5 +7,3 @@ gp_results gp_segmented_reduce(gp_context *context, gp_node *x, gp_node *offsets
                                const gp_operator *op, const gp_options *options);
 gp_results gp_segmented_scan(gp_context *context, gp_node *x, gp_node *offsets,
                              const gp_operator *op, const gp_options *options);
-gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets,
-                             const gp_options *options);

@@ -1,8 +1,11 @@
 #include "prim/sort.h"
 
+#include "prim/offsets.h"
+
 // Anything larger stays put while its offset is sorted, and then moves once.
 enum { LARGEST_MOVED_ITEM = 32 };
 
+static const gp_form by_bits_form = {"ByBits", "operators", "", 1, 0};
 static const gp_form by_key_at_form = {"ByKeyAt", "operators", "rr", 0, 0};
 
 gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *options) {
@@ -11,7 +14,8 @@ gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *option
   return keys ? keys : *x;
 }
 
-gp_node *gp_sort_comparison(gp_context *context, const gp_node *keys, const gp_options *options) {
+// The option `less` as a node, or NULL. Fails if the options do not suit the keys.
+static gp_node *comparison_of(gp_context *context, const gp_node *keys, const gp_options *options) {
   if (options->has_bits) {
     const int64_t low = options->bits[0], high = options->bits[1], width = 8 * keys->type->size;
     if (options->less || !gp_is_integer(keys->type))
@@ -25,6 +29,15 @@ gp_node *gp_sort_comparison(gp_context *context, const gp_node *keys, const gp_o
     gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by or less",
             keys->type->name);
   return options->less ? gp_ordering(context, options, keys->type) : NULL;
+}
+
+// The order of a radix sort, as a comparison.
+static gp_node *radix_order(gp_context *context, const gp_node *keys, const gp_options *options) {
+  if (!options->has_bits || gp_failed(context)) return gp_ordering(context, options, keys->type);
+  const int64_t bits = options->bits[1] - options->bits[0];
+  const uint64_t mask = bits ? UINT64_MAX >> (64 - bits) << options->bits[0] : 0;
+  return gp_directed(context, GP_NODE(context, &by_bits_form, .type = &gp_bool, .words = {mask}),
+                     options);
 }
 
 // The engines sort into a buffer: the sink, if it is one and holds no other input.
@@ -66,11 +79,13 @@ static void radix_sort(gp_context *context, gp_sorting work, const gp_options *o
   deliver(context, values_home, work.values_sink);
 }
 
-static void merge_sort(gp_context *context, gp_node *in, gp_node *less, gp_node *sink) {
+static void merge_sort(gp_context *context, gp_node *in, gp_node *less, gp_node *segments,
+                       gp_node *sink) {
   gp_node *home = home_for(context, in, sink, NULL);
   GP_RUN(context, GP_MERGE_SORT, in,
          .slots = {gp_give("in", in), gp_give("out", home), gp_give("less", less),
-                   gp_fixed("sorting", true)});
+                   gp_give("offsets", segments), gp_fixed("segmented", segments != NULL),
+                   gp_number("segment_count", segments ? segments->length - 1 : 0)});
   deliver(context, home, sink);
 }
 
@@ -80,19 +95,23 @@ static gp_node *or_discard(gp_context *context, gp_node *sink, const gp_node *li
 
 static bool is_large(const gp_node *view) { return view && view->type->size > LARGEST_MOVED_ITEM; }
 
-gp_node *gp_sorted_offsets(gp_context *context, gp_node *keys, gp_node *less,
-                           const gp_options *options) {
-  gp_node *order = gp_empty_like(context, &gp_i64, keys), *offsets = gp_offsets_of(context, keys);
-  if (is_large(keys))
-    merge_sort(context, offsets, GP_NODE(context, &by_key_at_form, .children = {less, keys}),
+// A new buffer of the offsets at which the keys stand, in sorted order.
+static gp_node *sorted_offsets(gp_context *context, gp_sorting work, const gp_options *options) {
+  gp_node *order = gp_empty_like(context, &gp_i64, work.keys);
+  gp_node *offsets = gp_offsets_of(context, work.keys);
+  if (is_large(work.keys))
+    merge_sort(context, offsets,
+               GP_NODE(context, &by_key_at_form, .children = {work.less, work.keys}), work.segments,
                order);
   else
-    gp_run_sort(context, (gp_sorting){keys, NULL, offsets, order, less}, options);
+    gp_run_sort(context, (gp_sorting){work.keys, NULL, offsets, order, work.less, work.segments},
+                options);
   return order;
 }
 
-void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2],
-                gp_node *const sinks[2]) {
+// Writes `views[k]`, taken in `order`, to each `sinks[k]` that is not NULL. They may overlap.
+static void permute(gp_context *context, gp_node *order, gp_node *const views[2],
+                    gp_node *const sinks[2]) {
   gp_node *moved[2] = {0};
   for (int k = 0; k < 2; k++) {
     if (!sinks[k]) continue;
@@ -106,52 +125,69 @@ void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2],
 
 void gp_run_sort(gp_context *context, gp_sorting work, const gp_options *options) {
   if (is_large(work.keys) || is_large(work.values))
-    gp_permute(context, gp_sorted_offsets(context, work.keys, work.less, options),
-               (gp_node *[]){work.keys, work.values},
-               (gp_node *[]){work.keys_sink, work.values_sink});
+    permute(context, sorted_offsets(context, work, options), (gp_node *[]){work.keys, work.values},
+            (gp_node *[]){work.keys_sink, work.values_sink});
   else if (!work.less)
     radix_sort(context, work, options);
   else if (!work.values)
-    merge_sort(context, work.keys, work.less, work.keys_sink);
+    merge_sort(context, work.keys, work.less, work.segments, work.keys_sink);
   else
     merge_sort(
         context, gp_zip_pair(context, work.keys, work.values), gp_by_first(context, work.less),
+        work.segments,
         gp_zip_pair(context, or_discard(context, work.keys_sink, work.keys), work.values_sink));
 }
 
-gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_options *options) {
+// `values` and `offsets` may be NULL.
+static gp_results sort(gp_context *context, gp_node *x, gp_node *values, gp_node *offsets,
+                       const gp_options *options) {
   x = gp_counted_by(context, x, options->out[0]);
   if (values) gp_match(context, &x, &values);
   gp_node *keys = gp_sort_keys(context, &x, options);
   if (values) gp_match(context, &x, &values);
-  gp_node *less = gp_sort_comparison(context, keys, options);
+  gp_node *less = comparison_of(context, keys, options);
+  if (offsets && !less) less = radix_order(context, keys, options);
   const gp_output sorted = gp_output_like(context, options->out[0], x->type, x);
   const gp_output moved =
       values ? gp_output_like(context, options->out[1], values->type, values) : (gp_output){0};
   if (options->out[0])
-    gp_check_uses(context,
-                  &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less}});
+    gp_check_uses(
+        context,
+        &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less, offsets}});
 
-  gp_sorting work = {keys, sorted.sink, values, moved.sink, less};
+  gp_node *segments = offsets ? gp_checked_offsets(context, x, offsets) : NULL;
+  gp_sorting work = {keys, sorted.sink, values, moved.sink, less, segments};
   if (options->by)
-    work = (gp_sorting){keys, NULL, values ? gp_zip_pair(context, x, values) : x,
-                        values ? gp_zip_pair(context, sorted.sink, moved.sink) : sorted.sink, less};
+    work = (gp_sorting){keys,
+                        NULL,
+                        values ? gp_zip_pair(context, x, values) : x,
+                        values ? gp_zip_pair(context, sorted.sink, moved.sink) : sorted.sink,
+                        less,
+                        segments};
   gp_run_sort(context, work, options);
   return (gp_results){{sorted.result, moved.result}};
 }
 
+gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_options *options) {
+  return sort(context, x, values, NULL, options);
+}
+
+gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets,
+                             const gp_options *options) {
+  return sort(context, x, options->values, gp_settle_offsets(context, offsets), options);
+}
+
 gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options) {
   x = gp_counted_by(context, x, options->out[0]);
-  gp_node *keys = gp_sort_keys(context, &x, options),
-          *less = gp_sort_comparison(context, keys, options);
+  gp_node *keys = gp_sort_keys(context, &x, options), *less = comparison_of(context, keys, options);
   const gp_output output =
       gp_positions_like(context, options->out[0], options, keys, keys->length - 1 + options->base);
   if (options->out[0]) gp_check_uses(context, &(gp_uses){{output.result}, {keys}, {less}});
   gp_node *positions =
       gp_range(context, output.result->type, (uint64_t)options->base, 1, keys->length);
-  gp_run_sort(
-      context,
-      (gp_sorting){keys, NULL, gp_with_count(context, positions, keys->count), output.result, less},
-      options);
+  gp_run_sort(context,
+              (gp_sorting){keys, NULL, gp_with_count(context, positions, keys->count),
+                           output.result, less, NULL},
+              options);
   return (gp_results){{output.result}};
 }

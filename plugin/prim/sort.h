@@ -5,23 +5,18 @@
 
 // `values` may be NULL.
 gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_options *options);
+gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets,
+                             const gp_options *options);
 gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options);
 
 // The keys by which `x` is to be sorted: itself, or the option `by`. Both get their shared count.
 gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *options);
-// The option `less` as a node, or NULL. Fails if the options do not suit the keys.
-gp_node *gp_sort_comparison(gp_context *context, const gp_node *keys, const gp_options *options);
 
 // What is sorted, and where it goes. A NULL sink drops the items; a sink may be an input, in place.
 typedef struct gp_sorting {
   gp_node *keys, *keys_sink, *values, *values_sink;
-  gp_node *less; // without it, keys go by the options `descending` and `bits`
+  gp_node *less;     // without it, keys go by the options `descending` and `bits`
+  gp_node *segments; // checked offsets, or NULL; they need `less`
 } gp_sorting;
 
 void gp_run_sort(gp_context *context, gp_sorting work, const gp_options *options);
-// A new buffer of the offsets at which the keys stand, in sorted order.
-gp_node *gp_sorted_offsets(gp_context *context, gp_node *keys, gp_node *less,
-                           const gp_options *options);
-// Writes `views[k]`, taken in `order`, to each `sinks[k]` that is not NULL. They may overlap.
-void gp_permute(gp_context *context, gp_node *order, gp_node *const views[2],
-                gp_node *const sinks[2]);

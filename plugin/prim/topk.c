@@ -58,7 +58,7 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, int64_t k, bool
     work.counts[tie] = gp_slice(context, counts, tie, 1);
   }
   gp_run_compaction(context, &work);
-  gp_run_sort(context, (gp_sorting){best_keys, best_keys, offsets, offsets, NULL},
+  gp_run_sort(context, (gp_sorting){best_keys, best_keys, offsets, offsets, NULL, NULL},
               &(gp_options){.descending = !smallest});
   return offsets;
 }

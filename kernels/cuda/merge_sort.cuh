@@ -1,0 +1,102 @@
+// The comparison sort in one launch: tiles are sorted, and then merged in pairs. Segments only
+// narrow each merge to the one that crosses its middle.
+#pragma once
+
+#include <gpuprim/merge.cuh>
+#include <gpuprim/segment_tiles.cuh>
+
+namespace gpuprim {
+
+enum MergeSortFlag { bad_offsets, long_segment, bad_order }; // the last, and one more each round
+
+// Checks the offsets, and notes what crosses the start of each tile.
+template <class Tuning, class Request>
+GP_INLINE void survey_segments(const Request &request, const gp_plan &plan, Phases &phases,
+                               u32 tiles, int tile_items, int longest_short) {
+  constexpr int warps = Tuning::threads / warp_lanes, rows = 8;
+  const SortedSegments<Request> segments{request};
+  const u32 searches = tiles / warps + 1;
+  phases.run(searches + u32(segments.count() / (rows * Tuning::threads)) + 1, [&](u32 task) {
+    phases.request();
+    if (task < searches) {
+      const u32 tile = lesser(task * warps + warp_index(), tiles);
+      const i64 place = lesser(i64(tile) * tile_items, request.length.get());
+      const Cut cut = segments.cut_at(place, 0, segments.count(), WarpSearch{});
+      if (lane_index() == 0 && tile == task * warps + warp_index())
+        static_cast<Cut *>(plan.merge.cuts)[tile] = cut;
+      return;
+    }
+    u64 longest = 0; // a bad segment is longer than any
+#pragma unroll 4
+    for (int row = 0; row < rows; row++) {
+      const i64 k = (i64(task - searches) * rows + row) * Tuning::threads + threadIdx.x;
+      longest = greater<u64>(longest, segments.check(lesser(k, segments.count())));
+    }
+    if (longest > u64(longest_short)) phases.raise(i64(longest) < 0 ? bad_offsets : long_segment);
+  });
+}
+
+template <class Tuning, class Request>
+GP_INLINE void merge_sort(const Request &request, const gp_plan &plan) {
+  using T = ItemOf<decltype(request.in)>;
+  constexpr int capacity = Tuning::threads * Tuning::rows;
+  const i64 length = request.length.get();
+  // If all segments are short, a tile takes those that start in it, and nothing is left to merge.
+  const int room = Request::segmented && length > capacity ? capacity / GP_SEGMENT_ROOM : 0;
+  const int tile_items = capacity - room;
+  const u32 tiles = u32(divide_up<i64>(length, tile_items));
+  const Cut *const cuts = static_cast<Cut *>(plan.merge.cuts);
+  Phases phases(plan.workspace);
+
+  bool is_valid = true, is_whole = false;
+  if constexpr (Request::segmented) {
+    survey_segments<Tuning>(request, plan, phases, tiles, tile_items, room);
+    is_valid = !phases.is_raised(bad_offsets);
+    is_whole = !phases.is_raised(long_segment);
+  }
+  const int rounds = is_valid && !is_whole && tiles > 1 ? 32 - leading_zeros(tiles - 1) : 0;
+  const auto home = [&](int round) {
+    return Buffer<T>{(rounds - round) % 2 ? static_cast<T *>(plan.merge.spare) : request.out.data};
+  };
+
+  phases.run(tiles, [&](u32 index) {
+    phases.request();
+    i64 first = i64(index) * tile_items, end = lesser(first + tile_items, length);
+    if (is_valid && is_whole) first = cuts[index].end, end = cuts[index + 1].end;
+    MergeTile<Tuning, T> tile(int(end - first));
+    tile.load([&](int k) { return request.in.get(first + k); });
+    bool held = true;
+    if constexpr (!Request::segmented)
+      held = tile.sort(request.less);
+    else if (is_valid)
+      held = sort_segments<Tuning>(request, tile, first, cuts[index].next, cuts[index + 1].next);
+    if (!held && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+    tile.store(home(0), first);
+  });
+
+#pragma unroll 1
+  for (int round = 0; round < rounds; round++) {
+    const auto merging_at = [&](u32 tile) {
+      const u32 first_tile = tile & -(2U << round), middle_tile = first_tile + (1U << round);
+      const i64 first = i64(first_tile) * tile_items, run = i64(tile_items) << round;
+      const i64 middle = lesser(first + run, length), end = lesser(middle + run, length);
+      const Cut cut = Request::segmented ? cuts[lesser(middle_tile, tiles)] : Cut{first, end};
+      return Merging<Buffer<T>, Buffer<T>, Buffer<T>>{{home(round).data + first},
+                                                      {home(round).data + middle},
+                                                      home(round + 1),
+                                                      first,
+                                                      middle - first,
+                                                      end - middle,
+                                                      greater(cut.begin, first) - first,
+                                                      lesser(cut.end, end) - middle};
+    };
+    if (merge_round<Tuning>(request, plan, phases, bad_order + round, length, tile_items,
+                            merging_at))
+      continue;
+    copy_phase<Tuning>(phases, request.out, length, [&](i64 i) { return home(round).get(i); });
+    break;
+  }
+  phases.finish();
+}
+
+} // namespace gpuprim

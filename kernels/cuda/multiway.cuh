@@ -1,0 +1,140 @@
+// The comparison sort of many items. Tiles are sorted, and then each pass over memory merges
+// GP_MERGE_WAYS runs: one launch finds where the tiles of its result take their items from, and
+// the next makes them.
+#pragma once
+
+#include <gpuprim/merge_tile.cuh>
+#include <gpuprim/plan.h>
+
+namespace gpuprim {
+
+constexpr int ways = GP_MERGE_WAYS;
+
+template <class Tuning, class Request>
+GP_INLINE void sort_tiles(const Request &request, const gp_plan &plan) {
+  using T = ItemOf<decltype(request.in)>;
+  const i64 first = i64(blockIdx.x) * plan.multiway.tile_items, length = request.length.get();
+  if (first >= length) return;
+  MergeTile<Tuning, T> tile(int(lesser<i64>(length - first, plan.multiway.tile_items)));
+  tile.load([&](int k) { return request.in.get(first + k); });
+  if (!tile.sort(request.less) && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+  tile.store(Buffer<T>{static_cast<T *>(plan.multiway.to)}, first);
+}
+
+// One of the runs whose merge holds item `at` of the result.
+struct Way {
+  i64 merge_first, begin, end;
+
+  GP_INLINE Way(const gp_plan &plan, i64 length, i64 at, int way) {
+    const i64 run = plan.multiway.run_length;
+    merge_first = at - at % (ways * run);
+    begin = lesser(merge_first + way * run, length);
+    end = lesser(begin + run, length);
+  }
+};
+
+// A lane for each run finds where that is left after the merge's first `taken` items. Each looks a
+// step ahead. While enough items are to come, all that the lane with the least has passed are
+// among them; then the step is halved. Whatever `less` says, the splits add up.
+template <class T, class Less>
+GP_INLINE i64 split_ways(const T *items, Way way, i64 taken, i64 step, const Less &less) {
+  struct Bid {
+    T item;
+    int lane; // negative if there is no item
+  };
+  i64 split = way.begin;
+  Bid own;
+  for (bool is_stale = true; __any_sync(all_lanes, taken > 0);) {
+    for (; step > 1 && taken <= ways * (step - 1); step /= 2) is_stale = true;
+    if (is_stale) {
+      own.lane = split + step <= way.end ? lane_index() : -1;
+      if (own.lane >= 0) own.item = items[split + step - 1];
+    }
+    Bid best = own;
+#pragma unroll
+    for (int distance = 1; distance < ways; distance *= 2) {
+      const Bid other = shuffle(best, lane_index() ^ distance);
+      const bool is_earlier = !(lane_index() & distance);
+      const Bid a = is_earlier ? best : other, b = is_earlier ? other : best;
+      best = b.lane >= 0 && (a.lane < 0 || less(b.item, a.item)) ? b : a;
+    }
+    is_stale = taken > 0 && best.lane == lane_index();
+    if (is_stale) split += step;
+    if (taken > 0) taken -= step;
+  }
+  return split;
+}
+
+// A block's last group of lanes is there to be compared with.
+template <class Tuning, class Request>
+GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
+  using T = ItemOf<decltype(request.in)>;
+  __shared__ i64 splits[Tuning::threads];
+  const i64 tile = i64(blockIdx.x) * (Tuning::threads / ways - 1) + threadIdx.x / ways;
+  const i64 length = request.length.get(), at = tile * plan.multiway.tile_items;
+  const Way way(plan, length, at, threadIdx.x % ways);
+  const i64 step = 1LL << (63 - leading_zeros(u64(plan.multiway.run_length)));
+  splits[threadIdx.x] = split_ways(static_cast<T *>(plan.multiway.from), way,
+                                   at < length ? at - way.merge_first : 0, step, request.less);
+  __syncthreads();
+  if (at >= length || threadIdx.x >= Tuning::threads - ways) return;
+
+  const i64 merge_end = lesser(way.merge_first + ways * plan.multiway.run_length, length);
+  const i64 begin = splits[threadIdx.x];
+  const i64 end = at + plan.multiway.tile_items < merge_end ? splits[threadIdx.x + ways] : way.end;
+  static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[tile * ways + threadIdx.x % ways] = {begin,
+                                                                                              end};
+  if (begin <= end) return;
+  ptx::store<ptx::relaxed>(plan.multiway.disordered, 1U);
+  request.length.report(GP_BAD_ORDER);
+}
+
+template <class Tuning, class Request>
+GP_INLINE void merge_tiles(const Request &request, const gp_plan &plan) {
+  using T = ItemOf<decltype(request.in)>;
+  __shared__ int starts[ways + 1];   // of each run's items, in the tile
+  __shared__ const T *sources[ways]; // which a place in the tile indexes
+  const i64 first = i64(blockIdx.x) * plan.multiway.tile_items, length = request.length.get();
+  if (first >= length) return;
+  const int count = int(lesser<i64>(length - first, plan.multiway.tile_items));
+  if (warp_index() == 0) {
+    const int way = lane_index() % ways;
+    auto stretch =
+        static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[i64(blockIdx.x) * ways + way];
+    // Splits that contradict each other would lose items; a plain copy does not.
+    if (*plan.multiway.disordered) stretch = {first, way == 0 ? first + count : first};
+    const int size = int(stretch.second - stretch.first);
+    const int through = warp_scan<ways>(size, Plus{}, way);
+    if (lane_index() == 0) starts[0] = 0;
+    if (lane_index() < ways) {
+      starts[way + 1] = through;
+      sources[way] = static_cast<T *>(plan.multiway.from) + stretch.second - through;
+    }
+  }
+  __syncthreads();
+
+  MergeTile<Tuning, T> tile(count);
+  int way = 0, way_end = starts[1];
+  const T *source = sources[0];
+  tile.load([&](int k) {
+#pragma unroll 1
+    while (k >= way_end) source = sources[++way], way_end = starts[way + 1];
+    return source[k];
+  });
+
+  // Two merges may share a thread's places, so each starts one thread further on.
+  bool held = true;
+#pragma unroll 1
+  for (int width = 1; width < ways && starts[width] < count; width *= 2) {
+    int place = tile.blocked(), left = 0;
+#pragma unroll 1
+    for (; left + 2 * width < ways && place > starts[left + 2 * width]; left += 2 * width)
+      place -= Tuning::rows;
+    held &= tile.merge(starts[left], starts[left + width], starts[left + 2 * width], place,
+                       request.less);
+  }
+  if (!held && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+  tile.store(Buffer<T>{static_cast<T *>(plan.multiway.to)}, first);
+}
+
+} // namespace gpuprim

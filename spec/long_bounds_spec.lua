@@ -1,0 +1,111 @@
+-- The sorts that a GPU keeps for millions of items. It picks them by the bound, so a count far below
+-- that reaches them at lengths which the stand-in, and a reference in Lua, can afford.
+local gp = require "gpuprim"
+local device = require "spec.support.device"
+local expect = require "spec.support.expect"
+local numbers = require "spec.support.numbers"
+
+local BOUND = (1 << 22) + 1
+local LENGTHS = device.choose { gpu = { 131072, 140001, 1000003, BOUND }, default = { 140001 } }
+
+local SHAPES = {
+  { "uniform", "r" },
+  { "bell-shaped", "r / 4 + s / 4 + t / 4" },
+  { "rare when large", "r < s ? r : s" },
+  { "far from zero", "(u64(1) << 63) + r / 16" },
+  { "each there some twenty times", "uniform<u64>(4, r % (n / 20))" },
+  { "in tight clusters", "uniform<u64>(4, r % (n / 300)) + (s >> 24)" },
+  { "with a few far outliers", "r % 9973 == 0 ? s : r >> 6" },
+  { "with one too common for a bucket", "r % n < 7000 ? u64(3) << 61 : s" },
+}
+
+local function make_keys(type, n, shape)
+  local source = { "u64 r = uniform<u64>(1, i), s = uniform<u64>(2, i), t = uniform<u64>(3, i);",
+    "u64 keys[] = {" }
+  for k, entry in ipairs(SHAPES) do
+    source[k + 2] = entry[2] .. ","
+  end
+  source[#source + 1] = "};" .. (({
+    f32 = "return f32(i64(keys[shape] - (u64(1) << 63))) * 0x1p-60F;",
+    f64 = "return f64(i64(keys[shape] - (u64(1) << 63))) * 0x1p-60;",
+  })[type] or ("return %s(keys[shape] >> %d);"):format(type, 64 - 8 * gp[type].size))
+  local keys = gp.empty(type, BOUND)
+  gp.range(1, n):map({ table.concat(source, " "), n = n, shape = shape - 1 }, type)
+    :copy { out = keys:slice(1, n) }
+  return keys:first(gp.buffer("i64", { n })), keys:slice(1, n)
+end
+
+local function sorted_in_lua(keys)
+  local items, is_unsigned = keys:totable(), keys.type.name == "u64"
+  table.sort(items, is_unsigned and math.ult or nil)
+  return gp.buffer(keys.type, items)
+end
+
+for type, tag in numbers.sample({ "u32", "i32", "u64", "i64", "f32", "f64" }, "f32") do
+  describe(("a sort in buckets, of %s keys #lua54%s"):format(type, tag), function()
+    for shape, entry in ipairs(SHAPES) do
+      it(entry[1], function()
+        for _, n in ipairs(LENGTHS) do
+          local keys, filled = make_keys(type, n, shape)
+          local wanted = n < 1e6 and sorted_in_lua(filled) or filled:sort_by_key(filled)
+          if shape % 2 == 1 then
+            expect.bytes(wanted:bytes(), keys:sort():bytes())
+          else
+            keys:sort { descending = true, out = keys }
+            expect.bytes(wanted:reverse():bytes(), filled:bytes())
+          end
+        end
+      end)
+    end
+  end)
+end
+
+describe("a sort in buckets #sanitize", function()
+  it("keeps zeros of both signs, and NaNs, in their order", function()
+    for _, twins in ipairs { { 0.0, -0.0 }, { 0 / 0, -(0 / 0) }, { math.huge, -math.huge } } do
+      local keys, filled = make_keys("f32", LENGTHS[1], 1)
+      for k = 1, 12 do
+        filled[k * 10007] = twins[k * k % 3 + 1]
+      end
+      expect.bytes(filled:sort():bytes(), keys:sort():bytes())
+    end
+  end)
+
+  it("takes a count too small to sample, and a slice that is not aligned", function()
+    local _, filled = make_keys("f32", BOUND, 1)
+    local keys = filled:slice(2)
+    for _, n in ipairs { 0, 1, 5000, LENGTHS[1] } do
+      local sorted = keys:first(gp.buffer("i64", { n })):sort()
+      expect.bytes(sorted_in_lua(keys:slice(1, n)):bytes(), sorted:bytes())
+    end
+  end)
+end)
+
+describe("a comparison sort that merges many runs at once #sanitize", function()
+  local function numbered(n)
+    local items = gp.empty("u32", BOUND)
+    gp.range(0, n - 1):map("(uniform<u32>(5, i) % 1000) << 22 | i", "u32")
+      :copy { out = items:slice(1, n) }
+    return items:first(gp.buffer("i64", { n })), items:slice(1, n)
+  end
+  local LESS = "how == 0 ? a >> 22 < b >> 22 : how == 1 ? a >> 22 <= b >> 22 : (a * 7 ^ b) % 3 == 0"
+
+  it("is stable", function()
+    local lengths = { 0, 1, 8639, 8640, 8641, 69120, 69121, 140001 }
+    for _, n in ipairs(device.choose { gpu = { 560001, table.unpack(lengths) }, default = lengths }) do
+      local items, filled = numbered(n)
+      expect.bytes(sorted_in_lua(filled):bytes(), items:sort { less = { LESS, how = 0 } }:bytes())
+    end
+  end)
+
+  it("loses no item to a `less` that is no order", function()
+    for how = 1, 2 do
+      local items, filled = numbered(80001)
+      local wanted = sorted_in_lua(filled)
+      items:sort { less = { LESS, how = how }, out = items }
+      local ok, problem = pcall(gp.sync)
+      assert(ok or problem:find "gpuprim argument error", problem)
+      expect.bytes(wanted:bytes(), sorted_in_lua(filled):bytes())
+    end
+  end)
+end)
