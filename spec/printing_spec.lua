@@ -66,6 +66,14 @@ buffer Body[100] on D:
   end)
 end)
 
+describe("NumPy's habits", function()
+  it("are met with a hint", function()
+    local x = gp.range(1, 3)
+    expect.error("argument", function() return 2 * x end, "printing_spec.lua:", "*: ", "x:map")
+    expect.error("argument", function() return x < x end, "x:select")
+  end)
+end)
+
 describe("plot", function()
   it("draws a bar for each small integer, and some bar for every item", function()
     local items = arrays.join(arrays.filled(200, -1), arrays.filled(50, 1), { 2 })

@@ -10,7 +10,15 @@ local function lazily(module, name)
   return function(...) return require(module)[name](...) end
 end
 
-getmetatable(gp.range(1, 0)).__tostring = lazily("gpuprim.show", "view")
+local views = getmetatable(gp.range(1, 0))
+for event, sign in pairs { add = "+", sub = "-", mul = "*", div = "/", lt = "<", le = "<=" } do
+  views["__" .. event] = function()
+    error(("gpuprim argument error: %s: buffers have no arithmetic or order of their own; write an "
+      .. "operator, as in x:map \"x + 1\" or x:select \"x < 3\""):format(sign), 2)
+  end
+end
+
+views.__tostring = lazily("gpuprim.show", "view")
 getmetatable(gp.bool).__tostring = lazily("gpuprim.show", "type")
 getmetatable(gp.bool(true)).__tostring = lazily("gpuprim.show", "typed_value")
 

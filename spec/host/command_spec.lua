@@ -84,6 +84,14 @@ describe("the prompt", function()
     assert.equal(3, result.status)
   end)
 
+  it("reports a view that does not compile as just that", function()
+    local shown = session {
+      "?gp.range(1, 3):map 'x +* 1'", "?'caught', (pcall(print, gp.range(1, 3):map 'x +* 1'))",
+    }.output
+    expect.contains(shown, "gpuprim compile error", "caught\tfalse")
+    assert.falsy(shown:find "error calling")
+  end)
+
   it("starts even with no device, and says why", function()
     local result = session({ "?6 * 7" }, machines.cpu { GPUPRIM_DEVICE = "cuda" })
     expect.contains(result.output, "on no device", "NVIDIA driver", "42")
@@ -176,8 +184,8 @@ describe("gpuprim bundle", function()
     assert.falsy(raw:find "[\r\27]")
     for _, device in ipairs { "cpu", "cuda" } do
       assert.equal("total 5050 ", output(0, { "run", script, dir }, machines.sim {
-        GPUPRIM_DEVICE = device, GPUPRIM_CXX = machines.nowhere, GPUPRIM_LIBNVRTC = machines.nowhere,
-        GPUPRIM_CACHE_DIR = folder.path .. "/empty",
+        GPUPRIM_DEVICE = device, GPUPRIM_CACHE_DIR = folder.path .. "/empty",
+        GPUPRIM_CXX = machines.nowhere, GPUPRIM_LIBNVRTC = machines.nowhere,
       }))
     end
   end)

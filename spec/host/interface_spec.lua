@@ -45,7 +45,8 @@ describe("the stubs", function()
   end)
 
   it("declare the fields of what the module gives", function()
-    for class, value in pairs { Stats = gp.stats(), Settings = gp.configure(), Device = gp.device() } do
+    local values = { Stats = gp.stats(), Settings = gp.configure(), Device = gp.device() }
+    for class, value in pairs(values) do
       assert.equal(sorted_keys(value), sorted_keys(declared("gpuprim." .. class, "fields")))
     end
     for name in pairs(gp.info()) do
@@ -100,7 +101,8 @@ describe("the docs", function()
       for _, method in ipairs(class.functions) do
         assert(manual:find("[`.:]" .. method.name .. "[ (`]"), name .. "." .. method.name)
       end
-      for _, option in ipairs((name:find "Options$" or name:find "Settings$") and class.fields or {}) do
+      local holds_options = name:find "Options$" or name:find "Settings$"
+      for _, option in ipairs(holds_options and class.fields or {}) do
         assert(manual:find("[`{,] ?" .. option.name .. "[`, ]"), name .. "." .. option.name)
       end
     end

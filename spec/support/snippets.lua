@@ -5,15 +5,16 @@ local snippets = {}
 --- right after one that ends by printing.
 function snippets.find(path)
   local found, number, block, last = {}, 0, nil, nil
-  for line in io.lines(path) do
-    number, line = number + 1, path:find "%.lua$" and line:gsub("^%-%-%-", "") or line
+  for whole in io.lines(path) do
+    local line = path:find "%.lua$" and whole:gsub("^%-%-%-", "") or whole
+    number = number + 1
     local language = line:match "^%s*```(.*)"
     if language and not block then
       block = { line = number, language = language, code = "" }
     elseif language then
       if block.language == "lua" then
         found[#found + 1] = block
-      elseif block.language == "text" and last and last.code:find "%f[^\n%z]print[^\n]*\n$" then
+      elseif block.language == "text" and last and last.code:find "print%([^\n>]*\n$" then
         last.printed = block.code
       end
       block, last = nil, block.language == "lua" and block or nil

@@ -29,16 +29,31 @@ local function help_text(topic)
   return require "gpuprim.cli.help"(topic)
 end
 
----The interpreter shows each line's results through the global `print`.
 ---@param ... any
-local function print_tables_too(...)
+---@return string[]
+local function texts_of(...)
   local texts = {}
   for k = 1, select("#", ...) do
-    texts[k] = pretty((select(k, ...)))
+    local value = select(k, ...)
+    texts[k] = rawequal(value, gp) and help_text() or pretty(value)
   end
-  local spans_lines = table.concat(texts):find "\n" or #texts > 1 and type((...)) == "userdata"
-  io.stdout:write(table.concat(texts, spans_lines and "\n" or "\t"), "\n")
-  io.stdout:flush()
+  return texts
+end
+
+---The interpreter shows each line's results through the global `print`. Printing a view is what
+---compiles it, and the interpreter would word that error as a fault of `print`.
+---@param ... any
+local function print_tables_too(...)
+  local is_for_interpreter = not debug.getinfo(3, "")
+  local finished, texts = pcall(texts_of, ...)
+  if finished then
+    local are_long = is_for_interpreter and #table.concat(texts) > text.WIDTH / 2
+    io.stdout:write(table.concat(texts, are_long and "\n" or "\t"), "\n"):flush()
+  elseif is_for_interpreter then
+    io.stderr:write(tostring(texts), "\n")
+  else
+    error(texts, 0)
+  end
 end
 
 ---Runs in the new interpreter, before its first prompt.
