@@ -17,6 +17,7 @@ static const gp_form edge_bins_form = {"EdgeBins", "bins", "r", 0, 0};
 static const gp_form check_edge_form = {"CheckEdge", "bins", "r", 0, GP_HAS_REPORTER};
 
 void gp_run_histogram(gp_context *context, gp_node *x, gp_node *binning, gp_node *counts) {
+  gp_use_node(context, counts, true);
   gp_zero(context, context->call->device, gp_address(counts), gp_bytes(counts));
   GP_RUN(context, GP_HISTOGRAM, x,
          .slots = {gp_give("in", x), gp_give("binning", binning), gp_give("out", counts),
