@@ -73,7 +73,9 @@ end)
 describe("the prompt", function()
   local function session(lines, env)
     local typed = table.concat(lines, "\n"):gsub("%?", _VERSION == "Lua 5.1" and "=" or "")
-    return child.shell(("%s < %s"):format(command({}, env), folder:write("typed", typed .. "\n")))
+    local result = child.shell(command({}, env) .. " < " .. folder:write("typed", typed .. "\n"))
+    assert(not result.output:find "error calling", result.output)
+    return result
   end
 
   it("names the device, has gp, and goes on after an error", function()
@@ -89,7 +91,6 @@ describe("the prompt", function()
       "?gp.range(1, 3):map 'x +* 1'", "?'caught', (pcall(print, gp.range(1, 3):map 'x +* 1'))",
     }.output
     expect.contains(shown, "gpuprim compile error", "caught\tfalse")
-    assert.falsy(shown:find "error calling")
   end)
 
   it("starts even with no device, and says why", function()

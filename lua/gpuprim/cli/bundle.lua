@@ -79,7 +79,7 @@ function bundle.run(words)
   if not request then
     return nil, misuse
   end
-  local run, targets = load_script(request.script, request.arguments), request.targets and {}
+  local run, targets = load_script(request.script, request.arguments), {}
   for target in (request.targets or ""):gmatch "[^,%s]+" do
     table.insert(targets, target)
   end
@@ -87,7 +87,7 @@ function bundle.run(words)
   local start, done = os.time(), 0
   progress.show("Running " .. request.script)
   local finished, result = pcall(gp.precompile, function() run_as_guest(run) end, {
-    targets = targets,
+    targets = request.targets and targets,
     dir = request.dir,
     progress = function(kernel)
       done = done + 1

@@ -99,7 +99,8 @@ function doctor.run(words)
   local devices, passed, is_well = gpus, {}, true
   devices[#devices + 1] = info.cxx and cpu
   for _, device in ipairs(devices) do
-    io.stdout:write(("  %-7s  "):format(device.name)):flush()
+    io.stdout:write(("  %-7s  "):format(device.name))
+    io.stdout:flush()
     local problem
     passed[device.name], problem = pcall(check, device)
     is_well = is_well and passed[device.name]

@@ -48,7 +48,8 @@ local function print_tables_too(...)
   local finished, texts = pcall(texts_of, ...)
   if finished then
     local are_long = is_for_interpreter and #table.concat(texts) > text.WIDTH / 2
-    io.stdout:write(table.concat(texts, are_long and "\n" or "\t"), "\n"):flush()
+    io.stdout:write(table.concat(texts, are_long and "\n" or "\t"), "\n")
+    io.stdout:flush()
   elseif is_for_interpreter then
     io.stderr:write(tostring(texts), "\n")
   else
@@ -81,7 +82,7 @@ function prompt.run(interpreter)
   local command = ("exec %s -e %s -i"):format(quote(interpreter), quote(start))
   local result, how, code = os.execute(command)
   if type(result) == "number" then -- LuaJIT's is the status that `wait` gives
-    how, code = result % 128 > 0 and "signal", result % 128 > 0 and result % 128 or result / 256
+    return result % 128 > 0 and 128 + result % 128 or math.floor(result / 256)
   end
   return (how == "signal" and 128 + code or code) --[[@as integer]]
 end

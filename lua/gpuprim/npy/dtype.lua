@@ -84,6 +84,7 @@ function dtype.read(descr)
     if type(name) ~= "string" then
       errors.refuse "its header is damaged: a field is no (name, type) or (name, type, shape)"
     end
+    ---@cast name string
     local shape = entry[3] == nil and {} or entry[3]
     local count = dtype.count(shape)
     local gap = name == "" and type(entry[2]) == "string" and entry[2]:match "^|V([0-9]+)$"

@@ -59,29 +59,34 @@ local function read_items(file, device, made)
 end
 
 ---@param path string
+---@param device gpuprim.Device
+---@return gpuprim.View
+local function read_file(path, device)
+  local file, problem = io.open(path, "rb")
+  if not file then
+    errors.refuse("%s", tostring(problem):sub(#path + 3)) -- after the path
+  end
+  ---@cast file file*
+  local made = {}
+  local finished, failure = pcall(read_items, file, device, made)
+  file:close()
+  if not finished then
+    if made[1] then
+      made[1]:free()
+    end
+    error(failure, 0)
+  end
+  return made[1]
+end
+
+---@param path string
 ---@param options? gpuprim.DeviceOptions
 ---@param extra nil
 ---@return gpuprim.View
 function npy.load(path, options, extra)
   errors.run("load", check_path, path, extra)
   local device = errors.run("load", gp.empty, "u8", 0, options).device
-  local file, problem = io.open(path, "rb")
-  if not file then
-    errors.run("load", errors.refuse, "%s", problem)
-  end
-  ---@cast file file*
-  local made = {}
-  errors.run("load: " .. path, function()
-    local finished, failure = pcall(read_items, file, device, made)
-    file:close()
-    if not finished then
-      if made[1] then
-        made[1]:free()
-      end
-      error(failure, 0)
-    end
-  end)
-  return made[1]
+  return (errors.run("load: " .. path, read_file, path, device))
 end
 
 ---@param x gpuprim.View

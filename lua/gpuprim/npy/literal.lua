@@ -59,7 +59,10 @@ function Reader:container(closer, depth)
     end
     entries[key] = self:value(depth)
     if not self:take "(,)" then
-      return self:take(closing) and entries or self:refuse("',' or '" .. closer .. "'")
+      if not self:take(closing) then
+        self:refuse("',' or '" .. closer .. "'")
+      end
+      break
     end
   end
   return entries
