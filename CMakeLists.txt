@@ -5,7 +5,7 @@ include(cmake/find-lua.cmake)
 
 option(GPUPRIM_WERROR "Treat warnings as errors" OFF)
 option(GPUPRIM_BUILD_TESTS "Build the stand-in driver and the test programs" OFF)
-option(GPUPRIM_COMMAND "Install the gpuprim command" ON)
+option(GPUPRIM_MODULE_ONLY "Leave out the command and the library for engines" OFF)
 set(GPUPRIM_LIBDIR "lib/lua/${lua_version}" CACHE STRING "Where gpuprim/core.so is installed")
 set(GPUPRIM_LUADIR "share/lua/${lua_version}" CACHE STRING "Where the Lua files are installed")
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,25 +14,34 @@ endif()
 
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*)
-add_custom_command(
-  OUTPUT embedded_headers.c
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=embedded_headers.c
-          -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-  DEPENDS ${kernel_sources} cmake/embed.cmake
-  VERBATIM)
+# Has the build write embedded_KINDs.c from the files in a folder.
+function(embed kind folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*)
+  add_custom_command(
+    OUTPUT embedded_${kind}s.c
+    COMMAND "${CMAKE_COMMAND}" -DKIND=${kind} "-DROOT=${PROJECT_SOURCE_DIR}/${folder}"
+            -DOUTPUT=embedded_${kind}s.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    DEPENDS ${sources} cmake/embed.cmake
+    VERBATIM)
+endfunction()
 
+function(add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PUBLIC plugin kernels)
+  target_include_directories(${name} SYSTEM PUBLIC "${LUA_INCLUDE_DIR}")
+  target_compile_definitions(${name} PUBLIC _GNU_SOURCE GP_VERSION="${PROJECT_VERSION}")
+  # Unwind tables let errors pass through when the host has built Lua as C++.
+  target_compile_options(${name} PRIVATE -Wall -Wextra -fexceptions
+                         $<$<BOOL:${GPUPRIM_WERROR}>:-Werror>)
+  target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+  set_target_properties(${name} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
+                        POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+embed(header kernels)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.c)
-add_library(gpuprim_objects OBJECT ${plugin_sources} embedded_headers.c)
-target_include_directories(gpuprim_objects PUBLIC plugin kernels)
-target_include_directories(gpuprim_objects SYSTEM PUBLIC "${LUA_INCLUDE_DIR}")
-target_compile_definitions(gpuprim_objects PUBLIC _GNU_SOURCE GP_VERSION="${PROJECT_VERSION}")
-# Unwind tables let errors pass through when the host has built Lua as C++.
-target_compile_options(gpuprim_objects PRIVATE -Wall -Wextra -fexceptions
-                       $<$<BOOL:${GPUPRIM_WERROR}>:-Werror>)
-target_link_libraries(gpuprim_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
-set_target_properties(gpuprim_objects PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
-                      POSITION_INDEPENDENT_CODE ON)
+list(FILTER plugin_sources EXCLUDE REGEX "/bind/engine\\.c$")
+add_objects(gpuprim_objects ${plugin_sources} embedded_headers.c)
 
 # Worker threads and the driver outlive any one Lua state, so the module is never unloaded.
 add_library(core MODULE)
@@ -42,7 +51,8 @@ set_target_properties(core PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY gpuprim
 
 install(TARGETS core DESTINATION "${GPUPRIM_LIBDIR}/gpuprim")
 install(DIRECTORY lua/gpuprim DESTINATION "${GPUPRIM_LUADIR}")
-if(GPUPRIM_COMMAND AND EXISTS "${PROJECT_SOURCE_DIR}/bin/gpuprim")
+if(NOT GPUPRIM_MODULE_ONLY)
+  include(cmake/library.cmake)
   include(cmake/install-command.cmake)
 endif()
 

@@ -17,7 +17,7 @@ GPU, or a C++ compiler for the CPU.]],
 }
 
 supported_platforms = { "linux" }
-dependencies = { "lua >= 5.4, < 5.5" }
+dependencies = { "lua >= 5.1, < 5.6" } -- 5.4, 5.5, or LuaJIT, which calls itself 5.1
 
 build = {
   type = "cmake",
@@ -27,7 +27,9 @@ build = {
     LUA_INCLUDE_DIR = "$(LUA_INCDIR)",
     GPUPRIM_LIBDIR = "$(LIBDIR)",
     GPUPRIM_LUADIR = "$(LUADIR)",
+    GPUPRIM_MODULE_ONLY = "ON",
   },
+  install = { bin = { gpuprim = "bin/gpuprim" } },
   copy_directories = { "docs", "examples" },
 }
 

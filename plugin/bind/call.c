@@ -1,6 +1,6 @@
 #include "bind/call.h"
 
-#include "bind/scopes.h"
+#include "jit/precompile.h"
 
 #include <string.h>
 
@@ -26,10 +26,11 @@ static int invoke(lua_State *L) {
   const invocation *current = lua_touserdata(L, -1);
   lua_pop(L, 1);
   if (current->context->closed) gp_fail(current->context, GP_STATE, "the Lua state is closing");
+  if (current->context->precompilation && current->context->precompilation->is_announcing)
+    gp_fail(current->context, GP_STATE, "it cannot be called from precompile's progress");
   gp_check(L, current->context);
   const int results = current->binding->function(L, current->context);
   gp_check(L, current->context);
-  if (current->context->precompilation) gp_announce_progress(L, current->context);
   return results;
 }
 
@@ -116,6 +117,8 @@ int64_t gp_check_integer(lua_State *L, gp_context *context, int index, const cha
   const int64_t value = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
   if (!is_whole)
     GP_REFUSE(L, context, "%s must be a whole number, not %s", what, gp_describe(L, index));
+  if (gp_is_wrapped_unsigned(L, index))
+    GP_REFUSE(L, context, "%s must be below 2^63, but is %s", what, gp_describe(L, index));
   return value;
 }
 

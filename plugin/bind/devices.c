@@ -1,5 +1,6 @@
 #include "bind/devices.h"
 
+#include "bind/bindings.h"
 #include "cpu/cpu.h"
 #include "cuda/gpus.h"
 
@@ -153,26 +154,23 @@ static int use_device(lua_State *L, gp_context *context) {
 }
 
 // A device that has faulted says so again only while it is current.
-static int sync_devices(lua_State *L, gp_context *context) {
+int gp_bind_sync(lua_State *L, gp_context *context) {
   gp_device *current = gp_current_device(L, context);
-  gp_wait(context, current, 0);
+  gp_wait_all(context, current);
   for (int k = 0; k < context->device_count; k++) {
     gp_device *device = context->devices[k];
-    if (device != current && device->backend->is_working(device)) gp_wait(context, device, 0);
+    if (device != current && device->backend->is_working(device)) gp_wait_all(context, device);
   }
   return 0;
 }
 
 static int trim_devices(lua_State *L, gp_context *context) {
   (void)L;
-  for (int k = 0; k < context->device_count; k++) {
-    gp_replace_workspace(context, context->devices[k], 0);
-    gp_trim(context, context->devices[k]);
-  }
+  for (int k = 0; k < context->device_count; k++) gp_trim_device(context, context->devices[k]);
   return 0;
 }
 
 const gp_binding gp_device_bindings[] = {
     {"devices", list_devices, false}, {"device", current_device, false}, {"use", use_device, false},
-    {"sync", sync_devices, false},    {"trim", trim_devices, false},     {0},
+    {"sync", gp_bind_sync, false},    {"trim", trim_devices, false},     {0},
 };

@@ -65,6 +65,8 @@ static const gp_type *plainest_type(lua_State *L, int array) {
       type = &gp_bool;
     else if (kind == LUA_TNUMBER && !is_whole)
       type = &gp_f64;
+    else if (gp_is_wrapped_unsigned(L, -1))
+      type = &gp_u64;
     lua_pop(L, 1);
   }
   return type;

@@ -18,11 +18,7 @@ static void collect(gp_context *context, bool forced) {
 static int close_module(lua_State *L) {
   gp_context *context = lua_touserdata(L, 1);
   gp_unload_kernels(context);
-  for (int k = 0; k < context->device_count; k++) {
-    gp_replace_workspace(context, context->devices[k], 0);
-    gp_trim(context, context->devices[k]);
-    context->devices[k]->backend->close(context->devices[k]);
-  }
+  for (int k = 0; k < context->device_count; k++) gp_close_device(context, context->devices[k]);
   context->device_count = 0;
   gp_release(context, context->settings.bundles);
   context->closed = true;
@@ -46,13 +42,18 @@ static gp_context *open_context(lua_State *L) {
   return &module->context;
 }
 
+gp_context *gp_context_of(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &module_key);
+  gp_context *context = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return context;
+}
+
 // A function and its method are one value.
 static int export_all(lua_State *L, gp_context *context) {
   const gp_binding *const lists[] = {gp_buffer_bindings, gp_view_bindings,    gp_primitive_bindings,
                                      gp_device_bindings, gp_setting_bindings, gp_scope_bindings,
-                                     gp_stream_bindings, gp_module_bindings,  gp_function_bindings};
-  void (*const openers[])(lua_State *, gp_context *) = {gp_open_streams, gp_open_modules,
-                                                        gp_open_functions};
+                                     gp_stream_bindings, gp_module_bindings,  gp_foreign_bindings};
   gp_open_operators(L);
   gp_open_devices(L);
   lua_newtable(L);
@@ -73,16 +74,16 @@ static int export_all(lua_State *L, gp_context *context) {
   gp_open_buffers(L, context);
   lua_getfield(L, -1, "free");
   lua_setfield(L, exports, "free");
-  for (int k = 0; k < GP_COUNT_OF(openers); k++) {
-    lua_settop(L, exports);
-    openers[k](L, context);
-  }
+  lua_settop(L, exports);
+  gp_open_streams(L, context);
+  lua_settop(L, exports);
+  gp_open_modules(L, context);
   lua_settop(L, exports);
   return 1;
 }
 
 // Requiring it again, as a host that reloads its scripts does, finds the same devices and buffers.
-__attribute__((visibility("default"))) int luaopen_gpuprim_core(lua_State *L) {
+int luaopen_gpuprim_core(lua_State *L) {
   static const gp_binding open = {"require", export_all, false};
   luaL_checkversion(L);
   if (lua_rawgetp(L, LUA_REGISTRYINDEX, &exports_key) == LUA_TTABLE) return 1;

@@ -91,7 +91,9 @@ static gp_bound check_bound(lua_State *L, gp_context *context, int index) {
     GP_REFUSE(L, context, "range must hold numbers, not %s", gp_describe(L, index));
   gp_bound bound = {.real = lua_tonumber(L, index)};
   bound.is_whole = bound.real == floor(bound.real) && fabs(bound.real) <= 0x1p96;
-  if (lua_isinteger(L, index))
+  if (gp_is_wrapped_unsigned(L, index))
+    bound.whole = (uint64_t)lua_tointeger(L, index);
+  else if (lua_isinteger(L, index))
     bound.whole = lua_tointeger(L, index);
   else if (bound.is_whole)
     bound.whole = __extension__(__int128) bound.real;

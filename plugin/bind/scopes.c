@@ -88,18 +88,26 @@ static void push_row(lua_State *L, const gp_precompiled *row) {
 
 static const char progress_key = 0;
 
-void gp_announce_progress(lua_State *L, gp_context *context) {
-  gp_precompilation *report = context->precompilation;
-  luaL_checkstack(L, 4, NULL);
-  for (gp_precompiled *row; (row = *report->unannounced);) {
-    report->unannounced = &row->next;
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &progress_key) == LUA_TNIL) {
-      lua_pop(L, 1);
-    } else {
-      push_row(L, row);
-      lua_call(L, 1, 0);
-    }
+static int call_progress(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &progress_key);
+  push_row(L, lua_touserdata(L, 1));
+  lua_call(L, 1, 0);
+  return 0;
+}
+
+// It comes in the middle of a call, which nothing may jump out of or disturb.
+static void announce(gp_context *context, const gp_precompiled *row) {
+  lua_State *L = ((gp_module *)context)->thread;
+  if (!lua_checkstack(L, 2)) return;
+  lua_pushcfunction(L, call_progress);
+  lua_pushlightuserdata(L, (void *)row);
+  context->precompilation->is_announcing = true;
+  if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
+    gp_fail(context, GP_ARGUMENT, "precompile's progress raised an error: %s",
+            lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "one that is no string");
+    lua_pop(L, 1);
   }
+  context->precompilation->is_announcing = false;
 }
 
 // Code for the CPU is to run on other machines. PTX, tuned for the smallest GPU, serves those that
@@ -130,7 +138,11 @@ static int precompile(lua_State *L, gp_context *context) {
   gp_check(L, context);
   gp_push_named_options(L, context, 2, names);
   read_targets(L, context, report);
-  if (!lua_isnil(L, PROGRESS)) gp_check_function(L, context, PROGRESS);
+  if (!lua_isnil(L, PROGRESS)) {
+    gp_check_function(L, context, PROGRESS);
+    lua_pushcfunction(L, call_progress); // LuaJIT allocates it now, where that may fail
+    report->announce = announce;
+  }
   if (!lua_isnil(L, DIR)) {
     report->bundle = gp_bundle_create(context, gp_check_string(L, context, DIR, "dir"));
     aim_at_bundle(report);

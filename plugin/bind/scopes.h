@@ -8,5 +8,3 @@ void gp_check_function(lua_State *L, gp_context *context, int index);
 // not, what it raised is, and the current device is as it was. Its calls are the script's own, not
 // a part of this one.
 bool gp_run_function(lua_State *L, gp_context *context, int index, int results);
-// Hands precompile's `progress` the rows that it has not seen.
-void gp_announce_progress(lua_State *L, gp_context *context);

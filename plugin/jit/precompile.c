@@ -21,7 +21,7 @@ static void destroy_precompilation(gp_context *context, gp_object *object) {
 
 gp_precompilation *gp_precompilation_new(gp_context *context) {
   gp_precompilation *report = gp_object_new(context, sizeof *report, destroy_precompilation);
-  if (report) report->end = report->unannounced = &report->first;
+  if (report) report->end = &report->first;
   return report;
 }
 
@@ -47,6 +47,7 @@ void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *nam
       gp_check_text(context, &row->source)) {
     *context->precompilation->end = row;
     context->precompilation->end = &row->next;
+    if (context->precompilation->announce) context->precompilation->announce(context, row);
   } else {
     free_row(row);
   }

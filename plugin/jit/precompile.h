@@ -19,8 +19,9 @@ typedef struct gp_precompilation {
   gp_target targets[GP_MAX_TARGETS + 1]; // a bundle for GPUs has one more, for PTX
   int target_count;
   gp_precompiled *first, **end;
-  gp_precompiled **unannounced; // the first row that the script has not yet been told of
-  struct gp_bundle *bundle;     // that is being made
+  void (*announce)(gp_context *context, const gp_precompiled *row); // each new one; may be NULL
+  bool is_announcing;
+  struct gp_bundle *bundle; // that is being made
 } gp_precompilation;
 
 // A script that ships with compile = false can still be run to make its bundle.

@@ -29,11 +29,12 @@ local function environment_words(env)
 end
 
 --- The shell command that runs the script at `path`. Options: `args`, a list; `env`, where `false`
---- removes a variable; `before`, shell text to put in front, such as "ulimit -v 1000000;".
+--- removes a variable; `before`, shell text to put in front, such as "ulimit -v 1000000;". The
+--- variable SPEC_LUA names another interpreter.
 function child.command(path, options)
   options = options or {}
-  local words = arrays.join(environment_words(options.env or {}), { interpreter(), path },
-    options.args or {})
+  local words = arrays.join(environment_words(options.env or {}),
+    { options.env and options.env.SPEC_LUA or interpreter(), path }, options.args or {})
   return (options.before or "") .. " env " .. table.concat(arrays.map(words, child.quote), " ")
 end
 

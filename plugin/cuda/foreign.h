@@ -1,0 +1,30 @@
+// What the driver knows of other people's memory, and contexts that are not ours.
+#pragma once
+
+#include "core/device.h"
+
+typedef struct gp_location {
+  enum { GP_IN_HOST, GP_IN_PINNED, GP_IN_MANAGED, GP_IN_GPU } kind;
+  // These only in a GPU.
+  int ordinal;
+  void *context; // NULL if any on that GPU will do
+  int64_t bytes_left;
+} gp_location;
+
+// Starts the driver, if there is one. Whatever it does not know is the host's.
+gp_location gp_locate(const void *address);
+bool gp_reaches(const gp_device *device, const gp_location *location);
+// Whether the memory is in another context of this GPU, which has been started.
+bool gp_is_in_other_context(const gp_device *device, const gp_location *location);
+int gp_gpu_ordinal(const gp_device *device);
+void gp_gpu_borrow_context(gp_context *context, gp_device *device, void *theirs);
+
+// An allocation that may outlive its device, with a hold on its context.
+typedef struct gp_orphan {
+  void *data, *context;
+  int retained_gpu; // negative if the context is an engine's
+} gp_orphan;
+
+bool gp_orphan_start(gp_context *context, gp_device *device, gp_orphan *orphan);
+// Frees `data`, if it has been set. On any thread.
+void gp_orphan_end(const gp_orphan *orphan);

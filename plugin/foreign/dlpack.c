@@ -1,0 +1,124 @@
+#include "foreign/dlpack.h"
+
+#include "foreign/share.h"
+#include "prim/call.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ON_CPU = 1, ON_CUDA = 2, IN_PINNED = 3, IN_MANAGED = 13 };
+enum { READ_ONLY = 1, IS_COPIED = 2 };
+
+static int type_code(const gp_type *type) {
+  static const int codes[] = {[GP_SIGNED] = 0, [GP_UNSIGNED] = 1, [GP_FLOAT] = 2, [GP_BOOL] = 6};
+  return type == &gp_bf16 ? 4 : codes[type->kind];
+}
+
+static const gp_type *type_of(const gp_tensor *tensor) {
+  for (int k = 0; k < GP_COUNT_OF(gp_number_types); k++) {
+    const gp_type *type = gp_number_types[k];
+    if (tensor->type_code == type_code(type) && tensor->bits == 8 * type->size &&
+        tensor->lanes == 1)
+      return type;
+  }
+  return NULL;
+}
+
+// The stride of a dimension of one item means nothing, and nor does any in an empty tensor.
+static int64_t count_items(gp_context *context, const gp_tensor *tensor) {
+  for (int k = 0; k < tensor->dimensions; k++)
+    if (tensor->shape[k] == 0) return 0;
+  int64_t length = 1;
+  for (int k = tensor->dimensions - 1; k >= 0 && !gp_failed(context); k--) {
+    const int64_t extent = tensor->shape[k];
+    if (extent < 0 || extent > GP_MAX_LENGTH / length)
+      gp_fail(context, GP_ARGUMENT, "dimension %d is %lld; the limit on length is 2^48 items", k,
+              (long long)extent);
+    else if (extent > 1 && tensor->strides && tensor->strides[k] != length)
+      gp_fail(context, GP_ARGUMENT,
+              "dimension %d has stride %lld, not %lld; make the tensor contiguous, in C's order", k,
+              (long long)tensor->strides[k], (long long)length);
+    else
+      length *= extent;
+  }
+  return length;
+}
+
+void gp_tensor_read(gp_context *context, const gp_tensor *tensor, gp_foreign *items,
+                    char device[24]) {
+  if (tensor->major != 1) { // nothing past the deleter may then be read
+    gp_fail(context, GP_ARGUMENT,
+            "the tensor has version %u.%u; it must be a DLManagedTensorVersioned of version 1",
+            tensor->major, tensor->minor);
+    return;
+  }
+  const bool on_cpu = tensor->device_type == ON_CPU || tensor->device_type == IN_PINNED;
+  if (!on_cpu && tensor->device_type != ON_CUDA && tensor->device_type != IN_MANAGED)
+    gp_fail(context, GP_ARGUMENT, "the tensor's device type is %d; it must be on the CPU or CUDA",
+            tensor->device_type);
+  if (!type_of(tensor))
+    gp_fail(context, GP_ARGUMENT,
+            "there is no type of code %d, %d bits and %d lanes; convert the tensor first",
+            tensor->type_code, tensor->bits, tensor->lanes);
+  if (tensor->dimensions < 0 || (tensor->dimensions && !tensor->shape))
+    gp_fail(context, GP_ARGUMENT, "the tensor has %d dimensions but no shape", tensor->dimensions);
+  if (gp_failed(context)) return;
+  snprintf(device, 24, on_cpu ? "cpu" : "cuda:%d", tensor->device_id);
+  *items = (gp_foreign){.data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL,
+                        .type = type_of(tensor),
+                        .length = count_items(context, tensor),
+                        .read_only = tensor->flags & READ_ONLY};
+}
+
+void gp_tensor_delete(void *opaque) {
+  gp_tensor *tensor = opaque;
+  if (tensor->deleter) tensor->deleter(tensor);
+}
+
+typedef struct exported {
+  gp_tensor tensor;
+  int64_t length, stride;
+} exported;
+
+static void delete_exported(gp_tensor *tensor) {
+  gp_share_drop(tensor->manager);
+  free(tensor);
+}
+
+gp_tensor *gp_tensor_new(gp_context *context, gp_node *view) {
+  gp_device *device = context->call->device;
+  if (!gp_is_number(view->type))
+    gp_fail(context, GP_ARGUMENT, "DLPack has no structs, such as %s; export a field at a time",
+            view->type->name);
+  view = gp_settle(context, view);
+  if (gp_failed(context)) return NULL;
+  const bool is_copied = !gp_is_buffer(view) || !gp_can_share(view->memory);
+  if (is_copied) view = gp_evaluate(context, view);
+  void *data = gp_expose(context, view);
+  gp_wait(context, device, 0);
+
+  gp_share *share = gp_share_of(context, view->memory);
+  exported *made = share ? malloc(sizeof *made) : NULL;
+  if (!made) {
+    gp_fail_host_memory(context);
+    gp_share_drop(share);
+    return NULL;
+  }
+  *made = (exported){.length = view->length, .stride = 1};
+  made->tensor = (gp_tensor){
+      .major = 1,
+      .manager = share,
+      .deleter = delete_exported,
+      .flags = (view->memory->read_only ? READ_ONLY : 0) | (is_copied ? IS_COPIED : 0),
+      .data = data,
+      .device_type = device->target.arch ? ON_CUDA : ON_CPU,
+      .device_id = device->target.arch ? gp_gpu_ordinal(device) : 0,
+      .dimensions = 1,
+      .type_code = (uint8_t)type_code(view->type),
+      .bits = (uint8_t)(8 * view->type->size),
+      .lanes = 1,
+      .shape = &made->length,
+      .strides = &made->stride,
+  };
+  return &made->tensor;
+}

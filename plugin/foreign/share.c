@@ -1,0 +1,62 @@
+#include "foreign/share.h"
+
+#include "cuda/foreign.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct gp_share {
+  atomic_long holders;
+  gp_lender lender;
+  gp_orphan orphan; // if the memory was the pool's
+};
+
+gp_share *gp_share_new(gp_context *context) {
+  gp_share *share = gp_failed(context) ? NULL : calloc(1, sizeof *share);
+  if (share)
+    share->holders = 1;
+  else
+    gp_fail_host_memory(context);
+  return share;
+}
+
+void gp_share_set_lender(gp_share *share, gp_lender lender) { share->lender = lender; }
+
+void gp_share_drop(void *opaque) {
+  gp_share *share = opaque;
+  if (!share || --share->holders) return;
+  if (share->lender.release) share->lender.release(share->lender.owner);
+  free(share);
+}
+
+bool gp_can_share(const gp_memory *memory) {
+  const gp_lender *lender = gp_lender_of(memory);
+  return !lender || lender->release == gp_share_drop;
+}
+
+static void end_orphan(void *opaque) {
+  const gp_orphan *orphan = opaque;
+  if (orphan->context)
+    gp_orphan_end(orphan);
+  else
+    free(orphan->data);
+}
+
+static void take_from_pool(gp_context *context, gp_memory *memory) {
+  gp_share *share = gp_share_new(context);
+  if (!share) return;
+  if (!memory->device->target.arch || gp_orphan_start(context, memory->device, &share->orphan))
+    share->lender = (gp_lender){end_orphan, &share->orphan};
+  if (gp_hand_over(context, memory, (gp_lender){gp_share_drop, share}))
+    share->orphan.data = memory->data;
+  else
+    gp_share_drop(share);
+}
+
+gp_share *gp_share_of(gp_context *context, gp_memory *memory) {
+  if (!gp_failed(context) && !gp_lender_of(memory)) take_from_pool(context, memory);
+  if (gp_failed(context)) return NULL;
+  gp_share *share = gp_lender_of(memory)->owner;
+  share->holders++;
+  return share;
+}

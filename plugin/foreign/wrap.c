@@ -1,0 +1,51 @@
+#include "foreign/wrap.h"
+
+static void check_place(gp_context *context, const gp_foreign *items) {
+  const gp_device *device = context->call->device;
+  const gp_location *location = &items->location;
+  const int64_t bytes = items->length * items->type->size;
+  if (!items->data)
+    gp_fail(context, GP_ARGUMENT, "the pointer is NULL, but there are %lld items",
+            (long long)items->length);
+  else if (!gp_reaches(device, location) && location->kind == GP_IN_GPU)
+    gp_fail(context, GP_ARGUMENT,
+            "the memory is on cuda:%d, which %s cannot reach; wrap it there, and copy it",
+            location->ordinal, device->name);
+  else if (!gp_reaches(device, location))
+    gp_fail(context, GP_ARGUMENT,
+            "%s cannot reach the host's pageable memory; pin it, or wrap it on the CPU and copy it",
+            device->name);
+  else if (gp_is_in_other_context(device, location))
+    gp_fail(context, GP_ARGUMENT,
+            "the memory belongs to another CUDA context on %s; the engine must first name that "
+            "with gpuprim_use_context",
+            device->name);
+  else if (location->kind == GP_IN_GPU && bytes > location->bytes_left)
+    gp_fail(context, GP_ARGUMENT, "%lld items take %lld bytes, but the allocation ends after %lld",
+            (long long)items->length, (long long)bytes, (long long)location->bytes_left);
+  else if ((uintptr_t)items->data % (uintptr_t)items->type->align)
+    gp_fail(context, GP_ARGUMENT, "the address %p is not aligned for %s, to %lld bytes",
+            items->data, items->type->name, (long long)items->type->align);
+}
+
+gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_lender lender) {
+  gp_device *device = context->call->device;
+  if (gp_device_ready(context, device) && items->length) check_place(context, items);
+  gp_memory *memory = gp_borrow(context, device, items->length ? items->data : NULL,
+                                items->length * items->type->size, lender);
+  if (memory)
+    memory->read_only = items->read_only;
+  else if (lender.release)
+    lender.release(lender.owner);
+  return GP_NODE(context, &gp_buffer_form, .type = items->type, .length = items->length,
+                 .memory = memory);
+}
+
+void *gp_expose(gp_context *context, const gp_node *buffer) {
+  if (!gp_is_buffer(buffer))
+    gp_fail(context, GP_ARGUMENT,
+            "this view has no items side by side in memory; copy it to a buffer first");
+  if (gp_failed(context)) return NULL;
+  gp_use_memory(context, buffer->memory, !buffer->memory->read_only);
+  return gp_address(buffer);
+}

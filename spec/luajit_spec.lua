@@ -1,0 +1,67 @@
+-- What differs under LuaJIT. The rest of the specs run there too.
+local gp = require "gpuprim"
+local expect = require "spec.support.expect"
+
+local function literal(text)
+  return assert(load("return " .. text))()
+end
+
+describe("under LuaJIT #luajit", function()
+  local ffi = rawget(_G, "jit") and require "ffi"
+
+  it("an integer past 2^53 comes back boxed and exact, from every call that gives one", function()
+    local Wide = gp.struct("Wide", { { "signed", "i64" }, { "unsigned", "u64", 1 } })
+    local x = gp.buffer("i64", { 2 ^ 53, 1 })
+    local item = gp.buffer(Wide, ("\1\0\0\0\0\0\0\128"):rep(2))[1]
+    assert.equal("number", type(x[1]))
+    for text, value in pairs {
+      ["9007199254740993LL"] = x:sum(),
+      ["-9007199254740993LL"] = gp.i64(literal "-9007199254740993LL").value,
+      ["-9223372036854775807LL"] = item.signed,
+      ["9223372036854775809ULL"] = item.unsigned[1],
+      ["18446744073709551615ULL"] = gp.buffer("u64", { -1 }):totable()[1],
+    } do
+      assert.equal(text, tostring(value))
+    end
+  end)
+
+  it("a boxed integer serves as an item, a parameter, a bound or a length", function()
+    local big = literal "9007199254740993LL"
+    local x = gp.range(big, big + 2):copy()
+    expect.same({ big + 1, big + 2 }, x:select { "x > big", big = big })
+    expect.same({ 2 }, x:lower_bound { big + 1 })
+    assert.equal(3, #gp.buffer("u8", literal "3ULL"))
+  end)
+
+  it("a uint64_t with its top bit set is never taken for negative", function()
+    local top = literal "18446744073709551615ULL"
+    expect.same({ 2 ^ 64 }, gp.buffer("f64", { top }))
+    expect.error("argument", function() gp.buffer("i64", { top }) end, "18446744073709551615")
+    expect.error("argument", function() gp.range(top, top) end, "18446744073709551615")
+    expect.same({ 1, 1 }, gp.buffer("u64", { 1, top - 1 }):histogram { bins = 2, range = { 0, top } })
+    expect.same({ 1 }, gp.buffer("i64", { -1, 5 }):lower_bound { -1 })
+    expect.same({ 3 }, gp.buffer("i64", { -1, 5 }):lower_bound { top })
+    expect.same({ 2 ^ 64 }, gp.buffer("f64", 1):map { "f64(top)", top = top }:copy())
+  end)
+
+  it("any whole number is an i64 parameter, and a float keeps the sign of zero", function()
+    expect.same({ 3 }, gp.buffer("i64", { 7 }):map { "x / k", k = 2.0 }:copy())
+    assert.equal(-math.huge, 1 / gp.buffer("f32", { -1 / math.huge })[1])
+  end)
+
+  it("wrap takes the FFI's arrays and pointers, and keeps an array alive", function()
+    local array = ffi.new("uint32_t[?]", 3, { 3, 1, 2 })
+    local tail = gp.wrap(array + 1, "u32", 2)
+    tail[2] = 9
+    assert.equal(9, array[2])
+    local x = gp.wrap(ffi.new("uint32_t[1000]", 7), "u32", 1000)
+    collectgarbage()
+    for _ = 1, 100 do
+      ffi.new("uint32_t[1000]")
+    end
+    assert.equal(7, ffi.cast("uint32_t *", x:pointer())[999])
+    assert.equal("host", gp.pointer_info(array).kind)
+    expect.error("argument", function() gp.wrap(array, "u32", 4) end, "12 bytes")
+    expect.error("argument", function() gp.wrap(ffi.new("double", 1), "f64", 1) end, "pointer")
+  end)
+end)
