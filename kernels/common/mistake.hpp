@@ -20,8 +20,8 @@ static GP_RARE void log_mistake(gp_mistake_log *log, const char *call, u32 kind,
   log->first->value = value;
   log->first->limit = limit;
 #ifdef GP_CUDA
-  ptx::store<ptx::Access::release_system>(&log->first->kind, kind);
-  ptx::fence<ptx::Scope::system>(); // before any answer that this thread goes on to help make
+  ptx::store<ptx::release, ptx::system>(&log->first->kind, kind);
+  ptx::fence<ptx::system>(); // before any answer that this thread goes on to help make
 #else
   log->first->kind = kind;
 #endif

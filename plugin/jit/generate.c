@@ -227,6 +227,17 @@ void gp_generate(gp_context *context, const gp_request *request, const gp_target
   gp_text_free(&gen.declared);
 }
 
+void gp_declare_types(gp_text *out, const gp_type *const *types, int count) {
+  generator gen = {0};
+  gp_text exposed = {0};
+  for (int k = 0; k < count; k++) expose_struct(&gen, types[k], &exposed);
+  gp_text_print(out, "%s", gp_text_string(&gen.body));
+  out->failed |= gen.body.failed || gen.declared.failed || exposed.failed;
+  gp_text_free(&gen.body);
+  gp_text_free(&gen.declared);
+  gp_text_free(&exposed);
+}
+
 void gp_program_free(gp_program *program) {
   gp_text_free(&program->text);
   gp_text_free(&program->sources);

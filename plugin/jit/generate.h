@@ -14,6 +14,8 @@ typedef struct gp_program {
 
 void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
                  const gp_variant *variant, gp_program *program);
+// Declares each struct, and those inside it, by name in the namespace that `out` has open.
+void gp_declare_types(gp_text *out, const gp_type *const *types, int count);
 // Fails with the first error of a compiler's log, placed in the user's own text.
 void gp_diagnose(gp_context *context, const gp_program *program, const char *log);
 void gp_program_free(gp_program *program);
