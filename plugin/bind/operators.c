@@ -1,5 +1,6 @@
 #include "bind/operators.h"
 
+#include "bind/functions.h"
 #include "bind/handles.h"
 #include "bind/items.h"
 #include "bind/types.h"
@@ -7,11 +8,12 @@
 static const char source_tag[] = "gpuprim source";
 static const char lexed_sources = 0; // by their text, whose hash Lua already knows
 
-static const gp_source *check_source(lua_State *L, gp_context *context, int index) {
+const gp_source *gp_check_source(lua_State *L, gp_context *context, int index) {
   index = lua_absindex(L, index);
   if (lua_type(L, index) != LUA_TSTRING)
     GP_REFUSE(L, context,
-              "an operator is a name or C++ source in a string, such as \"a + b\", not %s",
+              "an operator is a name, C++ source in a string, such as \"a + b\", or a function by "
+              "itself, not %s",
               gp_describe(L, index));
   gp_push_weak_table(L, &lexed_sources);
   lua_pushvalue(L, index);
@@ -29,8 +31,7 @@ static const gp_source *check_source(lua_State *L, gp_context *context, int inde
   return source;
 }
 
-// The value on top of the stack.
-static gp_node *check_parameter(lua_State *L, gp_context *context, const char *name) {
+gp_node *gp_check_parameter(lua_State *L, gp_context *context, const char *name) {
   gp_node *typed = gp_to_typed_value(L, -1);
   if (typed) return typed;
   if (lua_isboolean(L, -1)) return gp_check_value(L, context, -1, &gp_bool, name);
@@ -68,7 +69,7 @@ static const gp_operator *check_table(lua_State *L, gp_context *context, int tab
   const int parameters = count_parameters(L, context, table, sources);
   lua_rawgeti(L, table, 1);
   if (sources == 0 || (sources == 1 && parameters == 0)) {
-    if (lua_type(L, -1) != LUA_TSTRING) check_source(L, context, -1);
+    if (lua_istable(L, -1)) gp_check_source(L, context, -1);
     const gp_operator *plain = gp_check_operator(L, context, -1);
     lua_pop(L, 1);
     return plain;
@@ -79,14 +80,14 @@ static const gp_operator *check_table(lua_State *L, gp_context *context, int tab
   gp_check(L, context);
   for (int k = 1; k <= sources; k++) {
     lua_rawgeti(L, table, k);
-    gp_operator_add_source(context, op, check_source(L, context, -1));
+    gp_operator_add_source(context, op, gp_check_source(L, context, -1));
     lua_pop(L, 1);
   }
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
     if (lua_type(L, -2) != LUA_TSTRING || op->parameter_count == parameters) continue;
     const char *name = lua_tostring(L, -2);
     gp_operator_add_parameter(context, op, name, lua_rawlen(L, -2),
-                              check_parameter(L, context, name));
+                              gp_check_parameter(L, context, name), true);
     gp_check(L, context);
   }
   gp_operator_finish(op);
@@ -106,11 +107,12 @@ bool gp_is_operator(lua_State *L, int index) {
 const gp_operator *gp_check_operator(lua_State *L, gp_context *context, int index) {
   index = lua_absindex(L, index);
   if (lua_istable(L, index)) return check_table(L, context, index);
+  if (lua_isfunction(L, index)) return gp_check_lua_operator(L, context, index);
   const gp_operator *named = lua_type(L, index) == LUA_TSTRING
                                  ? gp_operator_called(lua_tostring(L, index), lua_rawlen(L, index))
                                  : NULL;
   if (named) return named;
-  const gp_source *source = check_source(L, context, index);
+  const gp_source *source = gp_check_source(L, context, index);
   gp_operator *op = gp_operator_new(context, 1, 0);
   gp_check(L, context);
   gp_operator_add_source(context, op, source);

@@ -21,6 +21,7 @@ static const struct {
 static const gp_form source_form = {NULL, "user", "r", 0, 0};
 static const gp_form read_array_form = {"ArrayParameter", "user", "rr", 0, GP_HAS_CONSTANT};
 static const gp_form write_array_form = {"ArrayParameter", "user", "wr", 0, GP_HAS_CONSTANT};
+static const gp_form errors_form = {"LuaErrors", "lua", "", 1, GP_UNTYPED | GP_HAS_REPORTER};
 static const gp_form convert_form = {"Convert", "operators", "", 0, 0};
 static const gp_form member_form = {"Member", "operators", "", 0, GP_HAS_CONSTANT};
 
@@ -62,7 +63,7 @@ void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_sourc
 }
 
 void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
-                               size_t length, gp_node *value) {
+                               size_t length, gp_node *value, bool may_be_written) {
   const gp_mention *mention = gp_find_mention(op->sources[0], name, length);
   if (!mention || !mention->is_usable) {
     gp_check_name(context, "parameter", name, length);
@@ -75,16 +76,20 @@ void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char 
   int at = op->parameter_count++;
   for (; at > 0 && op->parameters[at - 1].name > mention; at--)
     op->parameters[at] = op->parameters[at - 1];
-  op->parameters[at] = (gp_parameter){mention, gp_retain(value)};
+  op->parameters[at] = (gp_parameter){mention, gp_retain(value), may_be_written};
 }
 
 void gp_operator_finish(gp_operator *op) {
   gp_hasher hasher = gp_hash_start();
-  gp_hash_word(&hasher, (uint64_t)op->source_count);
+  gp_hash_word(&hasher, op->is_translated ? 0 : (uint64_t)op->source_count);
   for (int k = 0; k < op->source_count; k++) gp_hash_digest(&hasher, op->sources[k]->identity);
   for (int k = 0; k < op->parameter_count; k++)
     gp_hash_word(&hasher, (uint64_t)(op->parameters[k].name - op->sources[0]->mentions));
   op->identity = gp_hash_finish(&hasher);
+}
+
+gp_node *gp_lua_errors(gp_context *context, const char *messages) {
+  return GP_NODE(context, &errors_form, .words = {(uintptr_t)messages});
 }
 
 // Refuses source that would compile and surprise.
@@ -104,6 +109,8 @@ static void check_source(gp_context *context, const gp_source *source, bool has_
 static gp_node *bind_source(gp_context *context, const gp_operator *op, int signature,
                             const gp_type *operand, const gp_type *result) {
   static const char *const arguments[] = {" a b T ", " x i T ", " i "};
+  if (!gp_failed(context) && op->translate)
+    op = op->translate(context, op, signature, operand, result);
   if (gp_failed(context)) return gp_placeholder();
   if (op->named) {
     gp_fail(context, GP_ARGUMENT,
@@ -122,10 +129,11 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
               "the parameter '%c' would hide the operator's own '%c'; rename it", *name->name,
               *name->name);
     gp_node *value = children[k] = op->parameters[k].value;
-    if (gp_is_buffer(value))
-      children[k] = GP_NODE(context, is_statements ? &write_array_form : &read_array_form,
-                            .type = value->type, .children = {value, gp_length_of(context, value)},
-                            .constant = is_statements);
+    if (!gp_is_buffer(value)) continue;
+    const bool is_written = is_statements && op->parameters[k].may_be_written;
+    children[k] =
+        GP_NODE(context, is_written ? &write_array_form : &read_array_form, .type = value->type,
+                .children = {value, gp_length_of(context, value)}, .constant = is_written);
   }
   return GP_NODE(context, &source_form, .type = result, .constant = signature, .op = op,
                  .operand = operand, .many = children, .child_count = op->parameter_count);

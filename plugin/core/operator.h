@@ -17,17 +17,26 @@ typedef enum gp_named {
 
 typedef struct gp_parameter {
   const gp_mention *name;
-  gp_node *value; // a Value, or a buffer
+  gp_node *value; // a Value, a buffer, or what gp_lua_errors gives
+  bool may_be_written;
 } gp_parameter;
 
-typedef struct gp_operator {
+typedef struct gp_operator gp_operator;
+// Gives the source that does what `function` does in one role; NULL once the call has failed.
+typedef const gp_operator *gp_translator(gp_context *context, const gp_operator *function,
+                                         int signature, const gp_type *operand,
+                                         const gp_type *result);
+
+struct gp_operator {
   gp_object object;
   gp_named named;
+  gp_translator *translate; // of a Lua function, which has nothing else
+  bool is_translated;       // so its source converts its own result, and names no struct
   gp_digest identity; // of its texts and its parameters' names
   int source_count, parameter_count;
   const gp_source **sources; // its own, then its helpers
   gp_parameter *parameters;  // in the order of their mentions
-} gp_operator;
+};
 
 // A source operator's node has one of these, and GP_STRICT or not, as its constant.
 typedef enum gp_signature {
@@ -45,8 +54,10 @@ const gp_operator *gp_operator_called(const char *name, size_t length);
 gp_operator *gp_operator_new(gp_context *context, int sources, int parameters);
 void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_source *source);
 void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
-                               size_t length, gp_node *value);
+                               size_t length, gp_node *value, bool may_be_written);
 void gp_operator_finish(gp_operator *op);
+// The parameter through which translated source raises one of `messages`, which must outlast it.
+gp_node *gp_lua_errors(gp_context *context, const char *messages);
 
 // (a, b) of `operand` to `result`. Only here do the named operators serve.
 gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,

@@ -101,7 +101,6 @@ static void include(generator *gen, const char *header) {
 }
 
 static void write_source(generator *gen, const gp_source *source) {
-  if (strchr(source->text, '(')) include(gen, "functions");
   const int number = (int)(gen->program->sources.length / sizeof(gp_source *));
   gp_text_append(&gen->program->sources, &source, sizeof(gp_source *));
   gp_text_print(&gen->body, "#line 1 \"gp-source-%d\"\n%s\n#line 1 \"gp-after-%d\"\n", number,
@@ -126,7 +125,7 @@ static void write_call(generator *gen, const gp_node *node) {
   gp_text_print(out, "  using T = ::gpuprim::Arithmetic<%s>;\n",
                 declare_type(gen, node->operand).text);
   gp_text_print(out, "  GP_INLINE %s operator()(%s) const {\n", result.text, formal);
-  if (gp_is_number(node->type))
+  if (gp_is_number(node->type) && !node->op->is_translated)
     gp_text_print(out,
                   "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> "
                   "gp_result(%s) const {\n",
@@ -134,15 +133,26 @@ static void write_call(generator *gen, const gp_node *node) {
                   node->constant & GP_STRICT ? 1 : 0, formal);
 }
 
-static void write_operator(generator *gen, const gp_node *node, int number) {
-  gp_text *out = &gen->body, exposed = {0};
-  const gp_operator *op = node->op;
-  gp_text_print(out, "namespace gp_user::gp_scope%d {\n", number);
+// Declares the functions and structs that a script's own source may name.
+static void expose_names(generator *gen, const gp_node *node) {
+  for (int k = 0; k < node->op->source_count; k++)
+    if (strchr(node->op->sources[k]->text, '(')) include(gen, "functions");
+  gp_text exposed = {0};
   expose_struct(gen, node->operand, &exposed);
   expose_struct(gen, node->type, &exposed);
   for (int k = 0; k < node->child_count; k++) expose_struct(gen, node->children[k]->type, &exposed);
-  out->failed |= exposed.failed;
+  gen->body.failed |= exposed.failed;
   gp_text_free(&exposed);
+}
+
+static void write_operator(generator *gen, const gp_node *node, int number) {
+  gp_text *out = &gen->body;
+  const gp_operator *op = node->op;
+  gp_text_print(out, "namespace gp_user::gp_scope%d {\n", number);
+  if (op->is_translated)
+    include(gen, "lua");
+  else
+    expose_names(gen, node);
   for (int k = 1; k < op->source_count; k++) write_source(gen, op->sources[k]);
 
   gp_text_print(out, "struct alignas(8) gp_operator {\n");

@@ -1,0 +1,64 @@
+-- Translates Lua 5.4 functions to operator source. plugin/bind/functions.c loads this on first use,
+-- and only in Lua 5.4, whose syntax these files need.
+--
+--   bytecode, instructions, control   read a function, and find its loops and live registers
+--   execute, frames, loops            run it on the machine, which writes statements as it goes
+--   values, merge                     what is known of a value, and where paths meet
+--   arithmetic, tables, library       what Lua's operators and functions mean
+--   items, stores, outside            how items, results and captures become values, and back
+--   tidy, structure, render           make the statements readable, and then text
+--   operator                          all that in turn
+--   bodies, captures                  when a translation can serve again
+local bodies = require "gpuprim.translate.bodies"
+local captures = require "gpuprim.translate.captures"
+local library = require "gpuprim.translate.library"
+local make_plan = require "gpuprim.translate.operator"
+
+local MOST_PLANS = 64 -- of one body
+
+local function remembered(plans, closure, signature, operand, result, is_strict)
+  for k = #plans, 1, -1 do
+    local plan = plans[k]
+    local found = plan.operand == operand and plan.result == result and plan.signature == signature
+      and plan.is_strict == is_strict and captures.match(plan.captures, closure)
+    if found then
+      return plan, found
+    end
+  end
+end
+
+-- A function of the library stands for the Lua function that passes it the operands.
+local function wrapped(builtin, signature)
+  return signature == "binary" and function(a, b) return builtin(a, b) end
+    or function(x) return builtin(x) end
+end
+
+-- Gives a plan and the values of its captures, or a kind of error and a message.
+local function translate(closure, signature, operand, result, is_strict)
+  closure = library[closure] and wrapped(closure, signature) or closure
+  local body = bodies.of(closure)
+  if not body then
+    return "compile", "a function that is written in C cannot be translated"
+  end
+  local plan, found = remembered(body.plans, closure, signature, operand, result, is_strict)
+  if plan then
+    return plan, found
+  end
+  local role = { signature = signature, operand = operand, result = result, is_strict = is_strict }
+  local is_made, made, made_found = pcall(make_plan, closure, body, role)
+  if not is_made then
+    local problem = type(made) == "table" and made or error(made, 0)
+    return problem.kind, problem.message
+  end
+  table.insert(body.plans, made)
+  if #body.plans > MOST_PLANS then
+    table.remove(body.plans, 1)
+  end
+  return made, made_found
+end
+
+---@param host table
+return function(host)
+  captures.look_with(host, library)
+  return { translate = translate, captured_buffer = captures.first_buffer }
+end

@@ -1,0 +1,102 @@
+-- One translation, from start to end: a function in a role, to the plan of an operator.
+local Machine = require "gpuprim.translate.machine"
+local execute = require "gpuprim.translate.execute"
+local items = require "gpuprim.translate.items"
+local outside = require "gpuprim.translate.outside"
+local render = require "gpuprim.translate.render"
+local stores = require "gpuprim.translate.stores"
+local structure = require "gpuprim.translate.structure"
+local tidy = require "gpuprim.translate.tidy"
+local values = require "gpuprim.translate.values"
+
+---@class gpuprim.translate.Role
+---@field signature "binary"|"unary"|"statements"
+---@field operand? gpuprim.Type
+---@field result? gpuprim.Type
+---@field is_strict boolean the call does not name the result's type
+
+---As plugin/bind/functions.c reads it. Its list is of parameters.
+---@class gpuprim.translate.Plan: gpuprim.translate.Role
+---@field source string
+---@field messages? string each ends in a zero byte
+---@field captures gpuprim.translate.Capture[]
+
+local MOST_STEPS, LONGEST_SOURCE = 2 ^ 28, 256 * 1024
+
+local function arguments_of(machine, role)
+  local function operand(name) return items.load(machine, name, role.operand, not role.operand.fields) end
+  if role.signature == "binary" then
+    return { operand "a", operand "b" }
+  end
+  local position = values.bounded(machine:define(values.INTEGER, "i + 1"), 1, 2 ^ 48)
+  return role.signature == "unary" and { operand "x", position } or { position }
+end
+
+local function result_code(machine, role, result)
+  if not result then
+    machine:refuse "the function can end without a result; add a 'return'"
+  elseif role.result.name == "bool" and result.kinds & ~values.BOOLEAN ~= 0 then
+    machine:refuse("the function must return a boolean, but here it can return a %s value",
+      values.name_of(result.kinds & ~values.BOOLEAN))
+  elseif role.is_strict and role.result.name ~= "bool" and result.kinds & ~values.BOOLEAN == 0 then
+    machine:refuse("the result is a boolean, but the items are %s: name the result type in the call",
+      role.result.name)
+  end
+  return stores.code(machine, result, role.result, role.is_strict and "strict" or "converted",
+    "the result")
+end
+
+-- The most turns that the loops can take, in all.
+local function most_steps(list)
+  local steps = 0
+  for _, statement in ipairs(list) do
+    local inner = most_steps(statement.body or {})
+    steps = steps + (statement.kind == "loop" and (statement.turns or math.huge) * (1 + inner) or inner)
+  end
+  return steps
+end
+
+local function polished(machine)
+  local counts_steps = most_steps(machine.code) > MOST_STEPS
+  local code = tidy.filter(machine.code, function(statement)
+    if statement.kind == "refuse" then
+      error { kind = "compile", message = statement.message }
+    end
+    return counts_steps or statement.kind ~= "step"
+  end)
+  for _ = 1, 2 do -- each makes room for the other
+    code = tidy.expressions(code, machine.variables)
+    structure.restore(code)
+  end
+  return tidy.expressions(code, machine.variables)
+end
+
+-- Work that is still queued may point into these, so they stay for as long as the Lua state.
+local lasting_messages = {}
+
+---Raises `{ kind, message }` if it cannot be done.
+---@param role gpuprim.translate.Role
+---@return gpuprim.translate.Plan
+---@return any[] found the values of its captures
+return function(closure, body, role)
+  local machine = Machine.new()
+  machine.captures, machine.found, machine.steps_from = { {} }, { closure }, {}
+  machine.may_write, machine.spent = role.signature == "statements", 0
+  execute.call(machine, outside.closure(body, 1).fixed, arguments_of(machine, role), function(results)
+    machine:emit { kind = "return", text = role.result and result_code(machine, role, results[1]) }
+    machine:end_path()
+  end)
+
+  local source, plan, messages = render(polished(machine), machine.variables, role.result ~= nil)
+  if #source > LONGEST_SOURCE then
+    error { kind = "compile", message = ("%s:%s: the function's translation is past the limit of 256 \z
+      KiB on operator source"):format(body.prototype.file, body.prototype.lines[1] or "?") }
+  end
+  plan.source, plan.captures = source, machine.captures
+  if #messages > 0 then
+    local text = table.concat(messages, "\0")
+    lasting_messages[text] = lasting_messages[text] or text
+    plan.messages = lasting_messages[text]
+  end
+  return values.with(role, plan), machine.found
+end
