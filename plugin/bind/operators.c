@@ -35,6 +35,7 @@ gp_node *gp_check_parameter(lua_State *L, gp_context *context, const char *name)
   gp_node *typed = gp_to_typed_value(L, -1);
   if (typed) return typed;
   if (lua_isboolean(L, -1)) return gp_check_value(L, context, -1, &gp_bool, name);
+  if (gp_is_wrapped_unsigned(L, -1)) return gp_check_value(L, context, -1, &gp_u64, name);
   if (lua_type(L, -1) == LUA_TNUMBER)
     return gp_check_value(L, context, -1, lua_isinteger(L, -1) ? &gp_i64 : &gp_f64, name);
   if (!gp_is_view(L, -1))
@@ -87,7 +88,7 @@ static const gp_operator *check_table(lua_State *L, gp_context *context, int tab
     if (lua_type(L, -2) != LUA_TSTRING || op->parameter_count == parameters) continue;
     const char *name = lua_tostring(L, -2);
     gp_operator_add_parameter(context, op, name, lua_rawlen(L, -2),
-                              gp_check_parameter(L, context, name), true);
+                              gp_check_parameter(L, context, name), false);
     gp_check(L, context);
   }
   gp_operator_finish(op);

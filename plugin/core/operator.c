@@ -63,7 +63,7 @@ void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_sourc
 }
 
 void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
-                               size_t length, gp_node *value, bool may_be_written) {
+                               size_t length, gp_node *value, bool is_written) {
   const gp_mention *mention = gp_find_mention(op->sources[0], name, length);
   if (!mention || !mention->is_usable) {
     gp_check_name(context, "parameter", name, length);
@@ -76,7 +76,7 @@ void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char 
   int at = op->parameter_count++;
   for (; at > 0 && op->parameters[at - 1].name > mention; at--)
     op->parameters[at] = op->parameters[at - 1];
-  op->parameters[at] = (gp_parameter){mention, gp_retain(value), may_be_written};
+  op->parameters[at] = (gp_parameter){mention, gp_retain(value), is_written};
 }
 
 void gp_operator_finish(gp_operator *op) {
@@ -130,7 +130,8 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
               *name->name);
     gp_node *value = children[k] = op->parameters[k].value;
     if (!gp_is_buffer(value)) continue;
-    const bool is_written = is_statements && op->parameters[k].may_be_written;
+    const bool is_written = op->is_translated ? op->parameters[k].is_written
+                                              : is_statements && !value->memory->read_only;
     children[k] =
         GP_NODE(context, is_written ? &write_array_form : &read_array_form, .type = value->type,
                 .children = {value, gp_length_of(context, value)}, .constant = is_written);

@@ -17,8 +17,8 @@ typedef enum gp_named {
 
 typedef struct gp_parameter {
   const gp_mention *name;
-  gp_node *value; // a Value, a buffer, or what gp_lua_errors gives
-  bool may_be_written;
+  gp_node *value;  // a Value, a buffer, or what gp_lua_errors gives
+  bool is_written; // known only of a translated operator's
 } gp_parameter;
 
 typedef struct gp_operator gp_operator;
@@ -32,7 +32,7 @@ struct gp_operator {
   gp_named named;
   gp_translator *translate; // of a Lua function, which has nothing else
   bool is_translated;       // so its source converts its own result, and names no struct
-  gp_digest identity; // of its texts and its parameters' names
+  gp_digest identity;       // of its texts and its parameters' names
   int source_count, parameter_count;
   const gp_source **sources; // its own, then its helpers
   gp_parameter *parameters;  // in the order of their mentions
@@ -54,7 +54,7 @@ const gp_operator *gp_operator_called(const char *name, size_t length);
 gp_operator *gp_operator_new(gp_context *context, int sources, int parameters);
 void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_source *source);
 void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
-                               size_t length, gp_node *value, bool may_be_written);
+                               size_t length, gp_node *value, bool is_written);
 void gp_operator_finish(gp_operator *op);
 // The parameter through which translated source raises one of `messages`, which must outlast it.
 gp_node *gp_lua_errors(gp_context *context, const char *messages);

@@ -250,15 +250,11 @@ static void normalise(gp_source *source, const char *text, size_t length) {
   }
 }
 
-gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
-  if (length > GP_MAX_SOURCE_BYTES)
-    gp_fail(context, GP_ARGUMENT,
-            "the source has %zu bytes; the limit on operator source is 256 KiB", length);
-  const size_t most_mentions = length / 2 + 1;
+static gp_source *copy_source(gp_context *context, const char *text, size_t length,
+                              size_t most_mentions) {
   gp_source *source = gp_object_new(
       context, sizeof *source + most_mentions * sizeof(gp_mention) + length + 1, NULL);
-  const char **open = gp_temporary(context, MAX_NESTING * sizeof *open);
-  if (!source || !open) return NULL;
+  if (!source) return NULL;
   source->mentions = (gp_mention *)(source + 1);
   source->end_of_code = source->text = (char *)(source->mentions + most_mentions);
   normalise(source, text, length);
@@ -266,6 +262,23 @@ gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
   if (strlen(source->text) < source->length)
     gp_blame(context, source, strchr(source->text, '\0'),
              "a zero byte; source must be ASCII or UTF-8 text, not UTF-16");
+  return source;
+}
+
+gp_source *gp_source_unlexed(gp_context *context, const char *text, size_t length) {
+  gp_source *source = copy_source(context, text, length, 0);
+  if (gp_failed(context)) return NULL;
+  source->end_of_code = source->text + source->length;
+  return source;
+}
+
+gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
+  if (length > GP_MAX_SOURCE_BYTES)
+    gp_fail(context, GP_ARGUMENT,
+            "the source has %zu bytes; the limit on operator source is 256 KiB", length);
+  gp_source *source = copy_source(context, text, length, length / 2 + 1);
+  const char **open = gp_temporary(context, MAX_NESTING * sizeof *open);
+  if (!source || !open) return NULL;
   scan(&(lexer){
       .context = context, .source = source, .at = source->text, .open = open, .return_depth = -1});
   index_mentions(source);

@@ -28,6 +28,8 @@ typedef struct gp_source {
 
 // NULL once the call has failed, as it does if no compiler could make sense of the text.
 gp_source *gp_source_new(gp_context *context, const char *text, size_t length);
+// Any C++, of which only the text is known: it can be blamed.
+gp_source *gp_source_unlexed(gp_context *context, const char *text, size_t length);
 const gp_mention *gp_find_mention(const gp_source *source, const char *name, size_t length);
 // A line and a column count from 1. Past the end of either is the end.
 const char *gp_source_place(const gp_source *source, long line, long column);
