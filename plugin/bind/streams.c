@@ -114,6 +114,11 @@ static int recording(lua_State *L, gp_context *context) {
   return 1;
 }
 
+static int mistakes(lua_State *L, gp_context *context) {
+  lua_pushinteger(L, context->mistakes);
+  return 1;
+}
+
 const gp_binding gp_stream_bindings[] = {{"stream", new_stream, false},
                                          {"record", gp_bind_record, false},
                                          {"loop", gp_bind_loop, false},
@@ -126,6 +131,7 @@ void gp_open_streams(lua_State *L, gp_context *context) {
   static const gp_binding for_flows[] = {{"touch", touch, false},
                                          {"read_only", read_only, false},
                                          {"recording", recording, false},
+                                         {"mistakes", mistakes, false},
                                          {0}};
   static const gp_binding field = {"stream", read_field, false},
                           show = {"tostring", show_stream, false};

@@ -66,7 +66,7 @@ enum { GP_MAX_DEVICES = 65 };
 
 struct gp_context {
   gp_call *call;
-  int64_t calls;
+  int64_t calls, mistakes; // made, and raised
   gp_recording *recording; // the innermost that is open
   gp_settings settings;
   gp_stats stats;

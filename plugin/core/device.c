@@ -82,6 +82,7 @@ void gp_catch_up(gp_context *context, gp_device *device) {
   gp_finish_lane(context, device, device->lane, true);
   if (gp_failed(context)) return;
   mistake->kind = GP_NO_MISTAKE;
+  context->mistakes++;
   gp_fail(context, GP_ARGUMENT, "%s; found while the work of %s ran", text, mistake->call);
 }
 
@@ -111,17 +112,6 @@ void gp_close_device(gp_context *context, gp_device *device) {
   gp_trim_device(context, device);
   gp_release(context, device->stream);
   device->backend->close(device);
-}
-
-void gp_replace_workspace(gp_context *context, gp_device *device, int64_t bytes) {
-  gp_release(context, device->workspace);
-  device->workspace = NULL;
-  if (!bytes) {
-    device->backend->drain(device);
-    gp_repay_all_loans(context, device);
-    gp_trim_device(context, device);
-  } else
-    device->workspace = gp_retain(gp_allocate(context, device, bytes));
 }
 
 void gp_run_on(gp_context *context, gp_device *device) {

@@ -161,7 +161,6 @@ struct gp_device {
   int lane;                 // the current one
   gp_stamp timed_from;      // every lane follows it, so that gp.time misses no work
   gp_lanes lanes;
-  gp_memory *workspace; // transitional
 };
 
 // Each of these does nothing once the call has failed.
@@ -190,8 +189,6 @@ static inline void gp_note_work(gp_device *device) {
 void gp_trim_device(gp_context *context, gp_device *device);
 // Waits, lets go of everything, and frees the device. Needs no call.
 void gp_close_device(gp_context *context, gp_device *device);
-// transitional
-void gp_replace_workspace(gp_context *context, gp_device *device, int64_t bytes);
 
 // Makes `device`, if it is one, the place where the call runs. Fails if that is already another.
 void gp_run_on(gp_context *context, gp_device *device);

@@ -76,7 +76,6 @@ static cu_result start(gp_gpu *gpu) {
   cu_pointer pointer = 0;
   cu_stream *stream = (cu_stream *)&device->lanes.at[0].handle;
   if (!*stream && (result = cu->StreamCreate(stream, GP_CU_STREAM_NON_BLOCKING))) return result;
-  gpu->stream = *stream;
   if (!device->log) {
     if ((result = cu->MemAlloc(&pointer, sizeof *device->log))) return result;
     device->log = address_of(pointer);

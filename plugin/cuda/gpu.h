@@ -12,13 +12,11 @@ typedef struct gp_gpu {
 
   // Each is made on first use, and stays if a later step of the start fails.
   cu_context context;
-  cu_stream stream;     // transitional
   bool borrows_context; // it is an engine's, and not the primary one
   bool started;
   cu_result fault; // that has spoilt the context for good
 
-  struct gp_parcel *parcels;     // pinned memory for transfers, the least recently used first
-  int64_t launches_on_workspace; // transitional
+  struct gp_parcel *parcels; // pinned memory for transfers, the least recently used first
 } gp_gpu;
 
 extern const gp_backend gp_cuda_backend;
