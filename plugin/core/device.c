@@ -103,7 +103,8 @@ void gp_wait_all(gp_context *context, gp_device *device) {
 void gp_trim_device(gp_context *context, gp_device *device) {
   gp_drop_workspaces(context, &device->lanes);
   gp_trim(context, device);
-  if (device->backend->trim) device->backend->trim(device);
+  if (device->backend->trim && !(context->call && context->call->outer))
+    device->backend->trim(device);
 }
 
 void gp_close_device(gp_context *context, gp_device *device) {

@@ -138,7 +138,7 @@ typedef struct gp_backend {
   void (*send)(gp_context *context, gp_device *device, gp_delivery *delivery, const void *from);
   void (*receive)(gp_context *context, gp_device *device, gp_delivery *delivery, bool waits);
   void (*abandon)(gp_delivery *delivery);
-  // Frees the host memory that it keeps for transfers.
+  // Waits, and frees what it keeps for transfers and lanes. No other call may be under way.
   void (*trim)(gp_device *device);
   // Gives why the device cannot run a loop by itself, or NULL.
   const char *(*why_no_loops)(const gp_device *device);

@@ -41,7 +41,7 @@ typedef struct gp_lane {
 
 typedef struct gp_lanes {
   uint64_t clock;
-  uint64_t others; // a bit for each lane but the first that has been used
+  uint64_t others; // a bit for each lane but the first that is open
   gp_lane at[GP_MAX_LANES];
 } gp_lanes;
 

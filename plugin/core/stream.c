@@ -19,7 +19,6 @@ static gp_stream *stream_on(gp_context *context, gp_device *device, int lane) {
   stream->device = device;
   stream->lane = lane;
   device->lanes.at[lane].streams++;
-  if (lane) device->lanes.others |= (uint64_t)1 << lane;
   return stream;
 }
 
@@ -34,6 +33,7 @@ gp_stream *gp_stream_new(gp_context *context, gp_device *device) {
   if (!gp_device_ready(context, device)) return NULL;
   if (!device->backend->open_lane) return stream_on(context, device, 0);
   const int lane = least_used_lane(device, 1, OWN_LANES);
+  device->lanes.others |= (uint64_t)1 << lane;
   if (!device->lanes.at[lane].handle)
     device->backend->open_lane(context, device, &device->lanes.at[lane]);
   return stream_on(context, device, lane);
@@ -64,6 +64,7 @@ gp_stream *gp_stream_borrow(gp_context *context, gp_device *device, void *handle
   if (index == device->lane) return stream;
 
   // The lane's past may be that of another handle, or of one that has since been made anew.
+  device->lanes.others |= (uint64_t)1 << index;
   lane->handle = handle;
   lane->is_borrowed = true;
   memset(lane->seen, 0, sizeof lane->seen);

@@ -119,10 +119,14 @@ static void release(gp_device *device, void *data) {
   GP_GPU_CALL(NULL, (gp_gpu *)device, "", MemFree(gp_cu_pointer(data)));
 }
 
+static void trim(gp_device *device) {
+  gp_cuda_free_parcels(device);
+  gp_cuda_trim_lanes((gp_gpu *)device);
+}
+
 static void close_gpu(gp_device *device) {
   gp_gpu *gpu = (gp_gpu *)device;
   gp_cuda_close_lanes(gpu);
-  gp_cuda_free_parcels(device);
   if (device->log) release(device, device->log);
   if (device->mailbox) GP_GPU_CALL(NULL, gpu, "", MemFreeHost(device->mailbox));
   if (gpu->context && !gpu->borrows_context && !gp_driver_forked())
@@ -234,7 +238,7 @@ const gp_backend gp_cuda_backend = {
     .send = gp_cuda_send,
     .receive = gp_cuda_receive,
     .abandon = gp_cuda_abandon,
-    .trim = gp_cuda_free_parcels,
+    .trim = trim,
     .why_no_loops = gp_cuda_why_no_loops,
     .build_graph = gp_cuda_build_graph,
     .destroy_graph = gp_cuda_destroy_graph,

@@ -43,24 +43,48 @@ bool gp_cuda_finish(gp_context *context, gp_device *device, const gp_lane *lane,
          has_arrived(context, gpu, (waits ? cu->StreamSynchronize : cu->StreamQuery)(lane->handle));
 }
 
+static bool drain_lane(gp_device *device, int index) {
+  const gp_lane *lane = &device->lanes.at[index];
+  if (!lane->is_borrowed) return !lane->handle || gp_cuda_finish(NULL, device, lane, true);
+  if (lane->time <= lane->finished) return true;
+  return index == device->lane ? gp_cuda_finish(NULL, device, lane, true)
+                               : gp_cuda_reach(NULL, device, lane->marks[0].event, true);
+}
+
 void gp_cuda_drain(gp_device *device) {
-  for (uint64_t rest = device->lanes.others | 1; rest;) {
+  for (uint64_t rest = device->lanes.others | 1; rest;) drain_lane(device, gp_next_lane(&rest));
+}
+
+static void drop_marks(gp_gpu *gpu, gp_lane *lane) {
+  for (gp_mark *mark = lane->marks; mark < lane->marks + GP_MARKS; mark++) {
+    if (mark->event) GP_GPU_CALL(NULL, gpu, "", EventDestroy(mark->event));
+    *mark = (gp_mark){0};
+  }
+}
+
+static void close_lane(gp_gpu *gpu, int index) {
+  gp_lane *lane = &gpu->device.lanes.at[index];
+  if (lane->handle && !lane->is_borrowed) GP_GPU_CALL(NULL, gpu, "", StreamDestroy(lane->handle));
+  lane->handle = NULL;
+  lane->is_borrowed = false;
+  gpu->device.lanes.others &= ~((uint64_t)1 << index);
+}
+
+void gp_cuda_trim_lanes(gp_gpu *gpu) {
+  for (uint64_t rest = gpu->device.lanes.others | 1; rest;) {
     const int index = gp_next_lane(&rest);
-    const gp_lane *lane = &device->lanes.at[index];
-    if (lane->is_borrowed ? index == device->lane && lane->time > lane->finished : !!lane->handle)
-      gp_cuda_finish(NULL, device, lane, true);
-    else if (lane->time > lane->finished && lane->marks[0].event)
-      gp_cuda_reach(NULL, device, lane->marks[0].event, true);
+    gp_lane *lane = &gpu->device.lanes.at[index];
+    if (!drain_lane(&gpu->device, index)) continue;
+    lane->finished = lane->time;
+    drop_marks(gpu, lane);
+    if (index && !lane->streams) close_lane(gpu, index);
   }
 }
 
 void gp_cuda_close_lanes(gp_gpu *gpu) {
-  gp_cuda_drain(&gpu->device);
   for (int index = 0; index < GP_MAX_LANES; index++) {
-    const gp_lane *lane = &gpu->device.lanes.at[index];
-    for (int k = 0; k < GP_MARKS; k++)
-      if (lane->marks[k].event) GP_GPU_CALL(NULL, gpu, "", EventDestroy(lane->marks[k].event));
-    if (lane->handle && !lane->is_borrowed) GP_GPU_CALL(NULL, gpu, "", StreamDestroy(lane->handle));
+    drop_marks(gpu, &gpu->device.lanes.at[index]);
+    close_lane(gpu, index);
   }
 }
 

@@ -12,5 +12,6 @@ void gp_cuda_drain(gp_device *device);
 void *gp_cuda_mark_time(gp_context *context, gp_device *device);
 double gp_cuda_seconds_since(gp_context *context, gp_device *device, void *mark);
 
-// Drains them first.
+// Waits, and closes those that no stream goes to.
+void gp_cuda_trim_lanes(gp_gpu *gpu);
 void gp_cuda_close_lanes(gp_gpu *gpu);

@@ -151,17 +151,9 @@ local function errand()
   return fetch:wait()
 end
 
--- Events are made as a lane's marks first need them, and kept.
-local function warm_up()
-  for _ = 1, 10 do
-    expect.same({ 2, 2 }, errand())
-    collectgarbage()
-  end
-end
-
 describe("a failure in streams, graphs, loops or fetches", function()
   on_the_stand_in("of the driver is an error, and no more", function()
-    warm_up()
+    expect.same({ 2, 2 }, errand())
     local errors = 0
     for after = 0, math.huge do
       local before = holdings.count()
@@ -185,7 +177,7 @@ describe("a failure in streams, graphs, loops or fetches", function()
   machines.each(describe, "of an allocation", function(machine)
     it("is a memory error, and no more", function()
       scenario.run(machine {}, function()
-        warm_up()
+        expect.same({ 2, 2 }, errand())
         for _, famine in ipairs { { "c", 1 }, { "c", 1 << 30 }, { "lua", 2 } } do
           for after = 0, math.huge do
             local before = holdings.count()
