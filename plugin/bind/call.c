@@ -1,7 +1,5 @@
 #include "bind/call.h"
 
-#include "jit/precompile.h"
-
 #include <string.h>
 
 static const char failure = 0; // its address is raised in place of a message
@@ -26,8 +24,6 @@ static int invoke(lua_State *L) {
   const invocation *current = lua_touserdata(L, -1);
   lua_pop(L, 1);
   if (current->context->closed) gp_fail(current->context, GP_STATE, "the Lua state is closing");
-  if (current->context->precompilation && current->context->precompilation->is_announcing)
-    gp_fail(current->context, GP_STATE, "it cannot be called from precompile's progress");
   gp_check(L, current->context);
   const int results = current->binding->function(L, current->context);
   gp_check(L, current->context);

@@ -95,19 +95,20 @@ static int call_progress(lua_State *L) {
   return 0;
 }
 
-// It comes in the middle of a call, which nothing may jump out of or disturb.
+// It comes in the middle of a call, as a finalizer may. Its own calls are not precompiled.
 static void announce(gp_context *context, const gp_precompiled *row) {
   lua_State *L = ((gp_module *)context)->thread;
   if (!lua_checkstack(L, 2)) return;
   lua_pushcfunction(L, call_progress);
   lua_pushlightuserdata(L, (void *)row);
-  context->precompilation->is_announcing = true;
+  gp_precompilation *report = context->precompilation;
+  context->precompilation = NULL;
   if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
     gp_fail(context, GP_ARGUMENT, "precompile's progress raised an error: %s",
             lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "one that is no string");
     lua_pop(L, 1);
   }
-  context->precompilation->is_announcing = false;
+  context->precompilation = report;
 }
 
 // Code for the CPU is to run on other machines. PTX, tuned for the smallest GPU, serves those that

@@ -20,8 +20,7 @@ typedef struct gp_precompilation {
   int target_count;
   gp_precompiled *first, **end;
   void (*announce)(gp_context *context, const gp_precompiled *row); // each new one; may be NULL
-  bool is_announcing;
-  struct gp_bundle *bundle; // that is being made
+  struct gp_bundle *bundle;                                         // that is being made
 } gp_precompilation;
 
 // A script that ships with compile = false can still be run to make its bundle.
