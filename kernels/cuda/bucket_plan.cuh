@@ -35,7 +35,7 @@ template <class Key> GP_INLINE void write_cells(gp_buckets &buckets, const u32 *
   __syncthreads();
   if (threadIdx.x < GP_BUCKET_CELLS) {
     const u32 first = before * 0xffff / total, end = (before + weight) * 0xffff / total;
-    buckets.cells[cell] = BucketMap<Key>::cell_word(first, end - first);
+    buckets.cells[cell] = BucketMap<Key>::cell_word(cell, first, end - first);
   }
   __syncthreads();
 }
@@ -67,24 +67,25 @@ GP_INLINE void bucket_sample(const Request &request, const gp_plan &plan) {
   for (u32 k = threadIdx.x; k < slots; k += Tuning::threads) tallies[k] = 0;
   if (threadIdx.x < GP_BUCKET_CELLS) in_cells[threadIdx.x] = 0;
 
-  const Bounds<Key> bounds = bounds_of<Tuning>(keys);
-  const typename Map::Fine scale(widened(bounds));
+  Bounds<Key> bounds{keys[0], keys[0]};
+  GP_FOR_ROWS(row) bounds = Enclose{}(bounds, {keys[row], keys[row]});
+  bounds = enclose_block<Tuning>(bounds);
+  const Scale<Key> scale(widened(bounds));
   if (threadIdx.x == 0) {
     copy_bytes(buckets.scale, &scale, sizeof scale);
-    buckets.child_bits = child_bits, buckets.parents = parents, alike = 0;
+    buckets.length = length, buckets.child_bits = child_bits, buckets.parents = parents, alike = 0;
   }
-  const u32 flip = request.descending ? GP_BUCKET_CELLS - 1 : 0;
-  GP_FOR_ROWS(row) atomicAdd(in_cells + (scale(keys[row]) / Map::cell_steps ^ flip), 1U);
+  GP_FOR_ROWS(row) atomicAdd(in_cells + Map::cell_of(scale(keys[row])), 1U);
   __syncthreads();
   write_cells<Key>(buckets, in_cells);
 
   // Integers that differ in few digits, and runs of like keys, are the radix sort's best cases.
-  const Map bucket_of(buckets, request.descending);
+  const Map bucket_of(buckets);
   const u32 most = 32 + 3 * groups * group / lesser(count, +slots);
   bool declined = is_integer<Key> && rank_of(bounds.high) - rank_of(bounds.low) < 1 << 24;
   u32 previous = 0;
   GP_FOR_ROWS(row) {
-    const u32 bucket = bucket_of(keys[row]);
+    const u32 bucket = bucket_of(keys[row], count);
     declined |= atomicAdd(tallies + bucket % slots, 1U) > most;
     if (row % group == 1 && bucket >> child_bits == previous >> child_bits)
       declined |= atomicAdd(&alike, 1U) > groups / 2;
@@ -103,7 +104,7 @@ template <class Key> GP_INLINE bool has_twins(Key key) {
 }
 
 // Turns the counts into where each bucket starts.
-template <class Tuning> GP_INLINE void lay_out_buckets(const gp_plan &plan, u32 length) {
+template <class Tuning> GP_INLINE void lay_out_buckets(const gp_plan &plan, u32 length, bool descending) {
   gp_buckets &buckets = *plan.radix.buckets;
   const u32 count = buckets.parents << buckets.child_bits, children = 1U << buckets.child_bits;
   const u32 rows = divide_up<u32>(count, Tuning::threads);
@@ -127,8 +128,9 @@ template <class Tuning> GP_INLINE void lay_out_buckets(const gp_plan &plan, u32 
   for (u32 k = first; k < first + rows * warp_lanes; k += warp_lanes) {
     const u32 keys = next, through = start + warp_scan(keys, Plus{});
     next = k + warp_lanes < end ? buckets.cursors[k + warp_lanes] : 0;
-    if (k < end) buckets.starts[k] = buckets.cursors[k] = through - keys;
-    if (k < end && k % children == 0) buckets.parent_cursors[k / children] = through - keys;
+    const u32 cursor = descending ? length - through : through - keys;
+    if (k < end) buckets.starts[k] = through - keys, buckets.cursors[k] = cursor;
+    if (k < end && ((k + descending) & (children - 1)) == 0) buckets.parent_cursors[k >> buckets.child_bits] = cursor;
     start = shuffle(through, warp_lanes - 1);
   }
   if (threadIdx.x == 0) buckets.starts[count] = length;
@@ -144,17 +146,17 @@ GP_INLINE void bucket_count(const Request &request, const gp_plan &plan) {
   const u32 length = u32(request.length.get()), pairs = buckets.parents << (buckets.child_bits - 1);
   u32 *counters = &ptx::dynamic_shared<u32>();
   for (u32 k = threadIdx.x; k < pairs; k += Tuning::threads) counters[k] = 0;
-  const BucketMap<Key> bucket_of(buckets, request.descending);
+  const BucketMap<Key> bucket_of(buckets);
 
   for_items<Tuning>(request.keys, length, request.aligned, Share::of_block(), [&](Key key) {
-    const u32 bucket = bucket_of(key);
+    const u32 bucket = bucket_of(key, 2 * pairs);
     atomicAdd(counters + bucket / 2, has_twins(key) ? 0 : bucket % 2 * 0xffff + 1);
   });
   __syncthreads();
   for (u32 k = threadIdx.x; k < pairs; k += Tuning::threads)
     atomicAdd(reinterpret_cast<u64 *>(buckets.cursors) + k,
               u64(counters[k] >> 16) << 32 | u16(counters[k]));
-  if (is_last_block(plan.workspace)) lay_out_buckets<Tuning>(plan, length);
+  if (is_last_block(plan.workspace)) lay_out_buckets<Tuning>(plan, length, request.descending);
 }
 
 } // namespace gpuprim

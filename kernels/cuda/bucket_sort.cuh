@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuprim/buckets.cuh>
+#include <gpuprim/heaps.cuh>
 #include <gpuprim/merge_tile.cuh>
 
 namespace gpuprim {
@@ -10,31 +11,14 @@ namespace gpuprim {
 // Deals a tile's keys into at most GP_RADIX heaps, and appends each heap at its cursor.
 template <class Tuning, class Key, class HeapOf>
 GP_INLINE void deal_tile(const Key *from, int count, HeapOf heap_of, u32 *cursors, Key *to) {
-  __shared__ u32 places[GP_RADIX], shifts[GP_RADIX];
+  __shared__ u32 shifts[GP_RADIX]; // from a place in the tile to one in the output
   Key *dealt = &ptx::dynamic_shared<Key>();
-  const auto has = [&](int row) { return row * Tuning::threads < count - int(threadIdx.x); };
-  Key keys[Tuning::rows];
-  GP_FOR_ROWS(row) keys[row] = has(row) ? from[row * Tuning::threads + threadIdx.x] : Key{};
-  if (threadIdx.x < GP_RADIX) places[threadIdx.x] = 0;
+  Heaps<Tuning, Key, GP_RADIX> heaps(from, count);
   __syncthreads();
-
-  u32 slots[Tuning::rows]; // the heap, above the place in it
-  GP_FOR_ROWS(row) {
-    const u32 heap = heap_of(keys[row]);
-    if (has(row)) slots[row] = heap << 16 | atomicAdd(places + heap, 1U);
-  }
-  __syncthreads();
-  const bool speaks = threadIdx.x < GP_RADIX;
-  const u32 size = speaks ? places[threadIdx.x] : 0;
+  const u32 size = heaps.count(heap_of);
   const u32 reserved = size ? atomicAdd(cursors + threadIdx.x, size) : 0;
-  const u32 start = sum_of_lower_digits<GP_RADIX>(size);
-  if (speaks) places[threadIdx.x] = start;
-  __syncthreads();
-
-  GP_FOR_ROWS(row) {
-    if (has(row)) dealt[places[slots[row] >> 16] + u16(slots[row])] = keys[row];
-  }
-  if (speaks) shifts[threadIdx.x] = reserved - start;
+  const u32 start = heaps.deal(size, dealt);
+  if (size) shifts[threadIdx.x] = reserved - start;
   __syncthreads();
 #pragma unroll 4
   for (int place = threadIdx.x; place < count; place += Tuning::threads)
@@ -49,26 +33,26 @@ GP_INLINE void bucket_deal(const Request &request, const gp_plan &plan) {
   static_assert(Tuning::threads >= GP_RADIX && capacity * sizeof(Key) <= Tuning::shared_bytes);
   gp_buckets &buckets = *plan.radix.buckets;
   if (!buckets.accepted) return;
-  const BucketMap<Key> bucket_of(buckets, request.descending);
+  const BucketMap<Key> bucket_of(buckets);
   const bool is_first = !plan.radix.again;
   Key *const spare = static_cast<Key *>(plan.radix.spare_keys);
-  const u32 child_bits = buckets.child_bits, count = buckets.parents << child_bits;
-  const u32 groups = is_first ? 1 : buckets.parents, group_buckets = count / groups;
-  const u32 shift = is_first ? child_bits : 0, mask = is_first ? ~0U : group_buckets - 1;
+  const u32 count = buckets.parents << buckets.child_bits;
+  const u32 groups = is_first ? 1 : buckets.parents, parts = is_first ? buckets.parents : count;
   // Groups differ in size, so a task may have no tile, or several.
-  const u32 shares = buckets.starts[count] / groups / (capacity - capacity / 8) + 1;
+  const u32 shares = buckets.length / groups / (capacity - capacity / 8) + 1;
 
   for (u32 task = blockIdx.x; task < groups * shares; task += gridDim.x) {
-    const u32 first_bucket = task / shares * group_buckets;
-    const u32 end = buckets.starts[first_bucket + group_buckets];
-    for (u32 at = buckets.starts[first_bucket] + task % shares * capacity; at < end;
-         at += shares * capacity)
+    const u32 first = task / shares << buckets.child_bits;
+    const auto [begin, end] = place_of_buckets(request, buckets, first, count / groups);
+    for (u32 at = begin + task % shares * capacity; at < end; at += shares * capacity)
       deal_tile<Tuning>((is_first ? request.keys.data : spare) + at, lesser(end - at, +capacity),
-                        [&](Key key) { return bucket_of(key) >> shift & mask; },
-                        is_first ? buckets.parent_cursors : buckets.cursors + first_bucket,
+                        [&](Key key) { return bucket_of(key, parts) - first; },
+                        is_first ? buckets.parent_cursors : buckets.cursors + first,
                         is_first ? spare : request.keys_out.data);
   }
 }
+
+template <class Tuning> constexpr int window_keys = lesser(+Tuning::rows, 15);
 
 // Batcher's merge exchange, as a list of the pairs to put in order.
 template <int count> struct SortingNetwork {
@@ -89,66 +73,63 @@ template <int count> struct SortingNetwork {
   }
 };
 
-template <class Tuning, class Key> GP_INLINE void sort_window(Key *window) {
-  constexpr SortingNetwork<Tuning::rows> network;
-  Key keys[Tuning::rows];
-  GP_FOR_ROWS(row) keys[row] = window[row];
+template <int count, class Key> GP_INLINE void sort_window(Key *window) {
+  constexpr SortingNetwork<count> network;
+  Key keys[count];
+#pragma unroll
+  for (int k = 0; k < count; k++) keys[k] = window[k];
 #pragma unroll
   for (int k = 0; k < network.size; k++) {
     const Key a = keys[network.lower[k]], b = keys[network.upper[k]];
-    keys[network.lower[k]] = b < a ? b : a;
-    keys[network.upper[k]] = b < a ? a : b;
+    if constexpr (is_same<Key, f32>)
+      keys[network.lower[k]] = GP_BUILTIN(fminf)(a, b), keys[network.upper[k]] = GP_BUILTIN(fmaxf)(a, b);
+    else
+      keys[network.lower[k]] = b < a ? b : a, keys[network.upper[k]] = b < a ? a : b;
   }
-  GP_FOR_ROWS(row) window[row] = keys[row];
+#pragma unroll
+  for (int k = 0; k < count; k++) window[k] = keys[k];
 }
 
-// Puts the keys nearly in order in `sorted`, by dealing them into about a bin each. Barriers.
+// Puts the keys nearly in order in `sorted`, by dealing them into about a bin each. Only the speed
+// of what follows depends on how nearly. Barriers.
 template <class Tuning, class Key>
 GP_INLINE void deal_to_bins(const Key *from, int count, Key *sorted) {
-  constexpr int own_bins = 8;
-  __shared__ Packets<4 * own_bins> counters[Tuning::threads];
-  const Buffer<u32> places{reinterpret_cast<u32 *>(counters)};
-  const auto has = [&](int row) { return row * Tuning::threads < count - int(threadIdx.x); };
-  Key keys[Tuning::rows];
-  GP_FOR_ROWS(row) keys[row] = from[lesser<int>(row * Tuning::threads + threadIdx.x, count - 1)];
-  counters[threadIdx.x] = {};
-  const Bounds<Key> bounds = bounds_of<Tuning>(keys);
-  const Scale<Key, own_bins * Tuning::threads> bin_of(bounds);
+  constexpr int bins = Tuning::threads * 8;
+  const Key origin = from[0];
+  Heaps<Tuning, Key, bins> heaps(from, count, last_key<Key>());
+  Bounds<f32> bounds{};
+  heaps.for_rows([&](int row) {
+    const f32 away = distance(origin, heaps.keys[row]);
+    if (heaps.has(row)) bounds = Enclose{}(bounds, {away, away});
+  });
+  bounds = enclose_block<Tuning>(bounds);
 
-  u32 slots[Tuning::rows]; // the bin, above the place in it
-  GP_FOR_ROWS(row) {
-    const u32 bin = bin_of(keys[row]);
-    if (has(row)) slots[row] = bin << 16 | atomicAdd(places.data + bin, 1U);
-  }
-  __syncthreads();
-  u32 sizes[own_bins], total = 0;
-  read_run(places, threadIdx.x * own_bins, sizes);
-#pragma unroll
-  for (int k = 0; k < own_bins; k++) total += sizes[k], sizes[k] = total - sizes[k];
-  const u32 start = sum_of_lower_digits<Tuning::threads>(total);
-#pragma unroll
-  for (int k = 0; k < own_bins; k++) sizes[k] += start;
-  write_run(places, threadIdx.x * own_bins, sizes);
-  __syncthreads();
-
-  GP_FOR_ROWS(row) {
-    if (has(row)) sorted[places.get(slots[row] >> 16) + u16(slots[row])] = keys[row];
-  }
-  if (threadIdx.x < Tuning::rows)
-    sorted[count + threadIdx.x] = bounds.high; // fills the last window
+  const f32 factor = (bins - 3) / (bounds.high - bounds.low), first = 0x1p23F + 1 - bounds.low * factor;
+  const u32 total = heaps.count([&](Key key) {
+    const f32 rounded = GP_BUILTIN(fmaf)(distance(origin, key), factor, first);
+    return from_bytes<u32>(&rounded) & (bins - 1);
+  });
+  if (threadIdx.x < window_keys<Tuning>) sorted[count + threadIdx.x] = last_key<Key>(); // fills a window
+  heaps.deal(total, sorted);
   __syncthreads();
 }
 
 // Threads sort windows that overlap by turns, which soon mends small bins. Gives whether the keys
 // are in order. Barriers.
 template <class Tuning, class Key> GP_INLINE bool mend_bins(Key *keys, int count) {
+  constexpr int window = window_keys<Tuning>, stride = Tuning::threads * window;
 #pragma unroll 1
   for (int turn = 0; turn < 6; turn++) {
-    const int first = threadIdx.x * Tuning::rows + turn % 2 * (Tuning::rows / 2);
-    if (first < count) sort_window<Tuning>(keys + first);
+    const int mine = threadIdx.x * window + turn % 2 * (window / 2);
+#pragma unroll 1
+    for (int first = mine; first < count; first += stride) sort_window<window>(keys + first);
     __syncthreads();
-    if (turn > 0 && !__syncthreads_or(0 < first && first < count && keys[first] < keys[first - 1]))
-      return true;
+    if (turn == 0) continue;
+    bool falls = false;
+#pragma unroll 1
+    for (int first = mine; first < count; first += stride)
+      falls |= first > 0 && keys[first] < keys[first - 1];
+    if (!__syncthreads_or(falls)) return true;
   }
   return false;
 }
@@ -160,8 +141,9 @@ GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
   if (!buckets.accepted) return;
   for (u32 bucket = blockIdx.x; bucket < buckets.parents << buckets.child_bits;
        bucket += gridDim.x) {
-    Key *const home = request.keys_out.data + buckets.starts[bucket];
-    const int count = buckets.starts[bucket + 1] - buckets.starts[bucket];
+    const auto [begin, end] = place_of_buckets(request, buckets, bucket, 1);
+    Key *const home = request.keys_out.data + begin;
+    const int count = end - begin;
     if (count < 2) continue;
     MergeTile<Tuning, Key> tile(count);
     deal_to_bins<Tuning>(home, count, tile.items());

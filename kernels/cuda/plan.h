@@ -42,7 +42,7 @@ enum {
 // Each parent has 2^child_bits buckets. Cursors first count keys, and then say where the next go.
 typedef struct gp_buckets {
   unsigned long long scale[2];
-  unsigned accepted, parents, child_bits, padding[25];
+  unsigned accepted, length, parents, child_bits, padding[24];
   unsigned cells[GP_BUCKET_CELLS];
   unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
 } gp_buckets;

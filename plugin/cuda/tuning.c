@@ -26,8 +26,8 @@ static const tuning
   radix_ties     = {256,    64,   0,        1,          4,     0},
   sampling       = {1024,   128,  0,        1,          1,     0},
   dealing        = {512,    160,  0,        1,          2,     0},
-  dealing_wide   = {512,    168,  0,        1,          2,     0},
-  finishing      = {512,    52,   0,        1,          3,     0},
+  dealing_wide   = {512,    156,  0,        1,          2,     0},
+  finishing      = {256,    100,  0,        1,          3,     0},
   finishing_wide = {512,    104,  0,        1,          2,     0},
   merging        = {512,    36,   0,        1,          2,     0},
   multiway       = {512,    68,   0,        1,          3,     0};
