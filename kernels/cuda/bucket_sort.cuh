@@ -15,7 +15,7 @@ GP_INLINE void deal_tile(const Key *from, int count, HeapOf heap_of, u32 *cursor
   Key *dealt = &ptx::dynamic_shared<Key>();
   Heaps<Tuning, Key, GP_RADIX> heaps(from, count);
   __syncthreads();
-  const u32 size = heaps.count(heap_of);
+  const u32 size = heaps.count([&](int row) { return heap_of(heaps.keys[row]); });
   const u32 reserved = size ? atomicAdd(cursors + threadIdx.x, size) : 0;
   const u32 start = heaps.deal(size, dealt);
   if (size) shifts[threadIdx.x] = reserved - start;
@@ -80,11 +80,9 @@ template <int count, class Key> GP_INLINE void sort_window(Key *window) {
   for (int k = 0; k < count; k++) keys[k] = window[k];
 #pragma unroll
   for (int k = 0; k < network.size; k++) {
-    const Key a = keys[network.lower[k]], b = keys[network.upper[k]];
-    if constexpr (is_same<Key, f32>)
-      keys[network.lower[k]] = GP_BUILTIN(fminf)(a, b), keys[network.upper[k]] = GP_BUILTIN(fmaxf)(a, b);
-    else
-      keys[network.lower[k]] = b < a ? b : a, keys[network.upper[k]] = b < a ? a : b;
+    Key &a = keys[network.lower[k]], &b = keys[network.upper[k]];
+    const Bounds<Key> both = Enclose{}(Bounds<Key>{a, b}, {b, a});
+    a = both.low, b = both.high;
   }
 #pragma unroll
   for (int k = 0; k < count; k++) window[k] = keys[k];
@@ -100,13 +98,14 @@ GP_INLINE void deal_to_bins(const Key *from, int count, Key *sorted) {
   Bounds<f32> bounds{};
   heaps.for_rows([&](int row) {
     const f32 away = distance(origin, heaps.keys[row]);
+    heaps.notes[row] = from_bytes<u32>(&away);
     if (heaps.has(row)) bounds = Enclose{}(bounds, {away, away});
   });
   bounds = enclose_block<Tuning>(bounds);
 
   const f32 factor = (bins - 3) / (bounds.high - bounds.low), first = 0x1p23F + 1 - bounds.low * factor;
-  const u32 total = heaps.count([&](Key key) {
-    const f32 rounded = GP_BUILTIN(fmaf)(distance(origin, key), factor, first);
+  const u32 total = heaps.count([&](int row) {
+    const f32 rounded = GP_BUILTIN(fmaf)(from_bytes<f32>(heaps.notes + row), factor, first);
     return from_bytes<u32>(&rounded) & (bins - 1);
   });
   if (threadIdx.x < window_keys<Tuning>) sorted[count + threadIdx.x] = last_key<Key>(); // fills a window
@@ -138,20 +137,17 @@ template <class Tuning, class Request>
 GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
   const gp_buckets &buckets = *plan.radix.buckets;
-  if (!buckets.accepted) return;
-  for (u32 bucket = blockIdx.x; bucket < buckets.parents << buckets.child_bits;
-       bucket += gridDim.x) {
-    const auto [begin, end] = place_of_buckets(request, buckets, bucket, 1);
-    Key *const home = request.keys_out.data + begin;
-    const int count = end - begin;
-    if (count < 2) continue;
-    MergeTile<Tuning, Key> tile(count);
-    deal_to_bins<Tuning>(home, count, tile.items());
-    if (!mend_bins<Tuning>(tile.items(), count)) tile.sort([](Key a, Key b) { return a < b; });
+  if (!buckets.accepted || blockIdx.x >= buckets.parents << buckets.child_bits) return;
+  const auto [begin, end] = place_of_buckets(request, buckets, blockIdx.x, 1);
+  Key *const home = request.keys_out.data + begin;
+  const int count = end - begin;
+  if (count < 2) return;
+  MergeTile<Tuning, Key> tile(count);
+  deal_to_bins<Tuning>(home, count, tile.items());
+  if (!mend_bins<Tuning>(tile.items(), count)) tile.sort([](Key a, Key b) { return a < b; });
 #pragma unroll 4
-    for (int k = threadIdx.x; k < count; k += Tuning::threads)
-      home[k] = tile.items()[request.descending ? count - 1 - k : k];
-  }
+  for (int k = threadIdx.x; k < count; k += Tuning::threads)
+    home[k] = tile.items()[request.descending ? count - 1 - k : k];
 }
 
 } // namespace gpuprim

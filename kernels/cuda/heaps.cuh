@@ -9,6 +9,7 @@ template <class Tuning, class Key, int heaps> class Heaps {
 public:
   static constexpr int speakers = lesser(heaps, +Tuning::threads), own = heaps / speakers;
   Key keys[Tuning::rows];
+  u32 notes[Tuning::rows] = {}; // the caller's until `count`; then where the heap's counter is
 
   // A barrier must come between this and `count`.
   GP_INLINE Heaps(const Key *from, int size, Key filler = {}) : size(size) {
@@ -28,12 +29,12 @@ public:
     }
   }
 
-  // Gives how many keys go to this thread's own heaps. A barrier.
+  // `heap_of(row)` is where a key goes. Gives how many go to this thread's own heaps. A barrier.
   template <class HeapOf> GP_INLINE u32 count(HeapOf heap_of) {
     for_rows([&](int row) {
-      const u32 heap = heap_of(keys[row]);
-      counters[row] = 4 * (has(row) ? heap : heaps + lane_index());
-      atomicAdd(counter_at(counters[row]), 1U);
+      const u32 heap = heap_of(row);
+      notes[row] = 4 * (has(row) ? heap : heaps + lane_index());
+      atomicAdd(counter_at(notes[row]), 1U);
     });
     __syncthreads();
     u32 total = 0;
@@ -52,15 +53,14 @@ public:
     if (threadIdx.x < speakers) write_run(places(), threadIdx.x * own, starts);
     __syncthreads();
     for_rows([&](int row) {
-      const u32 place = atomicAdd(counter_at(counters[row]), 1U);
-      to[counters[row] < 4 * heaps ? place : row * Tuning::threads + threadIdx.x] = keys[row];
+      const u32 place = atomicAdd(counter_at(notes[row]), 1U);
+      to[notes[row] < 4 * heaps ? place : row * Tuning::threads + threadIdx.x] = keys[row];
     });
     return start;
   }
 
 private:
   int size;
-  u32 counters[Tuning::rows] = {}; // of each key's heap, in bytes
   u32 starts[own] = {};
 
   // Lanes without a key count into spare words.

@@ -57,22 +57,22 @@ public:
   template <class Less>
   GP_INLINE bool merge(int begin, int middle, int end, int place, const Less &less) {
     const int first = greater(place, begin), making = lesser(place + rows, end) - first;
-    const T *a = shared.items + begin, *b = shared.items + middle;
-    int from_a = 0;
+    const int sum = middle + first; // of where this thread starts in the two
+    int a = 0;
     if (making > 0)
-      from_a = merge_split([&](int k) { return a[k]; }, middle - begin, [&](int k) { return b[k]; },
-                           end - middle, first - begin, less);
-    shared.splits[Team::rank()] = from_a;
+      a = partition_point(greater(begin, sum - end), lesser(first, middle), [&](int k) {
+        return !less(shared.items[sum - 1 - k], shared.items[k]);
+      });
+    shared.splits[Team::rank()] = a;
     Team::sync();
 
     T merged[rows];
     bool held = true;
     if (making > 0) {
-      const T *a_end = place + rows >= end ? b : a + shared.splits[Team::rank() + 1];
-      a += from_a, b += first - begin - from_a;
-      const T *b_end = b + making - (a_end - a);
-      held = a <= a_end && b <= b_end;
-      if (held) merge_serially(a, a_end, b, b_end, merged, less);
+      const int a_end = place + rows >= end ? middle : shared.splits[Team::rank() + 1];
+      held = u32(a_end - a) <= u32(making);
+      const int b = sum - a;
+      if (held) merge_serially(a, a_end, b, b + making - (a_end - a), merged, less);
     }
     if (Team::any(!held)) return false;
     if (making == rows) {
@@ -110,16 +110,22 @@ private:
   static GP_INLINE int striped(int row) { return row * Tuning::threads + Team::rank(); }
 
   template <class Less>
-  static GP_INLINE void merge_serially(const T *a, const T *a_end, const T *b, const T *b_end,
-                                       T (&merged)[rows], const Less &less) {
-    T a_item = *a, b_item = *b;
+  GP_INLINE void merge_serially(u32 a, u32 a_end, u32 b, u32 b_end, T (&merged)[rows],
+                                const Less &less) const {
+    // In bytes, which spares a multiplication for each load.
+    constexpr u32 size = sizeof(T);
+    a *= size, a_end *= size, b *= size, b_end *= size;
+    const auto at = [&](u32 offset) {
+      return *reinterpret_cast<const T *>(reinterpret_cast<const u8 *>(shared.items) + offset);
+    };
+    T a_item = at(a), b_item = at(b);
     GP_FOR_ROWS(row) {
       const bool take_b = b < b_end && (a >= a_end || less(b_item, a_item));
       merged[row] = take_b ? b_item : a_item;
       if (take_b)
-        b_item = *++b;
+        b_item = at(b += size);
       else
-        a_item = *++a;
+        a_item = at(a += size);
     }
   }
 
@@ -133,11 +139,10 @@ private:
 #pragma unroll
       for (int step = 0; step < rows - 1; step++) {
         const int k = step < rows / 2 ? 2 * step : 2 * (step - rows / 2) + 1; // even, then odd
-        if (k + 1 < count - blocked() && segments.joins(k) && less(items[k + 1], items[k])) {
-          const T later = items[k];
-          items[k] = items[k + 1];
-          items[k + 1] = later;
-        }
+        const T a = items[k], b = items[k + 1];
+        const bool swaps = k + 1 < count - blocked() && segments.joins(k) && less(b, a);
+        items[k] = swaps ? b : a;
+        items[k + 1] = swaps ? a : b;
       }
     }
     GP_FOR_ROWS(row) shared.items[blocked() + row] = items[row];

@@ -89,38 +89,46 @@ GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
   request.length.report(GP_BAD_ORDER);
 }
 
+// Each run has a crew of whole warps to bring its items into the tile. Gives where they start there,
+// and then the end. A barrier.
+template <class Tuning, class T>
+GP_INLINE const int *gather_runs(const gp_plan &plan, i64 first, int count, T *tile) {
+  constexpr int crew = Tuning::threads / ways, rows = Tuning::rows + 2; // runs give unequal shares
+  static_assert(crew >= warp_lanes);
+  __shared__ int starts[ways + 1];
+  const int way = lane_index() % ways, mine = threadIdx.x / crew;
+  auto stretch =
+      static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[i64(blockIdx.x) * ways + way];
+  // Splits that contradict each other would lose items; a plain copy does not.
+  if (*plan.multiway.disordered) stretch = {first, way == 0 ? first + count : first};
+  const int size = int(stretch.second - stretch.first), end = warp_scan<ways>(size, Plus{}, way);
+  if (threadIdx.x <= ways) starts[threadIdx.x] = threadIdx.x < ways ? end - size : count;
+
+  const T *from = static_cast<T *>(plan.multiway.from) + shuffle(stretch.first, mine);
+  from += threadIdx.x % crew;
+  tile += shuffle(end - size, mine) + threadIdx.x % crew;
+#pragma unroll 1
+  for (int left = shuffle(size, mine) - threadIdx.x % crew; left > 0; left -= rows * crew) {
+    T items[rows];
+#pragma unroll
+    for (int row = 0; row < rows; row++) items[row] = row * crew < left ? from[row * crew] : T{};
+#pragma unroll
+    for (int row = 0; row < rows; row++)
+      if (row * crew < left) tile[row * crew] = items[row];
+    from += rows * crew, tile += rows * crew;
+  }
+  __syncthreads();
+  return starts;
+}
+
 template <class Tuning, class Request>
 GP_INLINE void merge_tiles(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
-  __shared__ int starts[ways + 1];   // of each run's items, in the tile
-  __shared__ const T *sources[ways]; // which a place in the tile indexes
   const i64 first = i64(blockIdx.x) * plan.multiway.tile_items, length = request.length.get();
   if (first >= length) return;
   const int count = int(lesser<i64>(length - first, plan.multiway.tile_items));
-  if (warp_index() == 0) {
-    const int way = lane_index() % ways;
-    auto stretch =
-        static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[i64(blockIdx.x) * ways + way];
-    // Splits that contradict each other would lose items; a plain copy does not.
-    if (*plan.multiway.disordered) stretch = {first, way == 0 ? first + count : first};
-    const int size = int(stretch.second - stretch.first);
-    const int through = warp_scan<ways>(size, Plus{}, way);
-    if (lane_index() == 0) starts[0] = 0;
-    if (lane_index() < ways) {
-      starts[way + 1] = through;
-      sources[way] = static_cast<T *>(plan.multiway.from) + stretch.second - through;
-    }
-  }
-  __syncthreads();
-
   MergeTile<Tuning, T> tile(count);
-  int way = 0, way_end = starts[1];
-  const T *source = sources[0];
-  tile.load([&](int k) {
-#pragma unroll 1
-    while (k >= way_end) source = sources[++way], way_end = starts[way + 1];
-    return source[k];
-  });
+  const int *starts = gather_runs<Tuning>(plan, first, count, tile.items());
 
   // Two merges may share a thread's places, so each starts one thread further on.
   bool held = true;

@@ -2,7 +2,7 @@
 
 typedef struct bucket_kernels {
   gp_kernel sample, count, deal, finish;
-  int64_t counters; // words, in the counting kernel
+  int64_t most_buckets;
 } bucket_kernels;
 
 // Sets the plan's `buckets` if the keys are worth trying, and not too many.
@@ -17,7 +17,7 @@ static bucket_kernels prepare_buckets(gp_launcher *run, const gp_variant *varian
   run->plan.radix.bucket_capacity = (unsigned)capacity;
   return (bucket_kernels){gp_kernel_for(run, GP_BUCKET_SAMPLE), gp_kernel_for(run, GP_BUCKET_COUNT),
                           gp_kernel_for(run, GP_BUCKET_DEAL), gp_kernel_for(run, GP_BUCKET_FINISH),
-                          gp_round_up(gp_divide_up(run->length, keys), GP_RADIX) / 2};
+                          gp_round_up(gp_divide_up(run->length, keys), GP_RADIX)};
 }
 
 // A few blocks to each place even out the work, and yet are soon gone if there is none.
@@ -28,12 +28,12 @@ static void launch_in_waves(gp_launcher *run, const gp_kernel *kernel) {
 
 static void launch_buckets(gp_launcher *run, const bucket_kernels *kernels) {
   gp_launch_blocks(run, &kernels->sample, 1);
-  gp_launch_tally(run, &kernels->count, kernels->counters);
+  gp_launch_tally(run, &kernels->count, kernels->most_buckets / 2);
   launch_in_waves(run, &kernels->deal);
   run->plan.radix.again = true;
   launch_in_waves(run, &kernels->deal);
   run->plan.radix.again = false;
-  launch_in_waves(run, &kernels->finish);
+  gp_launch_blocks(run, &kernels->finish, kernels->most_buckets);
 }
 
 static void prepare_passes(gp_launcher *run, const gp_kernel *passes) {

@@ -28,7 +28,7 @@ static const tuning
   dealing        = {512,    160,  0,        1,          2,     0},
   dealing_wide   = {512,    156,  0,        1,          2,     0},
   finishing      = {256,    100,  0,        1,          3,     0},
-  finishing_wide = {512,    104,  0,        1,          2,     0},
+  finishing_wide = {256,    200,  0,        1,          2,     0},
   merging        = {512,    36,   0,        1,          2,     0},
   multiway       = {512,    68,   0,        1,          3,     0};
 // clang-format on
