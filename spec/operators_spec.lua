@@ -173,6 +173,15 @@ describe("a parameter", function()
     expect.same({ 1133, 1136 }, view)
   end)
 
+  it("may be one of more buffers than fit a launch's arguments #sanitize", function()
+    local op, terms = {}, {}
+    for k = 1, 120 do
+      op["p" .. k], terms[k] = gp.buffer("i64", { k, -k }), ("p%d.data[x]"):format(k)
+    end
+    op[1] = table.concat(terms, " + ")
+    expect.same({ 7260, -7260 }, gp.range(0, 1):map(op))
+  end)
+
   it("reaches binary operators too", function()
     local x = gp.buffer("u32", { 5, 6, 7 })
     expect.same({ 5, 1, 8 }, x:scan { "(a + b) % x + 0 * i", x = gp.u32(10), i = gp.u32(0) })
