@@ -158,6 +158,8 @@ describe("a flow's picture", function()
 end)
 
 describe("a failed flow", function()
+  local function stray(x, y) x:gather(gp.range(2, 3)):copy { out = y } end
+
   -- `fail` gets the flow, after a good task has changed its data.
   local function writes_nothing_back(fail)
     local values, buffer, flow = { 1, 2 }, gp.buffer("i32", { 3, 4 }), gp.flow()
@@ -181,13 +183,19 @@ describe("a failed flow", function()
   end)
 
   it("raises a mistake that its work found, in finish or wait", function()
-    local function stray(x, y) x:gather(gp.range(2, 3)):copy { out = y } end
     for _, method in ipairs { "finish", "wait" } do
       writes_nothing_back(function(flow, X, Y)
         flow:task { X:read(), Y:write(), stray }
         expect.error("argument", function() flow[method](flow, Y) end, "position")
       end)
     end
+  end)
+
+  it("is one whose mistake another call raised", function()
+    writes_nothing_back(function(flow, X, Y)
+      expect.mistake(function() flow:task { X:read(), Y:write(), stray } end)
+      expect.error("state", function() flow:finish() end, "another call")
+    end)
   end)
 
   it("is one whose task writes what it declared read", function()

@@ -149,7 +149,7 @@ end
 function data.write_back(flow)
   local tables, moves = {}, {}
   for _, item in ipairs(flow.imported) do
-    local origin = item.origin
+    local origin = item.origin --[[@as table|gpuprim.View]]
     if item.writer and type(origin) == "table" then
       tables[origin] = data.current(item):totable()
     elseif item.writer then

@@ -10,6 +10,7 @@ local streams = require "gpuprim.flow.streams"
 ---@class (private) gpuprim.flow.Flow
 ---@field state "open"|"in a task"|"failed"|"finished"
 ---@field scope? integer the `record` or `loop` that it was made in
+---@field mistakes? integer how many had been raised when its first task began
 ---@field tasks gpuprim.flow.Task[]
 ---@field imported gpuprim.flow.Data[] all that has an origin
 ---@field data_of table<table|gpuprim.View, gpuprim.flow.Data> the same, by origin
@@ -47,6 +48,10 @@ local function check_usable(flow, also_allowed)
   elseif flow.scope ~= streams.recording() then
     errors.forbid("a flow cannot cross the start or end of gp.record or gp.loop; make it and "
       .. "finish it on the same side")
+  elseif flow.state == "open" and flow.mistakes and flow.mistakes ~= streams.mistakes() then
+    flow.state = "failed"
+    errors.forbid("another call has raised a mistake that may have been a task's, so this flow has "
+      .. "failed; start another")
   end
 end
 
@@ -70,11 +75,12 @@ end
 ---@param item_type any
 ---@return gpuprim.View
 local function buffer_from(origin, item_type)
-  if type(origin) == "table" and not errors.describe(origin):find "^a gpuprim " then
+  local description = errors.describe(origin)
+  if type(origin) == "table" and not description:find "^a gpuprim " then
     -- A graph has one device. Otherwise the values wait on the host for the first task.
     return gp.buffer(item_type, origin, { device = not streams.recording() and "cpu" or nil })
-  elseif errors.describe(origin) ~= "a gpuprim buffer" then
-    errors.refuse("expected a table and its type, or a buffer, not %s", errors.describe(origin))
+  elseif description ~= "a gpuprim buffer" then
+    errors.refuse("expected a table and its type, or a buffer, not %s", description)
   elseif getmetatable(origin).kind_of(origin) ~= "buffer" then
     errors.refuse "a view cannot be a flow's data; hand over a buffer, and make views in tasks"
   end
@@ -154,6 +160,7 @@ end
 
 local function check_task(flow, description)
   check_usable(flow)
+  flow.mistakes = flow.mistakes or streams.mistakes()
   return check_request(flow, description)
 end
 

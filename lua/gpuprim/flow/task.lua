@@ -84,7 +84,7 @@ return function(flow, request)
   local number = #flow.tasks + 1
   local task = {
     number = number,
-    name = request.name or "task " .. number,
+    name = request.name or ("task " .. number),
     device = request.device,
     stream = streams.take(flow.taken, request.device),
     after = {},

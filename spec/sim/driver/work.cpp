@@ -47,7 +47,6 @@ std::shared_ptr<Work> submit(cu_context context, Command command, Works after) {
 }
 
 void finish(const Works &goals) {
-  const Works kept = pending; // a loop's command comes back here, and prunes the list
   std::map<Work *, Place> places;
   std::vector<Work *> ready = survey(goals, places);
   // Either branches take turns, or each runs on for as long as it can.
