@@ -251,7 +251,7 @@ private:
       return true;
     }
 #ifdef GP_CUDA
-    return ptx::load<ptx::relaxed, ptx::device>(taken) & mark;
+    return ptx::load<ptx::relaxed>(taken) & mark;
 #else
     return __atomic_load_n(taken, __ATOMIC_RELAXED) & mark;
 #endif

@@ -10,7 +10,7 @@ local function find_loops(list)
     if instruction.jump then
       list[instruction.jump].is_target = true
       if instruction.jump <= pc then
-        list[instruction.jump].loop_end = pc
+        list[instruction.jump].loop_end, list[pc + 1].is_target = pc, true
       end
     end
   end

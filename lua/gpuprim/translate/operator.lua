@@ -86,6 +86,7 @@ return function(closure, body, role)
     machine:emit { kind = "return", text = role.result and result_code(machine, role, results[1]) }
     machine:end_path()
   end)
+  assert(#machine.edges == 0, "a jump leads nowhere")
 
   local source, plan, messages = render(polished(machine), machine.variables, role.result ~= nil)
   if #source > LONGEST_SOURCE then
