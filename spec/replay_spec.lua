@@ -49,7 +49,7 @@ describe("replayed on changed data,", function()
     it(name .. (WAITING[name] and " is refused" or " #sanitize"), function()
       local attempt = trial.new(name, BOUND)
       if WAITING[name] then
-        expect.error("state", function() record(attempt) end, name)
+        expect.error("state", function() gp.record(function() attempt:call() end) end, name)
         return
       end
       local replay = record(attempt)
@@ -92,6 +92,20 @@ describe("replayed on changed counts,", function()
       end)
     end
   end
+
+  it("histogram, by its edges", function()
+    local count, out = count_of(0), gp.buffer("i64", { 9, 9, 9 })
+    local x, edges = gp.buffer("u32", { 0, 1, 2, 2, 5, 7 }), gp.buffer("u32", { 1, 2, 5, 8 })
+    local counts
+    local graph = gp.record(function()
+      counts = x:histogram { edges = edges:first(count), out = out }
+    end)
+    for n, whole in ipairs { { 9, 9, 9 }, { 1, 9, 9 }, { 1, 2, 9 }, { 1, 2, 2 } } do
+      count[1] = n
+      graph:launch()
+      expect.same({ arrays.slice(whole, 1, n - 1), whole }, { counts, out })
+    end
+  end)
 
   it("each", function()
     local count, marks = count_of(0), gp.buffer("u32", 3)

@@ -38,13 +38,13 @@ template <class> struct alignas(8) Join {
 
 // Offsets that have been checked. Work is dealt out evenly along their *path*, which has a step
 // for each item and one more for the end of each segment.
-template <class, class Offsets, class Checked> struct Segments {
+template <class, class Offsets, class Checked, class Given> struct Segments {
   Offsets offsets;
   Checked checked;
-  i64 given;
+  Given given;
 
   GP_INLINE Extent extent() const { return checked.get(0); }
-  GP_INLINE i64 count() const { return extent().first < 0 ? 0 : given; }
+  GP_INLINE i64 count() const { return extent().first < 0 ? 0 : given.get(); }
   GP_INLINE i64 begin(i64 segment) const { return offsets.get(segment); }
   GP_INLINE i64 end(i64 segment) const { return offsets.get(segment + 1); }
 };

@@ -25,14 +25,16 @@ template <class, class Known> struct NextDigit {
 };
 
 // The one bin whose running total reaches the k-th key adds its digit.
-template <class, class Known, class Totals, class Next> struct AddDigit {
+template <class, class Known, class Totals, class Next, class Wanted> struct AddDigit {
   Known known;
   Totals totals;
   Next next;
-  i64 k, shift;
+  Wanted wanted;
+  i64 shift;
 
   GP_INLINE void operator()(i64 bin) const {
     const auto [digits, better] = known.get(0);
+    const i64 k = wanted.get();
     const i64 before = better + (bin > 0 ? totals.get(bin - 1) : 0);
     if (before < k && k <= better + totals.get(bin))
       next.set(0, Threshold{digits | u64(bin) << shift, before});
@@ -51,15 +53,15 @@ template <class, class Known, bool tie> struct Reaches {
 };
 
 // Fills what room the better keys leave among the k, and drops the rest.
-template <class T, class Out, class Known> struct Ties {
+template <class T, class Out, class Known, class Wanted> struct Ties {
   using Item = T;
   Out out;
   Known known;
-  i64 k;
+  Wanted wanted;
 
   GP_INLINE void set(i64 i, const T &item) const {
     const i64 at = known.get(0).second + i;
-    if (at < k) out.set(at, item);
+    if (at < wanted.get()) out.set(at, item);
   }
 };
 

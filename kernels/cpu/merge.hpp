@@ -44,9 +44,9 @@ void merge_chunk(const gp_cpu_plan &plan, i64 chunk, i64 &split, Stretch<A> a, S
 }
 
 template <class Request> void merge(const Request &request, const gp_cpu_plan &plan) {
-  const i64 length = request.length.get();
-  const Stretch<decltype(request.in)> a{request.in, 0, request.in_count};
-  const Stretch<decltype(request.later)> b{request.later, 0, length - request.in_count};
+  const i64 length = request.length.get(), a_count = request.in_length.get();
+  const Stretch<decltype(request.in)> a{request.in, 0, a_count};
+  const Stretch<decltype(request.later)> b{request.later, 0, length - a_count};
   i64 split = 0;
   for_chunks(plan, length, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
     merge_chunk(plan, chunk, split, a, b, begin, end - begin, request.out, begin, request.less);

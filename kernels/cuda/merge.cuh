@@ -88,7 +88,7 @@ GP_INLINE void copy_phase(Phases &phases, const Out &out, i64 length, Get get) {
 
 template <class Tuning, class Request>
 GP_INLINE void merge(const Request &request, const gp_plan &plan) {
-  const i64 length = request.length.get(), a_count = request.in_count;
+  const i64 length = request.length.get(), a_count = request.in_length.get();
   const Merging<const decltype(request.in) &, const decltype(request.later) &,
                 const decltype(request.out) &>
       in{request.in, request.later, request.out, 0, a_count, length - a_count, 0, length - a_count};

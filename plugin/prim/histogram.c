@@ -1,6 +1,7 @@
 #include "prim/histogram.h"
 
 #include "core/device.h"
+#include "prim/counts.h"
 #include "prim/reduce.h"
 
 #include <math.h>
@@ -55,7 +56,7 @@ static gp_node *given_edges(gp_context *context, gp_node *edges) {
 }
 
 gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *options) {
-  gp_node *edges = options->edges ? gp_settle(context, options->edges) : NULL,
+  gp_node *edges = options->edges ? gp_padded(context, options->edges) : NULL,
           *out = options->out[0];
   const int64_t bins = edges ? edges->length - 1 : options->bins;
   if (!gp_is_number(x->type) || (edges && !gp_is_number(edges->type)))
@@ -70,9 +71,12 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
     gp_fail(context, GP_ARGUMENT, "%s cannot hold a count of %lld; use a wider type for out",
             out->type->name, (long long)x->length);
 
-  const gp_output output = gp_output_of(context, out, &gp_i64, bins);
+  const gp_node extent =
+      edges ? gp_extent_between(context, options->edges) : (gp_node){.length = bins};
+  const gp_output output = gp_output_like(context, out, &gp_i64, &extent);
   if (out) gp_check_uses(context, &(gp_uses){{output.result}, {0}, {x, edges}});
-  gp_node *counts = gp_is_buffer(output.sink) ? output.sink : gp_empty(context, &gp_i64, bins);
+  gp_node *counts =
+      gp_is_buffer(output.sink) && !extent.count ? output.sink : gp_empty(context, &gp_i64, bins);
   gp_node *binning = edges                ? given_edges(context, edges)
                      : options->has_range ? given_range(context, x->type, options->range)
                                           : data_range(context, x);

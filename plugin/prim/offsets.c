@@ -1,9 +1,11 @@
 #include "prim/offsets.h"
 
+#include "prim/counts.h"
+
 static const gp_form checked_offsets_form = {"CheckedOffsets", "segments", "rr", 0, GP_READABLE};
 
-gp_node *gp_settle_offsets(gp_context *context, gp_node *offsets) {
-  offsets = gp_settle(context, offsets);
+gp_node *gp_plain_offsets(gp_context *context, gp_node *offsets) {
+  offsets = gp_padded(context, offsets);
   if (!gp_is_integer(offsets->type))
     gp_fail(context, GP_ARGUMENT, "offsets must be integers, not %s", offsets->type->name);
   if (offsets->length == 0)

@@ -1,5 +1,7 @@
 #include "prim/search.h"
 
+#include "prim/counts.h"
+
 static const gp_form bound_form = {"Bound", "search", "rrr", 1, GP_HAS_CONSTANT};
 
 static void check_same_type(gp_context *context, const gp_node *a, const gp_node *b) {
@@ -16,18 +18,19 @@ gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
   if (has_values) check_same_type(context, values[0], values[1]);
   gp_node *less = gp_ordering(context, options, keys[0]->type), *sides[2];
   for (int k = 0; k < 2; k++)
-    sides[k] = gp_settle(context, has_values ? gp_zip_pair(context, keys[k], values[k]) : keys[k]);
+    sides[k] = has_values ? gp_zip_pair(context, keys[k], values[k]) : keys[k];
 
-  const int64_t length = sides[0]->length + sides[1]->length;
-  const gp_output merged = gp_output_of(context, options->out[0], keys[0]->type, length);
-  const gp_output moved =
-      has_values ? gp_output_of(context, options->out[1], values[0]->type, length) : (gp_output){0};
+  const gp_node extent = gp_joint_extent(context, sides[0], sides[1]);
+  const gp_output merged = gp_output_like(context, options->out[0], keys[0]->type, &extent);
+  const gp_output moved = has_values
+                              ? gp_output_like(context, options->out[1], values[0]->type, &extent)
+                              : (gp_output){0};
   if (options->out[0])
     gp_check_uses(context,
                   &(gp_uses){{merged.result, moved.result}, {0}, {sides[0], sides[1], less}});
   GP_RUN(context, GP_MERGE, merged.result,
          .slots = {gp_give("in", sides[0]), gp_give("later", sides[1]),
-                   gp_number("in_count", sides[0]->length),
+                   gp_give("in_length", gp_length_of(context, sides[0])),
                    gp_give("out", has_values ? gp_zip_pair(context, merged.sink, moved.sink)
                                              : merged.sink),
                    gp_give("less", has_values ? gp_by_first(context, less) : less)});

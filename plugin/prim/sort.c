@@ -174,7 +174,7 @@ gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_op
 
 gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets,
                              const gp_options *options) {
-  return sort(context, x, options->values, gp_settle_offsets(context, offsets), options);
+  return sort(context, x, options->values, gp_plain_offsets(context, offsets), options);
 }
 
 gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options) {

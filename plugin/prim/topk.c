@@ -2,6 +2,7 @@
 
 #include "core/device.h"
 #include "prim/compact.h"
+#include "prim/counts.h"
 #include "prim/histogram.h"
 #include "prim/scan.h"
 #include "prim/sort.h"
@@ -9,12 +10,12 @@
 enum { DIGIT_BITS = 11 };
 
 static const gp_form next_digit_form = {"NextDigit", "threshold", "r", 3, 0};
-static const gp_form add_digit_form = {"AddDigit", "threshold", "rrw", 2, 0};
+static const gp_form add_digit_form = {"AddDigit", "threshold", "rrwr", 1, 0};
 static const gp_form reaches_form = {"Reaches", "threshold", "r", 1, GP_HAS_CONSTANT};
-static const gp_form ties_form = {"Ties", "threshold", "ar", 1, GP_WRITABLE};
+static const gp_form ties_form = {"Ties", "threshold", "arr", 0, GP_WRITABLE};
 
 // Finds the k-th best key, a histogram a digit. Gives a one-item buffer of its Threshold.
-static gp_node *find_threshold(gp_context *context, gp_node *keys, int64_t k, uint64_t flip) {
+static gp_node *find_threshold(gp_context *context, gp_node *keys, gp_node *k, uint64_t flip) {
   const int width = 8 * (int)keys->type->size, digits = (int)gp_divide_up(width, DIGIT_BITS);
   gp_node *steps = gp_empty(context, gp_pair(context, &gp_u64, &gp_i64), digits + 1);
   gp_zero(context, context->call->device, gp_address(steps), gp_bytes(steps));
@@ -34,24 +35,26 @@ static gp_node *find_threshold(gp_context *context, gp_node *keys, int64_t k, ui
     gp_run_scan(context, &running, NULL, false, counts);
     gp_for_each(context, counts->length,
                 GP_NODE(context, &add_digit_form,
-                        .children = {known, counts, gp_slice(context, steps, digit + 1, 1)},
-                        .words = {(uint64_t)k, (uint64_t)shift}));
+                        .children = {known, counts, gp_slice(context, steps, digit + 1, 1), k},
+                        .words = {(uint64_t)shift}));
   }
   return gp_slice(context, steps, digits, 1);
 }
 
 // A new buffer of the offsets of the k best keys, best first.
-static gp_node *best_offsets(gp_context *context, gp_node *keys, int64_t k, bool smallest) {
+static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *extent,
+                             bool smallest) {
+  gp_node *k = gp_length_of(context, extent);
   const uint64_t flip = smallest ? 0 : UINT64_MAX >> (64 - 8 * keys->type->size);
   gp_node *threshold = find_threshold(context, keys, k, flip);
-  gp_node *best_keys = gp_empty(context, keys->type, k), *offsets = gp_empty(context, &gp_i64, k);
+  gp_node *best_keys = gp_empty_like(context, keys->type, extent);
+  gp_node *offsets = gp_empty_like(context, &gp_i64, extent);
   gp_node *best = gp_zip_pair(context, best_keys, offsets), *counts = gp_empty(context, &gp_i64, 2);
 
-  gp_compaction work = {
-      .in = gp_zip_pair(context, keys, gp_offsets_of(context, keys)),
-      .parts = 2,
-      .sinks = {best, GP_NODE(context, &ties_form, .type = best->type,
-                              .children = {best, threshold}, .words = {(uint64_t)k})}};
+  gp_compaction work = {.in = gp_zip_pair(context, keys, gp_offsets_of(context, keys)),
+                        .parts = 2,
+                        .sinks = {best, GP_NODE(context, &ties_form, .type = best->type,
+                                                .children = {best, threshold, k})}};
   for (int tie = 0; tie < 2; tie++) {
     work.predicates[tie] =
         GP_NODE(context, &reaches_form, .children = {threshold}, .words = {flip}, .constant = tie);
@@ -64,21 +67,20 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, int64_t k, bool
 }
 
 gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options *options) {
-  gp_node *keys = gp_settle(context, gp_sort_keys(context, &x, options));
-  x = options->by ? gp_settle(context, x) : keys;
+  gp_node *keys = gp_sort_keys(context, &x, options);
   if (!gp_is_number(keys->type)) {
     gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by",
             keys->type->name);
     return (gp_results){{0}};
   }
-  k = gp_min(k, x->length);
-  const gp_output items = gp_output_of(context, options->out[0], x->type, k);
+  const gp_node extent = gp_capped_extent(context, x, k);
+  const gp_output items = gp_output_like(context, options->out[0], x->type, &extent);
   const gp_output positions = gp_positions_like(context, options->out[1], options, items.result,
                                                 x->length - 1 + options->base);
   if (options->out[0])
     gp_check_uses(context, &(gp_uses){{items.result, positions.result}, {0}, {x, keys}});
 
-  gp_node *offsets = best_offsets(context, keys, k, options->smallest);
+  gp_node *offsets = best_offsets(context, keys, &extent, options->smallest);
   gp_copy_items(context, gp_gather(context, x, offsets, 0), items.sink);
   gp_node *all_positions = gp_range(context, &gp_i64, (uint64_t)options->base, 1, x->length);
   gp_copy_items(context, gp_gather(context, all_positions, offsets, 0), positions.sink);

@@ -1,0 +1,37 @@
+#include "prim/counts.h"
+
+static const gp_form derive_count_form = {"DeriveCount", "counts", "rrw", 2, 0};
+static const gp_form padded_form = {"Padded", "counts", "rr", 0, GP_READABLE};
+
+static const gp_node nothing = {0};
+
+static gp_node derive_extent(gp_context *context, const gp_node *a, const gp_node *b, int64_t less,
+                             int64_t most) {
+  gp_node extent = {.length = gp_min(gp_max(a->length + b->length - less, 0), most)};
+  if (!a->count && !b->count) return extent;
+  extent.count = gp_empty(context, &gp_i64, 1);
+  gp_for_each(
+      context, 1,
+      GP_NODE(context, &derive_count_form,
+              .children = {gp_length_of(context, a), gp_length_of(context, b), extent.count},
+              .words = {(uint64_t)less, (uint64_t)most}));
+  return extent;
+}
+
+gp_node gp_joint_extent(gp_context *context, const gp_node *a, const gp_node *b) {
+  return derive_extent(context, a, b, 0, INT64_MAX);
+}
+
+gp_node gp_capped_extent(gp_context *context, const gp_node *view, int64_t most) {
+  return derive_extent(context, view, &nothing, 0, most);
+}
+
+gp_node gp_extent_between(gp_context *context, const gp_node *view) {
+  return derive_extent(context, view, &nothing, 1, INT64_MAX);
+}
+
+gp_node *gp_padded(gp_context *context, gp_node *view) {
+  if (!view->count) return view;
+  return GP_NODE(context, &padded_form, .type = view->type,
+                 .children = {view, gp_length_of(context, view)}, .length = view->length);
+}
