@@ -54,6 +54,27 @@ describe("the stubs", function()
     end
   end)
 
+  it("declare the methods of other objects, for which help has a page", function()
+    local help, flow = require "gpuprim.cli.help", gp.flow()
+    local objects = {
+      Stream = gp.stream(), Graph = gp.record(function() end), Fetch = gp.buffer("u8", 1):fetch(),
+      Flow = flow, Data = flow:token(),
+    }
+    for class, object in pairs(objects) do
+      local methods = declared("gpuprim." .. class, "functions")
+      local index = getmetatable(object).__index
+      for name in pairs(methods) do
+        assert.is_function(object[name], class .. "." .. name)
+        assert.truthy(help(object):find(" " .. name), class .. "." .. name)
+      end
+      for name in pairs(type(index) == "table" and index or {}) do
+        assert(methods[name] or name:find "^__", class .. "." .. name)
+      end
+      assert.falsy(tostring(object):find "0x", class)
+    end
+    flow:finish()
+  end)
+
   it("describe every function", function()
     for _, area in ipairs(all.areas) do
       assert.is_string(area.title, area.name)

@@ -38,6 +38,13 @@ local function parameter_list(stub, first)
   return "(" .. table.concat(names, ", ") .. ")"
 end
 
+---An object has a page of its own. A plain table of options or results is shown where it is used.
+---@param class gpuprim.Stub
+---@return boolean
+local function is_object(class)
+  return #class.prose > 0 or #class.functions > 0
+end
+
 ---A row for each part, and under one that is a table, a row for each of its fields.
 ---@param rows string[][]
 ---@param parts gpuprim.StubPart[]
@@ -48,7 +55,7 @@ local function add_rows(rows, parts, label)
     about = about:find "%S" and ": " .. about or ""
     table.insert(rows, { label or part.name, plain_type(part.type) .. about })
     local class = all.classes[part.type:match "^[%w.]*"]
-    if class and #class.prose == 0 then
+    if class and not is_object(class) then
       for _, field in ipairs(stubs.members(all, class, "fields")) do
         table.insert(rows, { "  ." .. field.name,
           plain_type(field.type) .. (field.text ~= "" and ": " .. field.text or "") })
@@ -142,7 +149,7 @@ local function named(name)
     end
   end
   local class = all.classes["gpuprim." .. wanted:gsub("^.", string.upper)]
-  pages[#pages + 1] = class and #class.prose > 0 and class_page(class) or nil
+  pages[#pages + 1] = class and is_object(class) and class_page(class) or nil
   local meant = internal.nearest(wanted, names)
   return #pages > 0 and table.concat(pages, "\n\n")
     or ("There is no help for '%s'; did you mean '%s'?"):format(name, meant)
