@@ -7,7 +7,7 @@ local random = require "spec.support.random"
 local function saved_and_loaded(x, options)
   local folder <close> = child.folder()
   local path = folder.path .. "/it's a file.npy"
-  assert(rawequal(x, x:save(path)))
+  x:save(path)
   return gp.load(path, options)
 end
 

@@ -116,10 +116,8 @@ end
 ---@param x gpuprim.View
 ---@param path string
 ---@param extra nil
----@return gpuprim.View
 function npy.save(x, path, extra)
   errors.run("save", write_items, x, path, extra)
-  return x
 end
 
 return npy

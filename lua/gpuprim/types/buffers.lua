@@ -95,7 +95,6 @@ function gp.load(path, options) end
 ---```
 ---@param x gpuprim.View
 ---@param path string
----@return gpuprim.View x
 function methods.save(x, path) end
 
 ---Draws a histogram of the items as text, in at most 20 bins with round bounds.

@@ -55,6 +55,7 @@ function gp.use(device) end
 function gp.sync() end
 
 ---Measures the time that the current device spends on a function's work.
+---Pauses to compile count too, so call the function once beforehand.
 ---@param fn function
 ---@return number seconds
 function gp.time(fn) end
