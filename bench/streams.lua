@@ -27,18 +27,22 @@ function cases.frame_of_calls(n, make)
   return { reads = { x }, writes = { total, widest, odd, starts, bins }, call = call }
 end
 
-function cases.frame_as_graph(n, make)
-  local case = cases.frame_of_calls(n, make)
-  local graph = gp.record(case.call)
-  case.call = function() graph:launch() end
-  return case
+local function recorded(plain)
+  return function(n, make)
+    local case = plain(n, make)
+    local graph = gp.record(case.call)
+    case.call = function() graph:launch() end
+    return case
+  end
 end
 
--- Neither of these fills a GPU. The first is one long kernel, and the second some short ones.
+cases.frame_as_graph = recorded(cases.frame_of_calls)
+
+-- Neither of these fills a GPU. The first takes about ten times as long as the second.
 
 local function iterate(x, out)
   local hash = "u32 h = x; for (i32 k = 0; k < rounds; k++) h = (h ^ h >> 15) * 69069; return h;"
-  x:map({ hash, rounds = gp.i32(1 << 15) }):copy { out = out }
+  x:map({ hash, rounds = gp.i32(1 << 12) }):copy { out = out }
 end
 
 local function sort(x, out) x:sort { out = out } end
@@ -71,6 +75,8 @@ cases.four_loops_on_one_stream = four_tasks(on_one_stream, iterate)
 cases.four_loops_in_a_flow = four_tasks(in_a_flow, iterate)
 cases.four_sorts_on_one_stream = four_tasks(on_one_stream, sort)
 cases.four_sorts_in_a_flow = four_tasks(in_a_flow, sort)
+cases.four_sorts_in_a_graph = recorded(cases.four_sorts_on_one_stream)
+cases.four_sorts_in_a_recorded_flow = recorded(cases.four_sorts_in_a_flow)
 
 function cases.upload_u32(n, make)
   local bytes, out = make("random_u32", n):bytes(), gp.buffer("u32", n)

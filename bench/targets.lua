@@ -82,10 +82,11 @@ targets.memory = {
 -- What a frame costs the host: recorded, against a budget and against its calls made one by one.
 targets.recorded_frame = { "frame_as_graph", 5, items = 1 << 14, microseconds = 10 }
 
--- By the wall clock, from making the flow to its finish, against `like`.
+-- By the wall clock, until the results are in place, against `like`. A flow's own making counts.
 targets.flows = {
   { "four_loops_in_a_flow", 2, like = "four_loops_on_one_stream", items = 1 << 12 },
   { "four_sorts_in_a_flow", like = "four_sorts_on_one_stream", items = 1 << 16 },
+  { "four_sorts_in_a_recorded_flow", 2, like = "four_sorts_in_a_graph", items = 1 << 16 },
 }
 
 -- From a Lua string, against a plain copy from pageable memory.
