@@ -16,7 +16,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
                           LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
   endfunction()
 
-  add_sim_library(common SHARED common/image.cpp common/ledger.cpp common/settings.cpp)
+  file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
+  add_sim_library(common SHARED ${common_sources})
+  target_link_libraries(sim_common PRIVATE ${CMAKE_DL_LIBS})
   set_target_properties(sim_common PROPERTIES OUTPUT_NAME sim_common)
 
   file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.cpp)
