@@ -1,4 +1,6 @@
 // Source to cubin, through NVRTC.
+#include "cuda/compiler.h"
+
 #include "cuda/errata.h"
 #include "cuda/gpus.h"
 #include "cuda/launch.h"
@@ -19,6 +21,7 @@ typedef struct compilation {
   bool deep;     // may nest templates past NVRTC's 200
   bool cautious; // is not optimised by ptxas
   bool as_ptx;
+  gp_naming *naming; // NULL for an engine's kernel
   gp_binary *binary;
   gp_text *log;
   nvrtc_result result;
@@ -47,7 +50,6 @@ static int list_options(const gp_nvrtc *nvrtc, int arch, bool as_ptx, char targe
   options[count++] = "--device-int128";
   options[count++] = "--diag-error=940";          // a missing return
   options[count++] = "--diag-suppress=2361,2362"; // narrowing in braces
-  options[count++] = "--fmad=false";              // or an item would round by what reads it
   options[count++] = "--ptxas-options=-v";
   options[count++] = "--modify-stack-limit=false";
   if (nvrtc->version >= 12040) options[count++] = "--minimal";  // no textures to declare
@@ -80,12 +82,32 @@ static nvrtc_result fetch(nvrtc_program program, nvrtc_result (*measure)(nvrtc_p
   return room ? get(program, room) : GP_NVRTC_ERROR_OUT_OF_MEMORY;
 }
 
+static nvrtc_result ask_names(const gp_nvrtc *nvrtc, nvrtc_program program, const gp_text *all) {
+  nvrtc_result result = GP_NVRTC_SUCCESS;
+  for (size_t at = 0; at < all->length && !result; at += strlen(all->data + at) + 1)
+    result = nvrtc->AddNameExpression(program, all->data + at);
+  return result;
+}
+
+static nvrtc_result fetch_names(const gp_nvrtc *nvrtc, nvrtc_program program, gp_naming *naming) {
+  const gp_text *all = &naming->expressions;
+  nvrtc_result result = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX, &naming->ptx);
+  naming->symbols.length = 0;
+  for (size_t at = 0; at < all->length && !result; at += strlen(all->data + at) + 1) {
+    const char *symbol = NULL;
+    result = nvrtc->GetLoweredName(program, all->data + at, &symbol);
+    if (!result) gp_text_append(&naming->symbols, symbol, strlen(symbol) + 1);
+  }
+  return naming->symbols.failed ? GP_NVRTC_ERROR_OUT_OF_MEMORY : result;
+}
+
 static void *run_nvrtc(void *closure) {
   compilation *job = closure;
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
   char target[48];
   const char *options[MAX_OPTIONS];
   int count = list_options(nvrtc, job->arch, job->as_ptx, target, options);
+  if (!job->naming) options[count++] = "--fmad=false"; // or an item would round by what reads it
   if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
   if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
   if (job->cautious) options[count++] = job->as_ptx ? "-G" : "--ptxas-options=-O0";
@@ -94,7 +116,8 @@ static void *run_nvrtc(void *closure) {
   job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
                                      gp_header_texts, gp_header_names);
   if (job->result != GP_NVRTC_SUCCESS) return NULL;
-  job->result = nvrtc->CompileProgram(program, count, options);
+  if (job->naming) job->result = ask_names(nvrtc, program, &job->naming->expressions);
+  if (job->result == GP_NVRTC_SUCCESS) job->result = nvrtc->CompileProgram(program, count, options);
   const nvrtc_result logged =
       fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, job->log);
   if (logged != GP_NVRTC_SUCCESS) job->result = logged;
@@ -102,6 +125,8 @@ static void *run_nvrtc(void *closure) {
     job->result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &job->binary->code);
   else if (job->result == GP_NVRTC_SUCCESS)
     job->result = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX, &job->binary->code);
+  if (job->result == GP_NVRTC_SUCCESS && job->naming)
+    job->result = fetch_names(nvrtc, program, job->naming);
   nvrtc->DestroyProgram(&program);
   return NULL;
 }
@@ -129,8 +154,7 @@ static void run_sheltered(compilation *job) {
 }
 
 // The largest number in ptxas's report that is followed by `unit`.
-static int32_t reported(const gp_text *log, const char *unit) {
-  const char *text = gp_text_string(log);
+static int32_t reported(const char *text, const char *unit) {
   long largest = 0;
   for (const char *at = text; (at = strstr(at, unit)); at++) {
     const char *digits = at;
@@ -140,11 +164,19 @@ static int32_t reported(const gp_text *log, const char *unit) {
   return (int32_t)largest;
 }
 
-static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
-                    gp_text *log) {
+gp_resources gp_reported_resources(const char *report) {
+  return (gp_resources){reported(report, " registers"), reported(report, " bytes smem"),
+                        reported(report, " bytes stack frame")};
+}
+
+bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_naming *naming,
+                     gp_binary *binary, gp_text *log) {
   // PTX is tried on sm_90 first, since a driver's ptxas has the errata too and nobody checks there.
-  compilation job = {
-      .source = source, .arch = binary->portable ? 90 : arch, .binary = binary, .log = log};
+  compilation job = {.source = source,
+                     .arch = binary->portable ? 90 : arch,
+                     .naming = naming,
+                     .binary = binary,
+                     .log = log};
   run_sheltered(&job);
   // The option for this is undocumented, so only views that need it depend on it.
   if (job.result == COMPILATION_ERROR && strstr(gp_text_string(log), "excessive recursion")) {
@@ -152,7 +184,8 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     run_sheltered(&job);
   }
   // An operator that needs many registers does better with fewer blocks than with spills.
-  if (job.result == GP_NVRTC_SUCCESS && reported(log, " bytes spill stores") > 0) {
+  if (job.result == GP_NVRTC_SUCCESS && !naming &&
+      reported(gp_text_string(log), " bytes spill stores") > 0) {
     job.relaxed = true;
     run_sheltered(&job);
   }
@@ -170,9 +203,13 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
   else if (job.result != GP_NVRTC_SUCCESS && job.result != COMPILATION_ERROR)
     gp_fail(context, GP_COMPILE, "NVRTC failed with status %d: %.800s", job.result,
             gp_text_string(log));
-  binary->resources = (gp_resources){reported(log, " registers"), reported(log, " bytes smem"),
-                                     reported(log, " bytes stack frame")};
+  binary->resources = gp_reported_resources(gp_text_string(log));
   return job.result == GP_NVRTC_SUCCESS;
+}
+
+static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
+                    gp_text *log) {
+  return gp_cuda_compile(context, arch, source, NULL, binary, log);
 }
 
 static void write_entry(gp_text *source, const gp_variant *variant, int64_t request_bytes) {

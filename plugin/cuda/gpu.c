@@ -4,6 +4,7 @@
 #include "core/graph.h"
 #include "cuda/gpus.h"
 #include "cuda/graphs.h"
+#include "cuda/image.h"
 #include "cuda/lanes.h"
 #include "cuda/launch.h"
 #include "cuda/nvrtc.h"
@@ -122,6 +123,7 @@ static void release(gp_device *device, void *data) {
 static void trim(gp_device *device) {
   gp_cuda_free_parcels(device);
   gp_cuda_trim_lanes((gp_gpu *)device);
+  gp_unload_retired_images((gp_gpu *)device);
 }
 
 static void close_gpu(gp_device *device) {

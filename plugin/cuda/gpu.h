@@ -17,6 +17,10 @@ typedef struct gp_gpu {
   cu_result fault; // that has spoilt the context for good
 
   struct gp_parcel *parcels; // pinned memory for transfers, the least recently used first
+  struct {
+    struct gp_image *retired;
+    int64_t weight, collect_at;
+  } images; // users' modules
 } gp_gpu;
 
 extern const gp_backend gp_cuda_backend;

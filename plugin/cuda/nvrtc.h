@@ -16,6 +16,8 @@ enum { GP_NVRTC_SUCCESS = 0, GP_NVRTC_ERROR_OUT_OF_MEMORY = 1 };
   X(CreateProgram, (nvrtc_program * program, const char *source, const char *name, int count,      \
                     const char *const *headers, const char *const *header_names))                  \
   X(DestroyProgram, (nvrtc_program * program))                                                     \
+  X(AddNameExpression, (nvrtc_program program, const char *expression))                            \
+  X(GetLoweredName, (nvrtc_program program, const char *expression, const char **symbol))          \
   X(CompileProgram, (nvrtc_program program, int count, const char *const *options))                \
   X(GetProgramLogSize, (nvrtc_program program, size_t * size))                                     \
   X(GetProgramLog, (nvrtc_program program, char *log))                                             \

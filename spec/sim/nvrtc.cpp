@@ -2,6 +2,8 @@
 #include "common/image.hpp"
 #include "common/ledger.hpp"
 #include "common/settings.hpp"
+#include "compiler/listing.hpp"
+#include "compiler/rewrite.hpp"
 
 extern "C" {
 #include "cuda/nvrtc.h"
@@ -20,12 +22,22 @@ struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier): NVRTC's tag
   std::string name, source;
   std::map<std::string, std::string> headers;
   std::string log, cubin, ptx;
+  std::vector<std::string> expressions, symbols;
+
+  // Otherwise it is an engine's, with the one kernel gp_kernel.
+  bool is_module() const { return source.find("#define GP_MODULE") != std::string::npos; }
 };
 
 namespace sim {
 namespace {
 
-enum { success = 0, invalid_option = 5, compilation_failed = 6, internal_error = 11 };
+enum {
+  success = 0,
+  invalid_option = 5,
+  compilation_failed = 6,
+  unknown_name = 10,
+  internal_error = 11
+};
 
 constexpr int archs[] = {75, 80, 86, 87, 89, 90, 100, 120};
 
@@ -88,8 +100,15 @@ bool write_sources(const _nvrtcProgram &program, const TemporaryFolder &folder) 
     if (!write_file(folder / name, replaced ? "#include <ptx.cuh>\n" : named(name, text)))
       return false;
   }
-  return write_file(folder / "main.cpp",
-                    named(program.name, program.source) + "\nGP_SIM_EXPORT(gp_kernel)\n");
+  std::string exports = program.is_module() ? "" : "GP_SIM_EXPORT(&gp_kernel)\n";
+  for (const std::string &expression : program.expressions)
+    exports += "GP_SIM_EXPORT(" + expression + ")\n";
+  exports = "extern \"C\" [[gnu::visibility(\"default\")]] const ::gp_sim::Export gp_sim_exports[] "
+            "= {\n" +
+            exports + "{}};\n";
+  return write_file(folder / "main.cpp", (program.is_module() ? "#include <library.hpp>\n" : "") +
+                                             named(program.name, rewrite_for_host(program.source)) +
+                                             "\n" + named("__nv_name_map", exports));
 }
 
 std::vector<std::string> compiler_command(const Target &target, const TemporaryFolder &folder) {
@@ -113,13 +132,26 @@ std::vector<std::string> compiler_command(const Target &target, const TemporaryF
   return command;
 }
 
+bool describe_module(_nvrtcProgram &program, const std::string &file) {
+  Library library(file);
+  if (!library.problem.empty()) {
+    program.log += "linker: error: " + library.problem + "\n";
+    return false;
+  }
+  program.ptx = list_as_ptx(library);
+  for (const gp_sim::Export &entry : library.exports)
+    program.symbols.push_back(library.at(entry.address)->name);
+  return true;
+}
+
 int compile(_nvrtcProgram &program, const Target &target) {
   TemporaryFolder folder;
   if (!write_sources(program, folder) || !run(compiler_command(target, folder), folder / "log"))
     return refuse(internal_error, "cannot run %s in %s", SIM_CXX, (folder / "").c_str());
   program.log = read_file(folder / "log");
   std::string library = read_file(folder / "module.so");
-  if (library.empty()) return compilation_failed;
+  if (library.empty() || (program.is_module() && !describe_module(program, library)))
+    return compilation_failed;
 
   ImageHeader header = {ImageHeader::expected_magic,
                         library.size(),
@@ -128,13 +160,18 @@ int compile(_nvrtcProgram &program, const Target &target) {
                         settings().nvrtc_version,
                         target.is_ptx,
                         static_shared_bytes(library)};
-  if (header.static_shared_bytes > default_shared_limit) {
+  // All kernels of a module get room for the shared variables of all, so no one of them is judged.
+  bool has_several = program.ptx.find(".entry") != program.ptx.rfind(".entry");
+  if (header.static_shared_bytes > (has_several ? module_shared_limit : default_shared_limit)) {
     program.log += "ptxas error   : Entry function uses too much shared data (" +
                    std::to_string(header.static_shared_bytes) + " bytes)\n";
     return compilation_failed;
   }
-  (target.is_ptx ? program.ptx : program.cubin) =
-      std::string(reinterpret_cast<const char *>(&header), sizeof header) + library;
+  std::string image = std::string(reinterpret_cast<const char *>(&header), sizeof header) + library;
+  if (target.is_ptx)
+    program.ptx += '\0' + image;
+  else
+    program.cubin = image;
   return success;
 }
 
@@ -184,7 +221,7 @@ int nvrtcGetSupportedArchs(int *list) {
 int nvrtcCreateProgram(nvrtc_program *program, const char *source, const char *name, int count,
                        const char *const *headers, const char *const *header_names) {
   SIM_MAY_FAIL();
-  *program = new _nvrtcProgram{name ? name : "default_program", source, {}, {}, {}, {}};
+  *program = new _nvrtcProgram{name ? name : "default_program", source, {}, {}, {}, {}, {}, {}};
   for (int k = 0; k < count; k++) (*program)->headers[header_names[k]] = headers[k];
   ledger.programs++;
   return success;
@@ -195,6 +232,21 @@ int nvrtcDestroyProgram(nvrtc_program *program) {
   if (*program) ledger.programs--;
   delete *program;
   *program = nullptr;
+  return success;
+}
+
+int nvrtcAddNameExpression(nvrtc_program program, const char *expression) {
+  SIM_MAY_FAIL();
+  program->expressions.emplace_back(expression);
+  return success;
+}
+
+int nvrtcGetLoweredName(nvrtc_program program, const char *expression, const char **symbol) {
+  SIM_MAY_FAIL();
+  const auto &all = program->expressions;
+  size_t index = std::find(all.begin(), all.end(), expression) - all.begin();
+  if (index >= program->symbols.size()) return unknown_name;
+  *symbol = program->symbols[index].c_str();
   return success;
 }
 

@@ -1,5 +1,5 @@
 // What the stand-in NVRTC hands the stand-in driver in place of a cubin or PTX: this header, then
-// a shared library for the host.
+// a shared library for the host. As PTX, it comes after a listing and that listing's zero.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ struct ImageHeader {
   uint32_t static_shared_bytes;
 };
 
-constexpr unsigned default_shared_limit = 48 * 1024;
+constexpr unsigned default_shared_limit = 48 * 1024, module_shared_limit = 768 * 1024;
 
 // The size of the library's thread-local segment, where `__shared__` variables go.
 unsigned static_shared_bytes(std::string_view library);

@@ -28,18 +28,25 @@ struct Machine {
   void (*fault)(int code, const char *what);
 };
 
-// Above two 11-bit numbers: the fewest and most threads that a kernel's blocks may have.
-constexpr unsigned threads_note = 0x5b400000;
+// A note is an instruction that does nothing, and holds its kind above a number. That is a kernel's
+// launch bounds, or the fewest threads that its blocks may have above 11 bits of the most.
+enum class Note { threads = 0x16d, bounds };
+constexpr int note_bits = 22;
 
 constexpr int misaligned_address = 716, invalid_address_space = 717;
 
-// A module exports one for each kernel, as "gp_sim_" and the kernel's name.
 struct Kernel {
   void (*run)(void *const *arguments);
   Machine **machine;
-  unsigned max_threads;
   unsigned argument_count;
   const unsigned *argument_bytes;
+};
+
+// A program has one for each name that the compiler was asked about, and then an empty one, in an
+// array named gp_sim_exports.
+struct Export {
+  const void *address;
+  const Kernel *kernel; // empty for a variable
 };
 
 } // namespace gp_sim

@@ -6,7 +6,9 @@
 
 #define __host__
 #define __device__
-#define __global__
+#define __constant__
+#define __global__ __attribute__((visibility("protected"))) // by which kernels are found
+#define __launch_bounds__(...)
 #define __grid_constant__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __noinline__ __attribute__((noinline))

@@ -1,20 +1,10 @@
-// Describes a kernel to the driver: its launch bounds, and its arguments as read from its type.
+// Describes a kernel to the driver: its arguments as read from its type, and its launch bounds.
 #pragma once
 #pragma GCC system_header
 
 #include "abi.hpp"
 
 namespace gp_sim {
-
-struct Bounds {
-  constexpr Bounds(unsigned threads, unsigned = 0) : threads(threads) {}
-  unsigned threads;
-};
-
-// Gives ::gp_sim_bounds a value in programs that do not declare it.
-inline namespace unbounded {
-constexpr Bounds gp_sim_bounds(1024);
-}
 
 // A launch argument, as the driver is given it.
 template <class T> struct Argument {
@@ -27,7 +17,10 @@ template <class T> struct Argument<T &> {
   static T &from(void *slot) { return **static_cast<T **>(slot); }
 };
 
-template <auto function> struct Entry;
+// For the address of a variable.
+template <auto address> struct Entry {
+  static constexpr Kernel kernel = {};
+};
 
 template <class... Parameters, void (*function)(Parameters...)> struct Entry<function> {
   static_assert((0 + ... + Argument<Parameters>::bytes) <= 32764, "too many bytes of parameters");
@@ -41,21 +34,24 @@ template <class... Parameters, void (*function)(Parameters...)> struct Entry<fun
       function(Argument<Parameters>::from(slots[index])...);
   }
 
-  static constexpr Kernel describe(Bounds bounds) {
-    return {run<>, &machine, bounds.threads, sizeof...(Parameters), bytes};
-  }
+  static constexpr Kernel kernel = {run<>, &machine, sizeof...(Parameters), bytes};
+};
+
+template <Note kind, unsigned number> __forceinline__ void leave_note() {
+  asm volatile("nopl %c0(%%rax)" ::"i"(unsigned(kind) << note_bits | number));
+}
+
+// The stand-in NVRTC writes these into the source.
+
+constexpr unsigned first_of(unsigned threads, unsigned = 0, unsigned = 0) { return threads; }
+template <unsigned threads> __forceinline__ void note_bounds() {
+  leave_note<Note::bounds, threads>();
+}
+
+struct DynamicShared {
+  template <class T> operator T *() const { return reinterpret_cast<T *>(machine->dynamic_shared); }
 };
 
 } // namespace gp_sim
 
-using namespace gp_sim::unbounded;
-
-// Stands between `void` and the kernel's name: it ends that declaration, and starts it afresh.
-#define __launch_bounds__(...)                                                                     \
-  gp_sim_unused();                                                                                 \
-  constexpr ::gp_sim::Bounds gp_sim_bounds(__VA_ARGS__);                                           \
-  extern "C" void
-
-#define GP_SIM_EXPORT(name)                                                                        \
-  extern "C" __attribute__((visibility("default"))) const ::gp_sim::Kernel gp_sim_##name =         \
-      ::gp_sim::Entry<name>::describe(::gp_sim_bounds);
+#define GP_SIM_EXPORT(...) {(const void *)(__VA_ARGS__), &::gp_sim::Entry<(__VA_ARGS__)>::kernel},

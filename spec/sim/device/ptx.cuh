@@ -52,9 +52,8 @@ template <int bits> u32 match_digit(u32 digit) {
   return __match_any_sync(~0u, digit & ((1ull << bits) - 1));
 }
 
-template <int least, int most> [[gnu::always_inline]] inline void require_threads() {
-  // An instruction that does nothing, for the stand-in NVRTC to find in the kernel's code.
-  asm volatile("nopl %c0(%%rax)" ::"i"(gp_sim::threads_note | least << 11 | most));
+template <int least, int most> __forceinline__ void require_threads() {
+  gp_sim::leave_note<gp_sim::Note::threads, least << 11 | most>();
 }
 
 } // namespace gpuprim

@@ -20,7 +20,7 @@ using gp_sim::Collective;
 using gp_sim::Dim3;
 using gp_sim::Exchange;
 
-constexpr size_t stack_bytes = size_t(256) << 10, shared_capacity = size_t(256) << 10;
+constexpr size_t stack_bytes = size_t(256) << 10, shared_capacity = size_t(1) << 20;
 
 // Polls in a row, with nothing written or finished, after which the grid counts as hung.
 constexpr long max_idle_polls = 20'000'000;
