@@ -20,7 +20,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_sim_library(common SHARED ${common_sources})
   target_link_libraries(sim_common PRIVATE ${CMAKE_DL_LIBS})
   set_target_properties(sim_common PROPERTIES OUTPUT_NAME sim_common)
-  target_link_libraries(sim_common PRIVATE ${CMAKE_DL_LIBS})
 
   file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.cpp)
   add_sim_library(cuda MODULE ${driver_sources})
