@@ -82,22 +82,14 @@ void *gp_temporary(gp_context *context, size_t bytes) {
   return object ? object + 1 : NULL;
 }
 
-void *gp_retain(const void *object) {
-  gp_object *counted = (gp_object *)object;
-  if (counted && counted->references) counted->references++;
-  return counted;
-}
-
-void gp_release(gp_context *context, const void *object) {
-  gp_object *counted = (gp_object *)object;
-  if (!counted || !counted->references || --counted->references) return;
-  if (counted->destroy) counted->destroy(context, counted);
-  if (counted->is_cell && context->spare_cell_count < MAX_SPARE_CELLS && !context->closed) {
-    counted->next = context->spare_cells;
-    context->spare_cells = counted;
+void gp_destroy(gp_context *context, gp_object *object) {
+  if (object->destroy) object->destroy(context, object);
+  if (object->is_cell && context->spare_cell_count < MAX_SPARE_CELLS && !context->closed) {
+    object->next = context->spare_cells;
+    context->spare_cells = object;
     context->spare_cell_count++;
   } else {
-    free(counted);
+    free(object);
   }
 }
 

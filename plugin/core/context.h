@@ -108,9 +108,18 @@ bool gp_check_text(gp_context *context, const gp_text *text);
 
 // Zeroed, of `bytes` in all. NULL once the call has failed.
 void *gp_object_new(gp_context *context, size_t bytes, gp_destructor *destroy);
+// What the last release does.
+void gp_destroy(gp_context *context, gp_object *object);
 // Both take NULL.
-void *gp_retain(const void *object);
-void gp_release(gp_context *context, const void *object);
+static inline void *gp_retain(const void *object) {
+  gp_object *counted = (gp_object *)object;
+  if (counted && counted->references) counted->references++;
+  return counted;
+}
+static inline void gp_release(gp_context *context, const void *object) {
+  gp_object *counted = (gp_object *)object;
+  if (counted && counted->references && !--counted->references) gp_destroy(context, counted);
+}
 // Keeps an existing object alive until the call ends.
 void *gp_hold(gp_context *context, const void *object);
 // Plain bytes, not zeroed, that last until the call ends. NULL once the call has failed.

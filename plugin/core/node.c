@@ -93,28 +93,25 @@ gp_node *gp_node_new(gp_context *context, const gp_form *form, const gp_parts *p
       gp_object_new(context, sizeof *node + 8 * (size_t)(child_count + word_count), destroy_node);
   if (!node) return gp_placeholder();
 
-  *node = (gp_node){
-      .object = node->object,
-      .form = form,
-      .type = gp_retain(type),
-      .constant = parts->constant,
-      .length = parts->length,
-      .count = parts->count,
-      .memory = gp_retain(parts->memory),
-      .offset = parts->offset,
-      .op = gp_retain(parts->op),
-      .operand = gp_retain(parts->operand),
-      .device = parts->memory ? parts->memory->device : NULL,
-      .packed_bytes =
-          (int64_t)8 * (word_count + has_pointer(form) + (form->flags & GP_HAS_REPORTER ? 2 : 0)),
-      .parameters = parts->op ? child_count : 0,
-      .readable = form->flags & GP_READABLE,
-      .writable = form->flags & GP_WRITABLE,
-      .child_count = child_count,
-      .word_count = word_count,
-      .words = (uint64_t *)(node + 1),
-      .children = (gp_node **)((uint64_t *)(node + 1) + word_count),
-  };
+  node->form = form;
+  node->type = gp_retain(type);
+  node->constant = parts->constant;
+  node->length = parts->length;
+  node->count = parts->count;
+  node->memory = gp_retain(parts->memory);
+  node->offset = parts->offset;
+  node->op = gp_retain(parts->op);
+  node->operand = gp_retain(parts->operand);
+  node->device = parts->memory ? parts->memory->device : NULL;
+  node->packed_bytes =
+      (int64_t)8 * (word_count + has_pointer(form) + (form->flags & GP_HAS_REPORTER ? 2 : 0));
+  node->parameters = parts->op ? child_count : 0;
+  node->readable = form->flags & GP_READABLE;
+  node->writable = form->flags & GP_WRITABLE;
+  node->child_count = child_count;
+  node->word_count = word_count;
+  node->words = (uint64_t *)(node + 1);
+  node->children = (gp_node **)(node->words + word_count);
   for (int k = 0; k < child_count; k++)
     node->children[k] = gp_retain(parts->many ? parts->many[k] : parts->children[k]);
   if (parts->value)
@@ -163,9 +160,8 @@ gp_node *gp_counter(gp_context *context, gp_node *buffer) {
     static gp_node none = {.form = &gp_counter_form, .type = &gp_bool, .packed_bytes = 16};
     return &none;
   }
-  const int64_t bytes = buffer->type->kind == GP_SIGNED ? -buffer->type->size : buffer->type->size;
-  gp_node *counter = GP_NODE(context, &gp_counter_form, .words = {(uint64_t)bytes}, .length = 1,
-                             .memory = buffer->memory, .offset = buffer->offset);
+  gp_node *counter = GP_NODE(context, &gp_counter_form, .words = {gp_counter_word(buffer)},
+                             .length = 1, .memory = buffer->memory, .offset = buffer->offset);
   // All counters are the same code.
   if (!gp_failed(context)) counter->shape = (gp_digest){0};
   return counter;

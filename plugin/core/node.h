@@ -98,4 +98,8 @@ static inline char *gp_address(const gp_node *leaf) {
 static inline int64_t gp_stride(const gp_node *leaf) {
   return leaf->form == &gp_strided_form ? (int64_t)leaf->words[0] : leaf->type->size;
 }
+// A Counter's `bytes`, which are negative for a signed type.
+static inline uint64_t gp_counter_word(const gp_node *count) {
+  return (uint64_t)(count->type->kind == GP_SIGNED ? -count->type->size : count->type->size);
+}
 static inline int64_t gp_bytes(const gp_node *view) { return view->length * view->type->size; }

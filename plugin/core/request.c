@@ -10,7 +10,8 @@ enum { HEADER_WORDS = 6 }; // a Length, and `aligned`
 static const gp_slot *find_slot(const gp_request *request, const char *name) {
   static const gp_slot missing;
   for (const gp_slot *slot = request->slots; slot < request->slots + GP_MAX_SLOTS; slot++)
-    if (slot->kind && strcmp(slot->name, name) == 0) return slot;
+    if (slot->kind && *slot->name == *name && (slot->name == name || strcmp(slot->name, name) == 0))
+      return slot;
   return &missing;
 }
 
@@ -72,8 +73,17 @@ static uint64_t *pack(gp_context *context, const gp_node *node, bool is_slot, ui
   return end;
 }
 
+// As `pack` would gp_length_of(view), which would cost every launch two nodes.
+static uint64_t *pack_length(gp_context *context, const gp_node *view, uint64_t *to) {
+  to[0] = view->count ? (uintptr_t)gp_count_address(context, gp_address(view->count)) : 0;
+  to[1] = view->count ? gp_counter_word(view->count) : 0;
+  to[2] = (uint64_t)view->length;
+  pack_reporter(context, to + 3);
+  return to + 5;
+}
+
 void gp_request_pack(gp_context *context, const gp_request *request, void *to) {
-  uint64_t *word = pack(context, gp_length_of(context, request->over), true, to);
+  uint64_t *word = pack_length(context, request->over, to);
   uint64_t *aligned = word++;
   *aligned = true;
   for (const gp_slot *slot = request->slots; slot < request->slots + GP_MAX_SLOTS; slot++) {

@@ -49,6 +49,7 @@ local methods = {}
 ---@return gpuprim.Fetch
 function methods.fetch(x) end
 
+---A queue of work on one device, from `gp.stream`.
 ---@class gpuprim.Stream
 ---@field device gpuprim.Device
 local Stream = {}
@@ -65,6 +66,7 @@ function Stream:sync() end
 ---@return boolean
 function Stream:done() end
 
+---Recorded calls, from `gp.record`.
 ---@class gpuprim.Graph
 local Graph = {}
 
@@ -74,6 +76,7 @@ function Graph:launch() end
 ---Lets go of the graph's memory and inputs now. Results that the script still holds stay.
 function Graph:free() end
 
+---A read that is on its way, from `x:fetch`.
 ---@class gpuprim.Fetch
 local Fetch = {}
 
