@@ -61,6 +61,23 @@ describe("a graph", function()
     end
   end)
 
+  it("copies and clears any bytes, few or many #sanitize", function()
+    for _, length in ipairs { 1, 15, 16, 17, 4099, (16 << 20) + 1, (16 << 20) + 4 } do
+      for shift = 0, 1 do
+        local bytes = ("abcdefg"):rep(length // 7 + 1):sub(1, length)
+        local x, y, zeros = gp.buffer("u8", bytes), gp.buffer("u8", length + 2), nil
+        local g <close> = gp.record(function()
+          x:copy { out = y:slice(1 + shift, length + shift) }
+          zeros = gp.buffer("u8", length)
+        end)
+        zeros:set(bytes)
+        g:launch()
+        expect.bytes(("\0"):rep(shift) .. bytes .. ("\0"):rep(2 - shift), y:bytes())
+        expect.bytes(("\0"):rep(length), zeros:bytes())
+      end
+    end
+  end)
+
   it("takes a request too large to pass by value", function()
     local Big = gp.struct("Big", { { "words", "u64", 128 } })
     local op, out = { "y[0] = p1.words[0] + p2.words[1] + p3.words[2] + p4.words[127];" }, words(1)

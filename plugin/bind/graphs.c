@@ -6,6 +6,7 @@
 #include "bind/options.h"
 #include "bind/scopes.h"
 #include "prim/loop.h"
+#include "prim/record.h"
 
 static const char graph_tag[] = "gpuprim graph";
 
@@ -13,7 +14,7 @@ enum { DEFAULT_MAX_TURNS = 1 << 24 };
 
 // Raises what the function raises.
 static gp_graph *record_function(lua_State *L, gp_context *context, int index) {
-  gp_graph *graph = gp_begin_recording(context);
+  gp_graph *graph = gp_open_recording(context);
   if (!graph) gp_leave(L);
   const bool returned = gp_run_function(L, context, index, 0);
   gp_end_recording(context);

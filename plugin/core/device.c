@@ -20,8 +20,7 @@ static void record_transfer(gp_context *context, gp_device *device, gp_direction
     gp_use_memory(context, frozen, false);
     from = frozen->data;
   }
-  gp_record(context, device,
-            (gp_command){.kind = GP_MOVE_BYTES, .to = to, .from = from, .bytes = bytes});
+  gp_record_bytes(context, device, to, from, bytes);
 }
 
 void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
@@ -37,7 +36,7 @@ void gp_transfer(gp_context *context, gp_device *device, gp_direction direction,
 void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes) {
   if (!gp_device_ready(context, device) || bytes <= 0) return;
   if (context->recording)
-    gp_record(context, device, (gp_command){.kind = GP_ZERO_BYTES, .to = data, .bytes = bytes});
+    gp_record_bytes(context, device, data, NULL, bytes);
   else
     device->backend->zero(context, device, data, bytes);
 }

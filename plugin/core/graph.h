@@ -59,8 +59,11 @@ static inline gp_loop_control *gp_loop_control_of(const gp_command *loop) {
          1;
 }
 
+// Records a kernel that copies bytes on the call's device, or with no `from` clears them.
+typedef void gp_byte_mover(gp_context *context, void *to, const void *from, int64_t bytes);
+
 // NULL once the call has failed. Otherwise gp_end_recording must follow, whatever happens.
-gp_graph *gp_begin_recording(gp_context *context);
+gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move);
 void gp_end_recording(gp_context *context);
 // Makes a finished graph ready for gp_launch_graph outside a recording.
 void gp_prepare_graph(gp_context *context, gp_graph *graph);
@@ -87,6 +90,9 @@ void gp_record_loop(gp_context *context, gp_graph *body, int64_t max);
 // Among the files of the core.
 // The recording's, or else the device's.
 gp_lanes *gp_lanes_in_use(gp_context *context, gp_device *device);
+// With no `from`, zeros.
+void gp_record_bytes(gp_context *context, gp_device *device, void *to, const void *from,
+                     int64_t bytes);
 void gp_record_use(gp_context *context, gp_memory *memory, bool writes);
 // Makes `lane` follow the other's work up to `time`. Gives how much of it that comes to.
 uint64_t gp_record_join(gp_context *context, int lane, int other, uint64_t time);

@@ -9,6 +9,7 @@ struct gp_recording {
   gp_graph *graph;
   gp_recording *outer; // a loop's body is recorded inside the graph that has the loop
   int64_t number;      // the serial number of the call that opened it
+  gp_byte_mover *move;
   gp_use *spare;
   int last[GP_MAX_LANES]; // each lane's latest command
   gp_lanes lanes;
@@ -32,7 +33,7 @@ bool gp_may_wait(gp_context *context) {
   return !gp_failed(context);
 }
 
-gp_graph *gp_begin_recording(gp_context *context) {
+gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move) {
   gp_graph *graph = gp_graph_new(context);
   gp_recording *recording = graph ? calloc(1, sizeof *recording) : NULL;
   if (!recording) {
@@ -40,6 +41,7 @@ gp_graph *gp_begin_recording(gp_context *context) {
     return NULL;
   }
   recording->graph = graph;
+  recording->move = move;
   recording->outer = context->recording;
   recording->number = context->call->serial;
   for (int lane = 0; lane < GP_MAX_LANES; lane++) recording->last[lane] = GP_NO_COMMAND;
@@ -129,6 +131,20 @@ void gp_record(gp_context *context, gp_device *device, gp_command command) {
     free(command.launch.arguments);
   else
     context->recording->graph->launches += command.graph ? command.graph->launches : 1;
+}
+
+// A graph of nothing but kernels costs the host the same to launch however many there are, while
+// each copy or clearing adds to that. So only large ones are left to the driver.
+void gp_record_bytes(gp_context *context, gp_device *device, void *to, const void *from,
+                     int64_t bytes) {
+  enum { MOST_BY_KERNEL = 16 << 20 };
+  if (device->backend->build_graph && device == context->call->device && bytes <= MOST_BY_KERNEL)
+    context->recording->move(context, to, from, bytes);
+  else
+    gp_record(
+        context, device,
+        (gp_command){
+            .kind = from ? GP_MOVE_BYTES : GP_ZERO_BYTES, .to = to, .from = from, .bytes = bytes});
 }
 
 void gp_record_loop(gp_context *context, gp_graph *body, int64_t max) {

@@ -2,6 +2,7 @@
 
 #include "core/mistake.h"
 #include "prim/copy.h"
+#include "prim/record.h"
 
 static const gp_form loop_test_form = {"LoopTest", "loop", "rw", 3, GP_HAS_REPORTER};
 
@@ -34,7 +35,7 @@ static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int6
 }
 
 static void loop_on_device(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
-  gp_graph *whole = gp_begin_recording(context);
+  gp_graph *whole = gp_open_recording(context);
   if (!whole) return;
   record_loop(context, flag, body, max);
   gp_end_recording(context);

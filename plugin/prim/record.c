@@ -1,0 +1,25 @@
+#include "prim/record.h"
+
+#include "jit/precompile.h"
+#include "prim/call.h"
+
+static const gp_form move_bytes_form = {"MoveBytes", "bytes", "", 3, 0};
+
+static gp_node *mover(gp_context *context, void *to, const void *from, int64_t bytes) {
+  return GP_NODE(context, &move_bytes_form,
+                 .words = {(uintptr_t)to, (uintptr_t)from, (uint64_t)bytes});
+}
+
+static void move_by_kernel(gp_context *context, void *to, const void *from, int64_t bytes) {
+  gp_for_each(context, gp_divide_up(bytes, 16), mover(context, to, from, bytes));
+}
+
+gp_graph *gp_open_recording(gp_context *context) {
+  // Whether the graph needs the kernel depends on lengths and on the device.
+  if (context->precompilation) {
+    const gp_request request = {GP_EACH, gp_placeholder(),
+                                .slots = {gp_give("op", mover(context, NULL, NULL, 0))}};
+    gp_precompile_request(context, &request, gp_request_shape(&request));
+  }
+  return gp_begin_recording(context, move_by_kernel);
+}
