@@ -65,7 +65,6 @@ typedef struct cu_conditional_node {
   X(SUCCESS, 0)                                                                                    \
   X(ERROR_OUT_OF_MEMORY, 2)                                                                        \
   X(ERROR_NO_DEVICE, 100)                                                                          \
-  X(ERROR_NOT_FOUND, 500)                                                                          \
   X(ERROR_NOT_READY, 600)                                                                          \
   X(EVENT_DISABLE_TIMING, 2)                                                                       \
   X(GRAPH_NODE_TYPE_CONDITIONAL, 13)                                                               \
@@ -75,8 +74,6 @@ typedef struct cu_conditional_node {
   X(MEMORYTYPE_DEVICE, 2)                                                                          \
   X(POINTER_ATTRIBUTE_CONTEXT, 1)                                                                  \
   X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                              \
-  X(POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                                                           \
-  X(POINTER_ATTRIBUTE_HOST_POINTER, 4)                                                             \
   X(POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                               \
   X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                           \
   X(POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                        \
@@ -125,8 +122,6 @@ enum { GP_DRIVER_ABI = 12000, GP_DRIVER_LOOP_ABI = 12040 };
   X(StreamGetCtx, (cu_stream stream, cu_context * context))                                        \
   X(StreamWaitEvent, (cu_stream stream, cu_event event, unsigned flags))                           \
   X(GraphCreate, (cu_graph * graph, unsigned flags))                                               \
-  X(GraphAddEmptyNode,                                                                             \
-    (cu_graph_node * node, cu_graph graph, const cu_graph_node *after, size_t after_count))        \
   X(GraphAddKernelNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,         \
                          size_t after_count, const cu_kernel_node *launch))                        \
   X(GraphAddMemcpyNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,         \

@@ -143,11 +143,6 @@ cu_result api::GraphDestroy(cu_graph graph) {
   return SUCCESS;
 }
 
-cu_result api::GraphAddEmptyNode(cu_graph_node *node, cu_graph graph, const cu_graph_node *after,
-                                 size_t after_count) {
-  return add_node(node, graph, after, after_count, nullptr);
-}
-
 cu_result api::GraphAddKernelNode(cu_graph_node *node, cu_graph graph, const cu_graph_node *after,
                                   size_t after_count, const cu_kernel_node *launch) {
   Command command;

@@ -161,10 +161,6 @@ cu_result api::PointerGetAttributes(unsigned count, int *attributes, void **valu
     switch (attributes[k]) {
     case GP_CU_POINTER_ATTRIBUTE_CONTEXT: give(known ? known->context : nullptr); break;
     case GP_CU_POINTER_ATTRIBUTE_MEMORY_TYPE: give(type); break;
-    case GP_CU_POINTER_ATTRIBUTE_DEVICE_POINTER: give(known ? pointer : 0); break;
-    case GP_CU_POINTER_ATTRIBUTE_HOST_POINTER:
-      give(type == GP_CU_MEMORYTYPE_DEVICE ? 0 : pointer);
-      break;
     case GP_CU_POINTER_ATTRIBUTE_IS_MANAGED: give(0); break;
     case GP_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: give(known ? known->context->ordinal : -2); break;
     case GP_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: give(known ? known->begin() : nullptr); break;
