@@ -233,19 +233,22 @@ struct EitherLoop {
 class Steps {
 public:
   GP_INLINE bool run_out(const gpuprim::LuaErrors &error, u32 message) {
-    return ++count % 1024 == 1 && count > 1 && must_stop(error, message, count);
+    if (--until_check > 0) return false;
+    const u32 done = until_check = next_check;
+    next_check *= 2;
+    return must_stop(error, message, done);
   }
 
 private:
-  u32 count = 0;
+  u32 next_check = 1024, until_check = next_check + 1; // it checks at each doubling
 
   // Once one item has run away, the function's other long loops give up, or the work would take
   // days. A bit of the log's `taken`, which the next wait clears, tells them.
-  static GP_RARE bool must_stop(gpuprim::LuaErrors error, u32 message, u32 count) {
+  static GP_RARE bool must_stop(gpuprim::LuaErrors error, u32 message, u32 done) {
     using namespace gpuprim;
     u32 *taken = &error.report.log->taken;
     const u32 mark = 2U << reinterpret_cast<u64>(error.messages) % 31;
-    if (count > 1 << 28) {
+    if (done == 1 << 28) {
       error(message);
       atomic_update(taken, [&](u32 marks) { return marks | mark; });
       return true;

@@ -22,21 +22,22 @@ function captures.look_with(host, known)
   upvalue_of, metatable_of, inspect_view, builtins = host.upvalue, host.metatable, host.view, known
 end
 
-local COMPUTED = {} -- stands for a field that an __index function would give
+local UNSTEADY = {} -- stands for a field whose __index raises, or gives something else each time
 
+local function index(table, key) return table[key] end
+
+-- Sandboxes and classes keep globals and methods behind __index, so it is followed.
 local function field_of(table, key)
-  for _ = 1, 100 do
-    local value = rawget(table, key)
-    local metatable = value == nil and metatable_of(table)
-    if not metatable or rawget(metatable, "__index") == nil then
-      return value
-    end
-    table = rawget(metatable, "__index")
-    if type(table) ~= "table" then
-      break
-    end
+  local value = rawget(table, key)
+  if value ~= nil or not metatable_of(table) then
+    return value
   end
-  return COMPUTED
+  local finished, first = pcall(index, table, key)
+  local finished_again, second = pcall(index, table, key)
+  if finished and finished_again and rawequal(first, second) then
+    return first
+  end
+  return UNSTEADY
 end
 
 local function follow(step, from)
@@ -55,7 +56,7 @@ local function classify(step, value)
   elseif kind == "string" then
     return kind, value
   elseif kind == "table" then
-    return rawequal(value, COMPUTED) and "computed" or kind, metatable_of(value) ~= nil
+    return rawequal(value, UNSTEADY) and "unsteady" or kind, metatable_of(value) ~= nil
   elseif kind == "function" then
     local body = not builtins[value] and bodies.of(value)
     return body and kind or "C function", body or builtins[value]
@@ -109,8 +110,8 @@ local function list_mentions(prototype, upvalues, list)
     end
     if instruction.child then
       local inherited = {}
-      for index, upvalue in pairs(instruction.child.upvalues) do
-        inherited[index] = (upvalue.is_register and held or upvalues)[upvalue.index]
+      for number, upvalue in pairs(instruction.child.upvalues) do
+        inherited[number] = (upvalue.is_register and held or upvalues)[upvalue.index]
       end
       list_mentions(control.analyse(instruction.child), inherited, list)
     end

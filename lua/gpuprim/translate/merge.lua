@@ -163,7 +163,8 @@ local function write_moves(meeting, side, body)
       local held = meeting.machine:variable(values.type_of(target.kinds))
       table.insert(body, { kind = "define", variable = held,
         text = values.code_as(source, target.kinds) })
-      table.insert(assignments, { kind = "assign", variable = target.code, text = held })
+      table.insert(assignments, { kind = "assign", variable = target.code, text = held,
+        is_carried = meeting.is_loop })
     end
   end
   table.move(assignments, 1, #assignments, #body + 1, body)

@@ -54,8 +54,8 @@ local function reach(machine, step, name, called)
   local kind = taken[key].fixed and taken[key].fixed.kind
   if kind == "freed" then
     machine:give_up("state", ("a buffer or view (%s) is used after it was freed"):format(called))
-  elseif kind == "computed" then
-    machine:refuse("%s comes from an __index function, which cannot be translated", called)
+  elseif kind == "unsteady" then
+    machine:refuse("%s cannot be translated: its __index raises, or keeps changing it", called)
   elseif kind == "view" then
     machine:refuse("%s is a view, which has no memory to index; copy it to a buffer first", called)
   end

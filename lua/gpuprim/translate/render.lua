@@ -72,7 +72,7 @@ end
 function Writer:message(text)
   if not self.message_numbers[text] then
     self.message_numbers[text] = #self.messages
-    table.insert(self.messages, text)
+    table.insert(self.messages, (text:gsub("\0", " ")))
   end
   return self.message_numbers[text]
 end

@@ -74,7 +74,7 @@ local function simplify(statement, assignments)
     statement.kind, statement.variable = "assign", yes.variable
     statement.text = expressions.chosen(statement.text, yes.text, no.text)
     statement.body, statement.otherwise = nil, nil
-    statement.is_choice = true
+    statement.is_choice, statement.is_carried = true, yes.is_carried
   end
 end
 
@@ -124,7 +124,7 @@ function structure.restore(code)
   end)
   shape(code, {}, 0, assignments)
   tidy.walk(code, function(statement)
-    if statement.is_choice and assignments[statement.variable] == 1 then
+    if statement.is_choice and not statement.is_carried and assignments[statement.variable] == 1 then
       statement.kind = "define"
     end
   end)

@@ -25,13 +25,11 @@ function tables.container(machine, value, message)
     message or "attempt to index a %s value"), fixed
 end
 
-local function constant_key(key)
-  return math.type(key.constant) and math.tointeger(key.constant) or key.constant
-end
-
 local function position_of(machine, key)
   if key.kinds & values.STRING ~= 0 then
     machine:refuse "a field's name that is chosen as the function runs cannot be translated"
+  elseif key.kinds & (values.NUMBER | values.NIL) == 0 then
+    machine:refuse("a key that is a %s cannot be translated", values.name_of(key.kinds))
   end
   local number = arithmetic.number(machine, key, "an index is a %s value")
   return arithmetic.integer(machine, number, "an index has no integer representation")
@@ -116,7 +114,7 @@ end
 local function index_captured(machine, container, key)
   local function entry(name) return outside.field(machine, container.fixed, name) end
   if key.constant then
-    return entry(constant_key(key))
+    return entry(key.kinds == values.STRING and key.constant or position_of(machine, key).constant)
   end
   local count = outside.length(machine, container.fixed)
   return choose(machine, checked(machine, key, count, container), 1, count, entry)
