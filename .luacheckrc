@@ -5,4 +5,5 @@ include_files = { "**/*.lua", "bench/report", "bin/gpuprim", "rockspec/*.rockspe
 exclude_files = { "build*/", ".*/" }
 
 files["lua/gpuprim/types/"] = { unused = false, max_comment_line_length = false }
+files["examples/love/"] = { std = "luajit", globals = { "love" } }
 files["spec/"] = { std = "+busted" }

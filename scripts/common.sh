@@ -35,6 +35,9 @@ has_package() {
     python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
     lua-check) has_command luacheck ;;
     libclang-rt-dev) compgen -G "/usr/lib/llvm-*/lib/clang/*/lib/*/*fuzzer*" >/dev/null ;;
+    libgl1) compgen -G "/usr/lib/*/libGL.so.1" >/dev/null ;;
+    libgl1-mesa-dri) compgen -G "/usr/lib/*/dri/swrast_dri.so" >/dev/null ;;
+    xvfb) has_command xvfb-run ;;
     locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
     *) has_command "$1" ;;
   esac
@@ -55,6 +58,16 @@ need() {
   quietly "${as_root[@]}" apt-get update
   quietly "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
 }
+
+# from_conda FOLDER PROGRAM PACKAGE...: for what Debian does not package.
+from_conda() {
+  [[ ! -x $1/bin/$2 ]] || return 0
+  has_command micromamba || fail "Install micromamba, which fetches $3 from conda-forge."
+  quietly micromamba create -y -p "$1" -c conda-forge "${@:3}"
+}
+
+lua55=$root/build/tools/lua5.5
+need_lua55() { from_conda "$lua55" luarocks lua=5.5 luarocks; }
 
 # shellcheck disable=SC2034 # for the scripts that source this one
 toolchain=(lua5.4 liblua5.4-dev cmake make g++)
