@@ -27,7 +27,7 @@ GP_INLINE void write_run(const View &view, i64 i, const ItemOf<View> (&items)[ru
 
 enum CachePolicy { usual_caching, stream_caching, keep_caching, readonly_caching };
 
-template <int policy, class T> GP_INLINE T load(const T *from) {
+template <int policy, class T> GP_INLINE T load_cached(const T *from) {
 #ifdef GP_CUDA
   if constexpr (policy != usual_caching && sizeof(T) == alignof(T) && sizeof(T) <= 16) {
     constexpr auto option = policy == stream_caching ? ptx::streaming
@@ -39,7 +39,7 @@ template <int policy, class T> GP_INLINE T load(const T *from) {
     return *from;
 }
 
-template <int policy, class T> GP_INLINE void store(T *to, const T &value) {
+template <int policy, class T> GP_INLINE void store_cached(T *to, const T &value) {
 #ifdef GP_CUDA
   if constexpr ((policy == stream_caching || policy == keep_caching) && sizeof(T) == alignof(T) &&
                 sizeof(T) <= 16)
@@ -63,8 +63,8 @@ template <class T, int policy = usual_caching> struct Buffer {
   using Item = T;
   T *data;
 
-  GP_INLINE T get(i64 i) const { return load<policy>(data + i); }
-  GP_INLINE void set(i64 i, const T &item) const { store<policy>(data + i, item); }
+  GP_INLINE T get(i64 i) const { return load_cached<policy>(data + i); }
+  GP_INLINE void set(i64 i, const T &item) const { store_cached<policy>(data + i, item); }
 };
 
 template <class T, int policy, int run>
@@ -72,7 +72,7 @@ GP_INLINE void read_run(const Buffer<T, policy> &buffer, i64 i, T (&items)[run])
   Packets<sizeof items> wide;
   const auto *from = reinterpret_cast<const decltype(wide) *>(buffer.data + i);
 #pragma unroll
-  for (int k = 0; k < wide.count; k++) wide.packets[k] = load<policy>(from->packets + k);
+  for (int k = 0; k < wide.count; k++) wide.packets[k] = load_cached<policy>(from->packets + k);
   copy_bytes(items, &wide, sizeof items);
 }
 
@@ -81,7 +81,7 @@ GP_INLINE void write_run(const Buffer<T, policy> &buffer, i64 i, const T (&items
   auto wide = from_bytes<Packets<sizeof items>>(items);
   auto *to = reinterpret_cast<decltype(wide) *>(buffer.data + i);
 #pragma unroll
-  for (int k = 0; k < wide.count; k++) store<policy>(to->packets + k, wide.packets[k]);
+  for (int k = 0; k < wide.count; k++) store_cached<policy>(to->packets + k, wide.packets[k]);
 }
 
 // One field of each struct in a buffer.
@@ -90,8 +90,8 @@ template <class T, int policy> struct Strided {
   u8 *data;
   i64 stride;
 
-  GP_INLINE T get(i64 i) const { return load<policy>(at(i)); }
-  GP_INLINE void set(i64 i, const T &item) const { store<policy>(at(i), item); }
+  GP_INLINE T get(i64 i) const { return load_cached<policy>(at(i)); }
+  GP_INLINE void set(i64 i, const T &item) const { store_cached<policy>(at(i), item); }
   GP_INLINE T *at(i64 i) const { return reinterpret_cast<T *>(data + i * stride); }
 };
 

@@ -182,8 +182,6 @@ template <int least, int most> GP_INLINE void require_threads() {
 
 namespace gpuprim::ptx {
 
-using gpuprim::match_digit; // an earlier spelling, until the sorts have dropped it
-
 // The launch's dynamic shared memory.
 template <class T> GP_INLINE T &dynamic_shared() {
   extern __shared__ __align__(16) unsigned char gp_dynamic_shared[];

@@ -161,14 +161,6 @@ GP_ATOMIC(atomic_cas, compare_exchange, expected, access::Like<T> expected, acce
 #endif
 #undef GP_ATOMIC
 
-// Earlier spellings, until the sorts have dropped them.
-namespace Access {
-constexpr Option relaxed_device = relaxed, release_system = Option(release | system);
-}
-namespace Scope {
-using ptx::device, ptx::system;
-}
-
 } // namespace gpuprim::ptx
 
 namespace gp {

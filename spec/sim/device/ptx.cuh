@@ -60,8 +60,6 @@ template <int least, int most> __forceinline__ void require_threads() {
 
 namespace gpuprim::ptx {
 
-using gpuprim::match_digit; // an earlier spelling, until the sorts have dropped it
-
 template <class T> T &dynamic_shared() {
   return *reinterpret_cast<T *>(gp_sim::machine->dynamic_shared);
 }
