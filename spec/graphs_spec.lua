@@ -161,6 +161,32 @@ describe("a graph", function()
     expect.same(reference.sort(items, kinds.usual.order), out)
   end)
 
+  it("leaves alone what is written to an empty buffer of its own between launches", function()
+    local x, count, input, result = words(30000), gp.buffer("i32", 1), nil, nil
+    local g = gp.record(function()
+      x:sort { out = x }
+      x:reverse():sort()
+      input = gp.empty("u32", #x)
+      result = input:first(count):copy()
+    end)
+    input:fill(7)
+    count[1] = 3
+    g:launch()
+    expect.same({ 7, 7, 7 }, result)
+  end)
+
+  it("has a limit on the graphs inside it", function()
+    local x = words(1)
+    local g = gp.record(function() add(x, 1) end)
+    expect.error("argument", function()
+      for _ = 1, 257 do
+        g = gp.record(function() g:launch() end)
+      end
+    end, "256 levels")
+    g:launch()
+    expect.same({ 1 }, x)
+  end)
+
   it("refuses calls that wait, and keeps nothing of them", function()
     local x, out, s = words { 2, 2, 1 }, words { 9, 9, 9 }, gp.stream()
     local counted, fetch = x:first(gp.buffer("i32", { 1 })), x:fetch()

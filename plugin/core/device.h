@@ -126,6 +126,8 @@ typedef struct gp_backend {
   // The rest are NULL in a device whose work is done by the time it has been queued. It has one
   // lane.
   void (*open_lane)(gp_context *context, gp_device *device, gp_lane *lane);
+  // Fails unless an engine's stream can take the device's work.
+  void (*check_handle)(gp_context *context, gp_device *device, void *handle);
   // Makes `event` if it is NULL, and has it stand for the lane's work so far.
   void (*mark)(gp_context *context, gp_device *device, const gp_lane *lane, void **event);
   // Makes the lane's next work follow the event.

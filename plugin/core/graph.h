@@ -45,6 +45,8 @@ struct gp_graph {
   gp_use *uses;
   void *executable; // the backend's
   int64_t calls;
+  int64_t steps;         // its commands, with those of the graphs inside it
+  int depth;             // of those graphs
   double launches, wear; // the most in one run; and in all since its workspaces were zeroed
 };
 

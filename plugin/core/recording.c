@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_DEPTH = 256, MAX_STEPS = 1 << 20 };
+
 struct gp_recording {
   gp_graph *graph;
   gp_recording *outer; // a loop's body is recorded inside the graph that has the loop
@@ -77,6 +79,7 @@ static gp_command *add_command(gp_context *context, int lane, gp_command command
   gp_recording *recording = context->recording;
   gp_command *added = append(context, &recording->graph->commands, sizeof *added);
   if (!added) return NULL;
+  recording->graph->steps++;
   *added = command;
   added->after[0] = recording->last[lane];
   added->after[1] = also_after;
@@ -122,15 +125,29 @@ static bool copy_arguments(gp_launch *launch) {
   return true;
 }
 
+// Accounts for a graph inside this one, which runs up to `turns` times.
+static void include(gp_context *context, gp_graph *inner, int64_t turns) {
+  gp_graph *graph = context->recording->graph;
+  if (inner->depth >= MAX_DEPTH || graph->steps + inner->steps > MAX_STEPS)
+    gp_fail(context, GP_ARGUMENT,
+            "graphs inside graphs are past the limit of %d levels or %d steps; launch them apart",
+            MAX_DEPTH, MAX_STEPS);
+  gp_keep_in_graph(context, inner);
+  if (gp_failed(context)) return;
+  graph->depth = (int)gp_max(graph->depth, inner->depth + 1);
+  graph->steps += inner->steps;
+  graph->launches += (double)turns * inner->launches;
+}
+
 void gp_record(gp_context *context, gp_device *device, gp_command command) {
+  if (command.graph) include(context, command.graph, 1);
   if (!adopt_device(context, device)) return;
-  gp_keep_in_graph(context, command.graph);
   if (command.kind == GP_LAUNCH && !copy_arguments(&command.launch))
     gp_fail_host_memory(context);
   else if (!add_command(context, device->lane, command, GP_NO_COMMAND))
     free(command.launch.arguments);
   else
-    context->recording->graph->launches += command.graph ? command.graph->launches : 1;
+    context->recording->graph->launches++;
 }
 
 // A graph of nothing but kernels costs the host the same to launch however many there are, while
@@ -148,13 +165,12 @@ void gp_record_bytes(gp_context *context, gp_device *device, void *to, const voi
 }
 
 void gp_record_loop(gp_context *context, gp_graph *body, int64_t max) {
-  gp_keep_in_graph(context, body);
+  include(context, body, max);
   if (gp_failed(context)) return;
   gp_graph *graph = context->recording->graph;
   gp_command *test = &gp_commands(graph)[gp_command_count(graph) - 1];
   test->kind = GP_LOOP;
   test->graph = body;
-  graph->launches += (double)max * body->launches;
 }
 
 static gp_use *use_of(gp_context *context, gp_memory *memory, gp_block *block) {

@@ -52,6 +52,7 @@ gp_stream *gp_stream_borrow(gp_context *context, gp_device *device, void *handle
     gp_fail(context, GP_ARGUMENT, "%s has no streams of an engine's; leave out the handle",
             device->name);
   if (!gp_device_ready(context, device)) return NULL;
+  device->backend->check_handle(context, device, handle);
   if (!lane_for_handle(device, handle)) context->collect(context, true);
   const int index = lane_for_handle(device, handle);
   if (!index)

@@ -232,6 +232,7 @@ const gp_backend gp_cuda_backend = {
     .seconds_since = gp_cuda_seconds_since,
     .launch_graph = gp_cuda_launch_graph,
     .open_lane = gp_cuda_open_lane,
+    .check_handle = gp_cuda_check_handle,
     .mark = gp_cuda_mark,
     .follow = gp_cuda_follow,
     .reach = gp_cuda_reach,

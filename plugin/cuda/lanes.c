@@ -7,6 +7,17 @@ void gp_cuda_open_lane(gp_context *context, gp_device *device, gp_lane *lane) {
               StreamCreate((cu_stream *)&lane->handle, GP_CU_STREAM_NON_BLOCKING));
 }
 
+void gp_cuda_check_handle(gp_context *context, gp_device *device, void *handle) {
+  gp_gpu *gpu = (gp_gpu *)device;
+  cu_context owner = NULL;
+  GP_GPU_CALL(context, gpu, "asking about the stream", StreamGetCtx(handle, &owner));
+  if (owner != gpu->context)
+    gp_fail(
+        context, GP_ARGUMENT,
+        "the stream is not in the CUDA context of %s; name its device, or make it in that context",
+        device->name);
+}
+
 void gp_cuda_mark(gp_context *context, gp_device *device, const gp_lane *lane, void **event) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (!gp_gpu_enter(context, gpu)) return;

@@ -4,6 +4,7 @@
 #include "cuda/gpu.h"
 
 void gp_cuda_open_lane(gp_context *context, gp_device *device, gp_lane *lane);
+void gp_cuda_check_handle(gp_context *context, gp_device *device, void *handle);
 void gp_cuda_mark(gp_context *context, gp_device *device, const gp_lane *lane, void **event);
 void gp_cuda_follow(gp_context *context, gp_device *device, const gp_lane *lane, void *event);
 bool gp_cuda_reach(gp_context *context, gp_device *device, void *event, bool waits);

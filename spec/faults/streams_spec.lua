@@ -112,6 +112,15 @@ describe("the driver", function()
   end)
 end)
 
+describe("an engine's stream", function()
+  on_the_stand_in("is refused on another GPU than its own", function()
+    local engine = package.loadlib(machines.build .. "/sim/engine.so", "luaopen_sim_engine")()
+    local handle = engine.stream(1)
+    expect.error("argument", function() gp.stream(handle) end, "context", "cuda:0")
+    expect.same("engine's stream on cuda:1", tostring(gp.stream(handle, { device = "cuda:1" })))
+  end, { GPUPRIM_SIM_GPUS = "90 90" })
+end)
+
 describe("a graph's workspace", function()
   on_the_stand_in("is cleared before its epochs could come round", function()
     local attempt, flag, results = trial.new("scan", 20000), gp.buffer("u32", 1), nil
