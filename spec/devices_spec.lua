@@ -179,8 +179,8 @@ describe("configure", function()
 
   it("limits memory, and the module works on", function()
     local output = output_of [[
-      gp.configure { memory_limit = 1 << 20 }
-      print(pcall(gp.buffer, "u8", 2 << 20))
+      gp.configure { memory_limit = 2 ^ 20 }
+      print(pcall(gp.buffer, "u8", 2 ^ 21))
       print(gp.configure({}).memory_limit, gp.buffer("u8", 1000)[1000])]]
     expect.contains(output, "gpuprim memory error:", "memory_limit", "1048576\t0\n")
   end)
@@ -199,7 +199,7 @@ describe("configure", function()
       local x = gp.random("f32", 300000, 1):copy()
       local function result(threads)
         gp.configure { threads = threads }
-        return string.pack("f", x:sum()) .. x:scan():bytes()
+        return ("%a"):format(x:sum()) .. x:scan():bytes()
       end
       print(result(1) == result(2), result(1) == result(7))]], { GPUPRIM_DEVICE = "cpu" })
     assert.equal("true\ttrue\n", output)

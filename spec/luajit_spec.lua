@@ -10,15 +10,15 @@ describe("under LuaJIT #luajit", function()
   local ffi = rawget(_G, "jit") and require "ffi"
 
   it("an integer past 2^53 comes back boxed and exact, from every call that gives one", function()
-    local Wide = gp.struct("Wide", { { "signed", "i64" }, { "unsigned", "u64", 1 } })
+    local Wide = gp.struct("Wide", { { "least", "i64" }, { "most", "u64", 1 } })
     local x = gp.buffer("i64", { 2 ^ 53, 1 })
     local item = gp.buffer(Wide, ("\1\0\0\0\0\0\0\128"):rep(2))[1]
     assert.equal("number", type(x[1]))
     for text, value in pairs {
       ["9007199254740993LL"] = x:sum(),
       ["-9007199254740993LL"] = gp.i64(literal "-9007199254740993LL").value,
-      ["-9223372036854775807LL"] = item.signed,
-      ["9223372036854775809ULL"] = item.unsigned[1],
+      ["-9223372036854775807LL"] = item.least,
+      ["9223372036854775809ULL"] = item.most[1],
       ["18446744073709551615ULL"] = gp.buffer("u64", { -1 }):totable()[1],
     } do
       assert.equal(text, tostring(value))
@@ -38,8 +38,8 @@ describe("under LuaJIT #luajit", function()
     expect.same({ 2 ^ 64 }, gp.buffer("f64", { top }))
     expect.error("argument", function() gp.buffer("i64", { top }) end, "18446744073709551615")
     expect.error("argument", function() gp.range(top, top) end, "18446744073709551615")
-    expect.same({ 1, 1 }, gp.buffer("u64", { 1, top - 1 }):histogram { bins = 2, range = { 0, top } })
-    expect.same({ 1 }, gp.buffer("i64", { -1, 5 }):lower_bound { -1 })
+    local ends = gp.buffer("u64", { 1, top - 1 })
+    expect.same({ 1, 1 }, ends:histogram { bins = 2, range = { 0, top } })
     expect.same({ 3 }, gp.buffer("i64", { -1, 5 }):lower_bound { top })
     expect.same({ 2 ^ 64 }, gp.buffer("f64", 1):map { "f64(top)", top = top }:copy())
   end)

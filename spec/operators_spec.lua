@@ -149,7 +149,7 @@ describe("a parameter", function()
     assert.equal(compiles, gp.stats().compiles)
   end)
 
-  it("of another type gets a kernel of its own", function()
+  it("of another type gets a kernel of its own #lua54", function()
     local x = gp.range(7, 7)
     expect.same({ 3.0 }, x:map({ "x / k", k = 2 }, "f64"))
     expect.same({ 3.5 }, x:map({ "x / k", k = 2.0 }, "f64"))

@@ -13,7 +13,7 @@ describe("a struct", function()
   it("has C's layout", function()
     expect.same({ "Box", 16, 8 }, { Box.name, Box.size, Box.align })
     expect.same({ "Body", 32, 8 }, { Body.name, Body.size, Body.align })
-    local format = "!8 fff I2 Xd B d"
+    local format = "fff I2 xx B xxxxxxx d"
     expect.same({ body(7) }, gp.buffer(Body, string.pack(format, 1, 2.5, 7, 7, 1, 1.75)))
     expect.same({ 1.0, 2.5, 7.0, 7, 1, 1.75, 33 },
       { string.unpack(format, gp.buffer(Body, { body(7) }):bytes()) })

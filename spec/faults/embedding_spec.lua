@@ -100,7 +100,8 @@ for device, kind in pairs { cpu = "host", ["cuda:0"] = "device" } do
         local passed_on = engine.to_dlpack(x)
         x:free()
         collect()
-        expect.same({ 0, 1 }, { engine.releases(), select(2, engine.describe_tensor(passed_on)).flags })
+        local _, facts = engine.describe_tensor(passed_on)
+        expect.same({ 0, 1 }, { engine.releases(), facts.flags })
         engine.delete_tensor(passed_on)
         expect.same(1, engine.releases())
       end)
@@ -182,7 +183,7 @@ describe("an engine with a GPU", function()
         gp.pointer_info(on_gpu))
       local info = gp.pointer_info(pinned)
       expect.same({ "pinned", "cpu", "cuda:0" }, { info.kind, info.device, info.reachable[1] })
-      expect.error("argument", function() gp.wrap(on_gpu, "u32", 1, { device = "cpu" }) end, "reach")
+      expect.error("argument", function() gp.wrap(on_gpu, "u8", 1, { device = "cpu" }) end, "reach")
       expect.error("argument", function() gp.wrap(on_gpu, "u32", 1 << 30) end, "allocation ends")
 
       local pageable = engine.store("host", falling())
@@ -234,7 +235,8 @@ end)
 
 describe("a host", function()
   it("whose Lua was built as C++ sees errors unwind through gpuprim", function()
-    if not rawget(_G, "jit") and not child.shell("ldd " .. child.quote(EMBEDDER)).output:find "lua[%d.]*%-c%+%+" then
+    local libraries = child.shell("ldd " .. child.quote(EMBEDDER)).output
+    if not libraries:find "lua[%d.]*%-c%+%+" and not libraries:find "luajit" then
       return pending "needs a Lua that was built as C++"
     end
     embedded(machines.cpu {}, function()
@@ -265,7 +267,8 @@ describe("a host", function()
     end
   end)
 
-  local function threads(machine)
+  it("runs eight threads with a state each, from a cold cache", function()
+    local machine = REAL_GPU and { GPUPRIM_DEVICE = "cuda" } or machines.cpu {}
     local cache <close> = child.folder()
     machine.GPUPRIM_CACHE_DIR = cache.path
     embedded(machine, function()
@@ -279,9 +282,5 @@ describe("a host", function()
           assert(gp.info().version and gp.pointer_info(x:pointer()))
         end]])
     end)
-  end
-
-  it("runs eight threads with a state each, from a cold cache", function()
-    threads(REAL_GPU and { GPUPRIM_DEVICE = "cuda" } or machines.cpu {})
   end)
 end)

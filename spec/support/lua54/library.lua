@@ -1,5 +1,5 @@
--- Lua 5.4's operators and functions that LuaJIT lacks. An integer is a whole number, or past 2^53
--- an int64_t, as gpuprim gives them.
+-- Lua 5.4's operators and functions that LuaJIT lacks. An integer is a whole number, or from 2^53
+-- on an int64_t, as gpuprim gives them.
 local bit = require "bit"
 local ffi = require "ffi"
 
@@ -8,7 +8,7 @@ local EXACT = 2 ^ 53
 
 local function narrow(integer)
   integer = int64(integer)
-  return -EXACT <= integer and integer <= EXACT and tonumber(integer) or integer
+  return -EXACT < integer and integer < EXACT and tonumber(integer) or integer
 end
 
 local function is_boxed(value)
@@ -16,12 +16,27 @@ local function is_boxed(value)
 end
 
 local function to_integer(value)
-  local is_whole = type(value) == "number" and value % 1 == 0 and -2 ^ 63 <= value and value < 2 ^ 63
-  return (is_whole or is_boxed(value)) and narrow(value) or nil
+  local fits = type(value) == "number" and -2 ^ 63 <= value and value < 2 ^ 63
+  return (fits and value % 1 == 0 or is_boxed(value)) and narrow(value) or nil
 end
 
 local function bitwise(operation)
   return function(a, b) return narrow(operation(int64(a), int64(b))) end
+end
+
+local function extreme(is_better)
+  local function best(first, second, ...)
+    if second == nil then
+      return first
+    end
+    return best(is_better(second, first) and second or first, ...)
+  end
+  return best
+end
+
+local function next_item(items, position)
+  local item = items[position + 1]
+  return item ~= nil and position + 1 or nil, item
 end
 
 local library = {
@@ -30,6 +45,7 @@ local library = {
   ["~"] = bitwise(bit.bxor),
   ["<<"] = function(a, b) return b < 64 and narrow(bit.lshift(int64(a), b)) or 0 end,
   [">>"] = function(a, b) return b < 64 and narrow(bit.rshift(int64(a), b)) or 0 end,
+  ipairs = function(items) return next_item, items, 0 end,
   rawlen = function(value) return #value end,
   table = {
     unpack = rawget(_G, "unpack"),
@@ -38,6 +54,8 @@ local library = {
   math = {
     mininteger = bit.lshift(int64(1), 63),
     maxinteger = bit.rshift(int64(-1), 1),
+    min = extreme(function(a, b) return a < b end),
+    max = extreme(function(a, b) return a > b end),
     tointeger = to_integer,
     ult = function(a, b) return uint64(int64(a)) < uint64(int64(b)) end,
     type = function(value)
