@@ -156,16 +156,48 @@ enum {
                  GP_OPTION(base) | GP_OPTION(bits) | GP_OPTION(bins) | GP_OPTION(range),
 };
 
+static int find_option(lua_State *L, int key, unsigned allowed) {
+  size_t length = 0;
+  const char *word = lua_type(L, key) == LUA_TSTRING ? lua_tolstring(L, key, &length) : "";
+  for (; allowed; allowed &= allowed - 1) {
+    const char *name = option_names[__builtin_ctz(allowed)];
+    if (*name == *word && strlen(name) == length && memcmp(name, word, length) == 0)
+      return __builtin_ctz(allowed);
+  }
+  return -1;
+}
+
+static _Noreturn void refuse_options(lua_State *L, gp_context *context, int index,
+                                     unsigned allowed) {
+  const char *names[GP_OPTION_COUNT + 1] = {0};
+  for (int count = 0; allowed; allowed &= allowed - 1)
+    names[count++] = option_names[__builtin_ctz(allowed)];
+  has_options(L, context, index, names);
+  gp_leave(L);
+}
+
+// One pass over the keys spares a call from looking up every option that it might have had.
+static unsigned given_options(lua_State *L, gp_context *context, int index, unsigned allowed) {
+  if (lua_isnil(L, index)) return 0;
+  if (!lua_istable(L, index)) refuse_options(L, context, index, allowed);
+  unsigned given = 0;
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+    const int option = find_option(L, -2, allowed);
+    if (option < 0) refuse_options(L, context, index, allowed);
+    given |= 1U << option;
+  }
+  if (!lua_getmetatable(L, index)) return given;
+  lua_pop(L, 1);
+  return allowed; // any may be inherited
+}
+
 gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_option_rules rules) {
   gp_options options = {.base = 1};
-  const char *names[GP_OPTION_COUNT + 1] = {0};
-  for (int option = 0, count = 0; option < GP_OPTION_COUNT; option++)
-    if (rules.allowed >> option & 1) names[count++] = option_names[option];
   gp_check_no_more(L, context, index);
   lua_settop(L, index);
-  if (!has_options(L, context, index, names)) return options;
-  for (int option = 0; option < GP_OPTION_COUNT; option++) {
-    if (!(rules.allowed >> option & 1)) continue;
+  for (unsigned given = given_options(L, context, index, rules.allowed); given;
+       given &= given - 1) {
+    const int option = __builtin_ctz(given);
     context->call->subject = NAMES_ITSELF >> option & 1 ? NULL : option_names[option];
     if (lua_getfield(L, index, option_names[option]) != LUA_TNIL)
       read_option(L, context, option, &rules, &options);
