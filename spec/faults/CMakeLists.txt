@@ -20,6 +20,8 @@ add_executable(embedder embedder/buffers.cpp embedder/driver.cpp embedder/main.c
 target_include_directories(embedder PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
 target_include_directories(embedder SYSTEM PRIVATE "${LUA_INCLUDE_DIR}")
 target_link_libraries(embedder PRIVATE gpuprim "${LUA_LIBRARY}")
+separate_arguments(c_flags UNIX_COMMAND "${CMAKE_C_FLAGS}") # the library's sanitizers, if any
+target_link_options(embedder PRIVATE ${c_flags})
 target_compile_options(embedder PRIVATE -Wall -Wextra $<$<BOOL:${GPUPRIM_WERROR}>:-Werror>)
 set_target_properties(embedder PROPERTIES CXX_STANDARD 17
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/faults")

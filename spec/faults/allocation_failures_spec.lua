@@ -82,6 +82,27 @@ machines.each(describe, "a host allocation that fails", function(machine)
     end)
   end)
 
+  it("is the same for borrowed memory and tensors", function()
+    scenario.run(machine {}, function()
+      local tensor -- it stays the script's if from_dlpack fails
+      local function exchange()
+        local x = gp.buffer("u32", { 4, 5 })
+        tensor = gp.wrap(x:pointer(), "u32", 2, { owner = x }):dlpack()
+        local y = gp.from_dlpack(tensor)
+        tensor = nil
+        return y:totable()
+      end
+      local function check(result)
+        if tensor then
+          gp.from_dlpack(tensor)
+        end
+        expect.same({ 4, 5 }, result or exchange())
+      end
+      check()
+      sweep(exchange, check)
+    end)
+  end)
+
   local function sweep_first_use(job, prepare)
     host.until_spared(function(after)
       prepare(after)
@@ -94,6 +115,23 @@ machines.each(describe, "a host allocation that fails", function(machine)
   it("is the same from start-up to loading a kernel and starting threads", function()
     scenario.run(machine {}, work.scan)
     scenario.run(machine {}, function() sweep_first_use(work.scan, function() end) end)
+  end)
+
+  it("is the same while a bundle is made and read", function()
+    local folder <close> = child.folder()
+    local path = folder.path
+    local function ship()
+      gp.precompile(work.add, { dir = path })
+      gp.configure { bundles = { path }, compile = false }
+    end
+    scenario.run(machine {}, ship)
+    scenario.run(machine {}, function()
+      sweep_first_use(ship, function() end)
+      sweep_first_use(function()
+        gp.configure { bundles = { path }, compile = false }
+        work.add()
+      end, function() end)
+    end)
   end)
 
   it("is the same while a kernel is compiled", function()

@@ -257,12 +257,12 @@ describe("a host", function()
   end)
 
   it("is given no names but gpuprim's", function()
+    local nm = ("cd %s && nm --defined-only "):format(child.quote(machines.build))
     for _, listing in ipairs { "-g libgpuprim.a", "-D gpuprim/core.so" } do
-      local names = child.shell(("cd %s && nm --defined-only %s"):format(child.quote(machines.build),
-        listing)).output
+      local names = child.shell(nm .. listing).output
       expect.contains(names, "luaopen_gpuprim_core")
       for name in names:gmatch "%x [TDBRC] (%S+)" do
-        assert(name:find "^gpuprim_" or name:find "^luaopen_" or name:find "asan", name)
+        assert(name:find "^gpuprim_" or name:find "^luaopen_" or name:find "^__odr_asan", name)
       end
     end
   end)

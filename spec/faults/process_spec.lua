@@ -61,6 +61,31 @@ machines.each(describe, "with live buffers and queued work", function(machine)
       attempt:check(results)
     end)
   end)
+
+  it("a hundred states, with streams, graphs and borrowed memory, leave nothing behind", function()
+    scenario.run(machine {}, function()
+      local source = ([[
+        package.cpath = %q
+        local gp = require "gpuprim"
+        x = gp.from_dlpack(gp.buffer("u32", 1000):dlpack())
+        borrowed = gp.wrap(x:pointer(), "u32", 1000, { owner = x })
+        graph = gp.record(function() borrowed:scan { out = borrowed } end)
+        gp.stream():run(function() graph:launch() end)
+      ]]):format(package.cpath)
+      local function held_after(states)
+        for _ = 1, states do
+          host.in_new_state(source)
+        end
+        local files = 0
+        for descriptor = 0, 255 do
+          local file <close> = io.open("/proc/self/fdinfo/" .. descriptor)
+          files = files + (file and 1 or 0)
+        end
+        return { driver.held(), host.allocations(), files }
+      end
+      expect.same(held_after(1), held_after(100), "held")
+    end)
+  end)
 end)
 
 machines.each(describe, "a fork before first use", function(machine)
