@@ -67,7 +67,8 @@ template <class T, int policy = usual_caching> struct Buffer {
   GP_INLINE void set(i64 i, const T &item) const { store_cached<policy>(data + i, item); }
 };
 
-template <class T, int policy, int run>
+// A bulky item is copied by itself.
+template <class T, int policy, int run, class = typename Only<!is_bulky<T>>::Type>
 GP_INLINE void read_run(const Buffer<T, policy> &buffer, i64 i, T (&items)[run]) {
   Packets<sizeof items> wide;
   const auto *from = reinterpret_cast<const decltype(wide) *>(buffer.data + i);
@@ -76,7 +77,7 @@ GP_INLINE void read_run(const Buffer<T, policy> &buffer, i64 i, T (&items)[run])
   copy_bytes(items, &wide, sizeof items);
 }
 
-template <class T, int policy, int run>
+template <class T, int policy, int run, class = typename Only<!is_bulky<T>>::Type>
 GP_INLINE void write_run(const Buffer<T, policy> &buffer, i64 i, const T (&items)[run]) {
   auto wide = from_bytes<Packets<sizeof items>>(items);
   auto *to = reinterpret_cast<decltype(wide) *>(buffer.data + i);

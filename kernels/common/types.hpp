@@ -3,9 +3,11 @@
 
 #ifdef __CUDACC_RTC__
 #define GP_INLINE __forceinline__
+#define GP_OUTLINE __noinline__
 #define GP_BUILTIN(name) ::name
 #else
 #define GP_INLINE inline
+#define GP_OUTLINE
 #define GP_BUILTIN(name) __builtin_##name
 #endif
 
@@ -29,15 +31,40 @@ template <bool first, class A, class B> struct Choice { using Type = A; };
 template <class A, class B> struct Choice<false, A, B> { using Type = B; };
 template <bool first, class A, class B> using Either = typename Choice<first, A, B>::Type;
 
+template <bool holds> struct Only {};
+template <> struct Only<true> { using Type = void; };
+
 // The unsigned integer of a given size.
 template <int bytes>
 using Bits = Either<bytes == 1, u8, Either<bytes == 2, u16, Either<bytes == 4, u32, u64>>>;
 
-GP_INLINE void copy_bytes(void *to, const void *from, u64 count) {
-  GP_BUILTIN(memcpy)(to, from, count);
+// Whether a T holds one of the wrappers of bulky.hpp, and what is inside if it is one.
+template <class T> constexpr bool is_bulky = sizeof(T) > 64 && !__is_trivially_copyable(T);
+template <> inline constexpr bool is_bulky<void> = false;
+template <class T> struct Unwrapped { using Type = T; };
+template <class T> using Plain = typename Unwrapped<T>::Type;
+
+// A call, so that the compiler cannot see through it.
+GP_OUTLINE inline void copy_bulk(void *to, const void *from, u64 count) {
+  u64 done = 0;
+#ifdef __CUDACC_RTC__
+  const u64 words = (u64(to) | u64(from)) % 4 == 0 ? count / 4 : 0;
+#pragma unroll 4
+  for (; done < 4 * words; done += 4)
+    static_cast<u32 *>(to)[done / 4] = static_cast<const u32 *>(from)[done / 4];
+#pragma unroll 1
+#endif
+  for (; done < count; done++) static_cast<u8 *>(to)[done] = static_cast<const u8 *>(from)[done];
 }
 
-template <class T> GP_INLINE T from_bytes(const void *bytes) {
+template <class To, class From> GP_INLINE void copy_bytes(To *to, const From *from, u64 count) {
+  if constexpr (is_bulky<To> || is_bulky<From>)
+    copy_bulk(to, from, count);
+  else
+    GP_BUILTIN(memcpy)(static_cast<void *>(to), from, count);
+}
+
+template <class T, class From> GP_INLINE T from_bytes(const From *bytes) {
   T value;
   copy_bytes(&value, bytes, sizeof(T));
   return value;
@@ -129,7 +156,7 @@ template <class T> constexpr bool is_integer = !is_float<T> && !is_struct<T>; //
 template <class T> constexpr bool is_signed = T(-1) < T(0);
 
 // The type in which operators see a T.
-template <class T> using Arithmetic = Either<is_half<T>, f32, T>;
+template <class T> using Arithmetic = Either<is_half<T>, f32, Plain<T>>;
 
 template <class T> constexpr T highest = T(~0ULL >> (64 - 8 * sizeof(T) + is_signed<T>));
 template <class T> constexpr T lowest = is_signed<T> ? T(~0ULL << (8 * sizeof(T) - 1)) : T(0);

@@ -44,8 +44,8 @@ template <class T, class Base, class BaseLength, bool writable> struct ArrayPara
   Base base;
   BaseLength length;
 
-  GP_INLINE Array<Either<writable, T, const T>> get() const {
-    return {base.data, length.get(), length.report};
+  GP_INLINE Array<Either<writable, Plain<T>, const Plain<T>>> get() const {
+    return {reinterpret_cast<Plain<T> *>(base.data), length.get(), length.report};
   }
 };
 

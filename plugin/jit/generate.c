@@ -12,7 +12,7 @@ typedef struct generator {
 } generator;
 
 typedef struct spelling {
-  char text[24];
+  char text[40];
 } spelling;
 
 // Gives whether this is the first time, and the number by which it is known.
@@ -32,6 +32,7 @@ static spelling spell(const char *prefix, int number) {
 }
 
 static spelling declare_type(generator *gen, const gp_type *type);
+static spelling declare_item(generator *gen, const gp_type *type);
 
 // Padding is unnamed bit-fields, which braces skip when they fill a struct.
 static void write_padding(gp_text *out, int64_t bytes) {
@@ -75,8 +76,8 @@ static spelling declare_type(generator *gen, const gp_type *type) {
       write_struct(gen, type, number);
     else
       gp_text_print(&gen->body, "using gp_type%d = gpuprim::Pair<%s, %s>;\n", number,
-                    declare_type(gen, type->fields[0].type).text,
-                    declare_type(gen, type->fields[1].type).text);
+                    declare_item(gen, type->fields[0].type).text,
+                    declare_item(gen, type->fields[1].type).text);
     gp_text_print(&gen->body, "static_assert(sizeof(gp_type%d) == %d);\n", number, (int)type->size);
   }
   return spell("gp_type", number);
@@ -100,6 +101,28 @@ static void include(generator *gen, const char *header) {
   if (!strstr(gp_text_string(&gen->includes), line)) gp_text_print(&gen->includes, "%s", line);
 }
 
+// Each byte of padding is a value to the compiler, too.
+static int64_t count_values(const gp_type *type) {
+  int64_t values = gp_is_number(type) ? 1 : type->size;
+  for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
+    values += gp_max(field->count, 1) * (count_values(field->type) - field->type->size);
+  return values;
+}
+
+static bool is_bulky(const gp_type *type) {
+  return type->kind == GP_STRUCT && type->size > 128 && count_values(type) > 64;
+}
+
+// The type as engines hold it.
+static spelling declare_item(generator *gen, const gp_type *type) {
+  const spelling plain = declare_type(gen, type);
+  if (!is_bulky(type)) return plain;
+  include(gen, "bulky");
+  spelling name;
+  snprintf(name.text, sizeof name.text, "::gpuprim::Bulky<%.20s>", plain.text);
+  return name;
+}
+
 static void write_source(generator *gen, const gp_source *source) {
   const int number = (int)(gen->program->sources.length / sizeof(gp_source *));
   gp_text_append(&gen->program->sources, &source, sizeof(gp_source *));
@@ -109,6 +132,34 @@ static void write_source(generator *gen, const gp_source *source) {
 
 static spelling declare_node(generator *gen, const gp_node *node);
 
+typedef struct formals {
+  char text[128];
+} formals;
+
+static formals spell_formals(const char *type, bool is_binary, bool is_const, bool by_reference) {
+  const char *const before = is_const ? "const " : "", *const after = by_reference ? " &" : " ";
+  formals list;
+  if (is_binary)
+    snprintf(list.text, sizeof list.text, "%s%s%sa, %s%s%sb", before, type, after, before, type,
+             after);
+  else
+    snprintf(list.text, sizeof list.text, "%s%s%sx, %s::gpuprim::i64 i", before, type, after,
+             before);
+  return list;
+}
+
+// It works on copies, or the compiler would have each caller pass the operands value by value.
+static void write_bulky_call(generator *gen, const gp_node *node, bool is_binary) {
+  gp_text_print(&gen->body,
+                "  using gp_item = %s;\n"
+                "  GP_OUTLINE %s operator()(%s) const {\n    %s\n  }\n",
+                is_bulky(node->operand) ? declare_item(gen, node->operand).text : "T",
+                declare_item(gen, node->type).text,
+                spell_formals("gp_item", is_binary, true, true).text,
+                is_binary ? "gp_item gp_a = a, gp_b = b; return gp_unwrapped(gp_a, gp_b);"
+                          : "gp_item gp_x = x; return gp_unwrapped(gp_x, i);");
+}
+
 static void write_call(generator *gen, const gp_node *node) {
   gp_text *out = &gen->body;
   const int signature = (int)node->constant & ~GP_STRICT;
@@ -117,20 +168,21 @@ static void write_call(generator *gen, const gp_node *node) {
     return;
   }
   // A body may change its operands. In an expression, "x = 5" is a slip.
-  static const char *const formals[2][2] = {
-      {"const T a, const T b", "const T x, const ::gpuprim::i64 i"},
-      {"T a, T b", "T x, ::gpuprim::i64 i"}};
-  const char *formal = formals[node->op->sources[0]->has_return][signature == GP_UNARY];
+  const bool is_body = node->op->sources[0]->has_return, is_binary = signature == GP_BINARY;
+  const char *const names = is_binary ? "a, b" : "x, i";
   const spelling result = declare_type(gen, node->type);
+  const formals own = spell_formals("T", is_binary, !is_body, is_bulky(node->operand));
   gp_text_print(out, "  using T = ::gpuprim::Arithmetic<%s>;\n",
                 declare_type(gen, node->operand).text);
-  gp_text_print(out, "  GP_INLINE %s operator()(%s) const {\n", result.text, formal);
+  const bool is_wrapped = is_bulky(node->operand) || is_bulky(node->type);
+  if (is_wrapped) write_bulky_call(gen, node, is_binary);
+  gp_text_print(out, "  GP_INLINE %s %s(%s) const {\n", result.text,
+                is_wrapped ? "gp_unwrapped" : "operator()", own.text);
   if (gp_is_number(node->type) && !node->op->is_translated)
     gp_text_print(out,
                   "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> "
                   "gp_result(%s) const {\n",
-                  signature == GP_BINARY ? "a, b" : "x, i", result.text,
-                  node->constant & GP_STRICT ? 1 : 0, formal);
+                  names, result.text, node->constant & GP_STRICT ? 1 : 0, own.text);
 }
 
 // Declares the functions and structs that a script's own source may name.
@@ -177,7 +229,7 @@ static void write_template(generator *gen, const gp_node *node, int number) {
   gp_text *out = &gen->body;
   gp_text_print(out, "using gp_node%d = gpuprim::%s", number, node->form->name);
   if (!(node->form->flags & GP_UNTYPED)) {
-    gp_text_print(out, "<%s", declare_type(gen, node->type).text);
+    gp_text_print(out, "<%s", declare_item(gen, node->type).text);
     for (int k = 0; k < node->child_count; k++)
       gp_text_print(out, ", %s", declare_node(gen, node->children[k]).text);
     if (node->form->flags & GP_HAS_CONSTANT) gp_text_print(out, ", %d", (int)node->constant);

@@ -65,7 +65,7 @@ struct Plus {
 // Lane 0 gets the total, in lane order, of the first `count` lanes; `count` is at most `lanes`.
 template <int lanes = warp_lanes, class T, class Op>
 GP_INLINE T warp_reduce(T value, const Op &op, int count = lanes) {
-#pragma unroll
+#pragma unroll(is_bulky <T> ? 1 : 5)
   for (int distance = 1; distance < lanes; distance *= 2) {
     const T later = shuffle_down(value, distance);
     if (lane_index() + distance < count) value = op(value, later);
@@ -77,7 +77,7 @@ GP_INLINE T warp_reduce(T value, const Op &op, int count = lanes) {
 // passes a reach of 0.
 template <int lanes = warp_lanes, class T, class Op>
 GP_INLINE T warp_scan(T value, const Op &op, int reach = lane_index()) {
-#pragma unroll
+#pragma unroll(is_bulky <T> ? 1 : 5)
   for (int distance = 1; distance < lanes; distance *= 2) {
     const T earlier = shuffle_up(value, distance);
     if (distance <= reach) value = op(earlier, value);
