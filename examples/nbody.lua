@@ -42,7 +42,8 @@ mod:global("softening", "f32"):fill(SOFTENING)
 math.randomseed(1)
 local start = {}
 for k = 1, BODIES do
-  start[k] = { pos = { math.random(), math.random(), math.random() }, mass = math.random() / BODIES }
+  local pos = { math.random(), math.random(), math.random() }
+  start[k] = { pos = pos, mass = math.random() / BODIES }
 end
 
 local bodies = gp.buffer(Body, start)

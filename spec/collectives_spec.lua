@@ -132,8 +132,8 @@ end
 local function define(crew)
   local size, rng = crew.threads * crew.rows, random.new(crew.threads + crew.rows)
   local block = crew.block or { crew.threads }
-  local counts = { size, size + 1, 2 ^ 40, size - 1, 0, -2 ^ 40, 1, crew.rows + 1, 32 * crew.rows - 1,
-    32 * crew.rows + 1, rng:integer(1, size), rng:integer(1, size) }
+  local counts = { size, size + 1, 2 ^ 40, size - 1, 0, -2 ^ 40, 1, crew.rows + 1,
+    32 * crew.rows - 1, 32 * crew.rows + 1, rng:integer(1, size), rng:integer(1, size) }
   local n = #counts * size
 
   local prefix = ("gp::%s, %d"):format(crew.group, crew.rows)
@@ -275,7 +275,8 @@ local function define(crew)
 
   it("loses no item to a comparison that is no strict order", function()
     local balance, size_of = {}, gp[crew.key].size
-    for sign, bytes in pairs { [1] = gp.buffer(crew.key, keys):bytes(), [-1] = sorted(NOT_STRICT):bytes() } do
+    local before, after = gp.buffer(crew.key, keys):bytes(), sorted(NOT_STRICT):bytes()
+    for sign, bytes in pairs { [1] = before, [-1] = after } do
       for k = 0, n - 1 do
         local item = k // size .. ":" .. bytes:sub(k * size_of + 1, (k + 1) * size_of)
         balance[item] = (balance[item] or 0) + sign

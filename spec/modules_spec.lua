@@ -66,7 +66,10 @@ local module = kernels.lazy([=[
 
   __global__ void weigh(f32 *to) { *to = weights[0] + 10 * weights[1] + 100 * weights[2]; }
   __global__ void crown(Body body) { champion = body; champion.id += table[4]; }
-]=], { types = { Body }, kernels = arrays.join(arrays.map(numbers.all, instance), { "put<Body>" }) })
+]=], {
+  types = { Body },
+  kernels = arrays.join(arrays.map(numbers.all, instance), { "put<Body>" }),
+})
 
 local function launch(...)
   module():launch(...)
@@ -322,7 +325,8 @@ kernels.describe("a module #sanitize", function()
       streams[(k + 1) % 3 + 1]:run(function() counter:launch("step", ONE, next) end)
       streams[(k + 2) % 3 + 1]:run(function() state:copy { out = seen:slice(k, k) } end)
     end
-    expect.same(arrays.build(9, function(k) return tonumber(("1123456789"):sub(1, k + 1)) end), seen)
+    expect.same(arrays.build(9, function(k) return 1123456789 // math.tointeger(10 ^ (9 - k)) end),
+      seen)
   end)
 
   it("can be recorded on two streams, and lives as long as the graph", function()

@@ -30,8 +30,8 @@ local module = kernels.lazy([[
     atomic_and<options...>(results + 3, x[i] | 0x50);
     atomic_or<options...>(results + 4, x[i] & 0x50);
     atomic_xor<options...>(results + 5, x[i]);
-    for (T guess = 0, seen; (seen = atomic_cas<options...>(results + 6, guess, guess + 3)) != guess;)
-      guess = seen;
+    T guess = 0, seen;
+    while ((seen = atomic_cas<options...>(results + 6, guess, guess + 3)) != guess) guess = seen;
     swapped[i] = atomic_exchange<options...>(results + 7, i + 1);
     atomic_add<options...>(real, 0.5);
     atomic_add<options...>(narrow, 0.25);
@@ -84,7 +84,8 @@ kernels.describe("gp::ptx", function()
       local start = { 0, items[1], items[1], items[1] | 0x50, 0, 0, 0, 0 }
       local expected = arrays.slice(start, 1, 7)
       for _, item in ipairs(items) do
-        expected = { expected[1] + (item & 0xffff), below(item, expected[2]) and item or expected[2],
+        expected = { expected[1] + (item & 0xffff),
+          below(item, expected[2]) and item or expected[2],
           below(expected[3], item) and item or expected[3], expected[4] & (item | 0x50),
           expected[5] | item & 0x50, expected[6] ~ item, expected[7] + 3 }
       end
@@ -92,7 +93,8 @@ kernels.describe("gp::ptx", function()
       local real, narrow = gp.buffer("f64", 1), gp.buffer("f32", 1)
       module():launch(("update<%s%s>"):format(type, options), { blocks = blocks, threads = 32 },
         gp.buffer(type, items), results, swapped, real, narrow)
-      expect.same({ expected, { #items / 2 }, { #items / 4 } }, { results:slice(1, 7), real, narrow })
+      expect.same({ expected, { #items / 2 }, { #items / 4 } },
+        { results:slice(1, 7), real, narrow })
 
       swapped[#swapped] = results[8]
       local each_once = swapped:totable()

@@ -1,5 +1,5 @@
-// Memory access with the ordering and cache policy spelled out, as gp::ptx: see ptx_options.cuh for
-// the functions, and docs/kernels.md. All inline PTX is here.
+// gp::ptx: memory access with the ordering and cache policy spelled out. Its functions and options
+// are in ptx_options.cuh, and described in docs/kernels.md. All inline PTX is here.
 #pragma once
 
 #include <gpuprim/ptx_options.cuh>
@@ -8,7 +8,8 @@
 
 namespace gpuprim::access {
 
-// GP_ASM writes an instruction with the `options`. It takes six operands, and adds its own.
+// GP_ASM writes an instruction with the `options`, whose texts GP_NAME_PARTS has named. It takes
+// exactly six operands, so that those texts are always %6 to %12.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #if GP_NVRTC_VERSION >= 1205
 
@@ -32,7 +33,7 @@ GP_PTX_OPTIONS(GP_SPELL)
                : "memory")
 #define GP_UNHINTED(verb, space, rest, ...)                                                        \
   GP_SPELT(verb "%6%7" space "%8%9%10%11" rest ";", __VA_ARGS__)
-#ifdef GP_MODULE // no engine needs this, and all that it reads costs it time
+#ifdef GP_MODULE // no engine uses L2 policies or the atomics, and all that it reads costs it time
 #define GP_ASM(verb, space, rest, ...)                                                             \
   if constexpr ((options & l2_policy) == 0)                                                        \
     GP_UNHINTED(verb, space, rest, __VA_ARGS__);                                                   \
@@ -69,16 +70,18 @@ GP_PTX_OPTIONS(GP_SPELL)
   else if constexpr (sizeof(T) == 16) { X(".v2.b64", "{%1, %2}"); }                                \
   else if constexpr (sizeof(T) == widest) { X(".v4.b64", "{%1, %2, %3, %4}"); }
 #define GP_LOAD(type, to)                                                                          \
-  GP_ASM("ld", ".global", type " " to ", [%5]",                                                        \
+  GP_ASM("ld", ".global", type " " to ", [%5]",                                                    \
          "=r"(narrow), "=l"(wide[0]), "=l"(wide[1]), "=l"(wide[2]), "=l"(wide[3]) : "l"(from))
 #define GP_STORE(type, from)                                                                       \
-  GP_ASM("st", ".global", type " [%5], " from,                                                         \
+  GP_ASM("st", ".global", type " [%5], " from,                                                     \
          : "r"(u32(wide[0])), "l"(wide[0]), "l"(wide[1]), "l"(wide[2]), "l"(wide[3]), "l"(to))
 #define GP_ATOM(name, with)                                                                        \
   if constexpr (sizeof(T) == 4) {                                                                  \
-    GP_ASM("atom", "", name "32 %0, [%1], " with, "=r"(old) : "l"(at), "r"(a), "r"(b), "n"(0), "n"(0));\
+    GP_ASM("atom", "", name "32 %0, [%1], " with,                                                  \
+           "=r"(old) : "l"(at), "r"(a), "r"(b), "n"(0), "n"(0));                                   \
   } else {                                                                                         \
-    GP_ASM("atom", "", name "64 %0, [%1], " with, "=l"(old) : "l"(at), "l"(a), "l"(b), "n"(0), "n"(0));\
+    GP_ASM("atom", "", name "64 %0, [%1], " with,                                                  \
+           "=l"(old) : "l"(at), "l"(a), "l"(b), "n"(0), "n"(0));                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -108,7 +111,7 @@ template <u32 options, class T> GP_INLINE void store(T *to, const T &value) {
     store<options>(reinterpret_cast<Sixteen *>(to) + k, from_bytes<Sixteen>(wide + 2 * k));
 }
 
-#ifdef GP_MODULE // no engine needs this, and all that it reads costs it time
+#ifdef GP_MODULE
 template <u32 options, Update update, class T> GP_INLINE T atomic(T *at, T value, T expected) {
   const auto a = from_bytes<Bits<sizeof(T)>>(&value), b = from_bytes<Bits<sizeof(T)>>(&expected);
   GP_NAME_PARTS;

@@ -164,5 +164,5 @@ GP_ATOMIC(atomic_cas, compare_exchange, expected, access::Like<T> expected, acce
 } // namespace gpuprim::ptx
 
 namespace gp {
-namespace ptx = gpuprim::ptx;
+namespace ptx = gpuprim::ptx; // NOLINT(misc-unused-alias-decls): for modules
 }

@@ -121,6 +121,8 @@ static void *run_nvrtc(void *closure) {
   const nvrtc_result logged =
       fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, job->log);
   if (logged != GP_NVRTC_SUCCESS) job->result = logged;
+  for (size_t k = 0; logged == GP_NVRTC_SUCCESS && k < job->log->length; k++)
+    if (!job->log->data[k]) job->log->data[k] = '\n'; // ptxas's errors come after a zero
   if (job->result == GP_NVRTC_SUCCESS && known_arch(nvrtc, job->arch) == job->arch && !job->as_ptx)
     job->result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &job->binary->code);
   else if (job->result == GP_NVRTC_SUCCESS)

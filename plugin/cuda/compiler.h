@@ -11,6 +11,6 @@ typedef struct gp_naming {
 
 // As a gp_compiler's `compile`. `naming` is NULL for an engine; else the caller frees all of it.
 bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_naming *naming,
-                            gp_binary *binary, gp_text *log);
+                     gp_binary *binary, gp_text *log);
 // The most that any function takes, by ptxas's report or a part of it.
 gp_resources gp_reported_resources(const char *report);

@@ -23,7 +23,8 @@ static const char *find_error(const char *log) {
   for (const char *word = log; (word = strstr(word, "error")); word++)
     if (word > log && word[-1] == ' ' && (word[5] == ':' || strncmp(word + 5, " #", 2) == 0))
       return word;
-  return NULL;
+  const char *from_ptxas = strstr(log, "error   :");
+  return from_ptxas ? from_ptxas : strstr(log, "fatal   :");
 }
 
 // The length of a qualifier, such as "gp_scope3::", that the user never wrote.

@@ -112,7 +112,7 @@ describe("a module", function()
   end)
 end)
 
--- Makes the k-th step of `job` fail, for each k. `try` gives whether there was one, then as `pcall`.
+-- Makes each step of `job` fail in turn. `try` gives whether there was one, then as `pcall`.
 local function sweep(kinds, try, job)
   job()
   for after = 0, math.huge do

@@ -60,8 +60,9 @@ describe("precompiling a module", function()
       ["__global__ void k() {"] = { "line 1", "}" },
       ["#include <vector>"] = { "line 1", "vector" },
       ["__global__ void k() {}\n__global__ void k(int) {}"] = { "'k'", "a name of its own" },
-      ["__global__ void k(int *x) { __shared__ int all[20000]; all[*x] = 1; *x = all[x[1]]; }"] =
-        { "too much shared data" },
+      ["__constant__ int all[20000];\n__global__ void k(int *x) { *x = all[*x]; }"] =
+        { "module: File uses too much global constant data" },
+      ["int f();\n__global__ void k(int *x) { *x = f(); }"] = { "module: Unresolved extern" },
       ["#include <gpuprim/block.cuh>\n__global__ void k() {\n  gp::Block<1000> block;\n}"] =
         { "line 3", "whole warps" },
     } do

@@ -33,8 +33,9 @@ local function instructions(statements, target)
     local gp = require "gpuprim"
     gp.configure { cache_dir = false }
     local rows = gp.precompile(function() %s end, { targets = { %q } })
-    assert(rows[#rows].registers > 0)]]):format(statements, target),
-    { env = { GPUPRIM_LIBNVRTC = spy, LD_LIBRARY_PATH = nvrtc:match "(.*)/", GPUPRIM_DEVICE = "cpu" } })
+    assert(rows[#rows].registers > 0)]]):format(statements, target), {
+    env = { GPUPRIM_LIBNVRTC = spy, LD_LIBRARY_PATH = nvrtc:match "(.*)/", GPUPRIM_DEVICE = "cpu" },
+  })
   local found = {}
   for text in ptx:gmatch "// begin inline asm(.-)// end inline asm" do
     for opcode in text:gmatch "%f[%w.](%l+%.[%w.:_]+)" do
@@ -72,7 +73,8 @@ local function check_forms(list, target)
   forms.in_parts(list, function(part)
     local arch = tonumber(target:match "%d+")
     local expected = arrays.map(part, function(form) return expected_instructions(form, arch) end)
-    expect.same(arrays.join(table.unpack(expected)), module_instructions(forms.source(part), target))
+    expect.same(arrays.join(table.unpack(expected)),
+      module_instructions(forms.source(part), target))
   end)
 end
 

@@ -1,4 +1,4 @@
--- The forms of gp::ptx::load and store. A form is { verb, bytes, and a name or nil for each group }.
+-- The forms of gp::ptx::load and store. A form has a verb, bytes, and an option or nil a group.
 local arrays = require "spec.support.arrays"
 local random = require "spec.support.random"
 
