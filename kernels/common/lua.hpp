@@ -5,6 +5,13 @@
 #include <gpuprim/common/order.hpp>
 #include <gpuprim/common/user.hpp>
 
+// For long routines, which would cost seconds to compile once an engine has unrolled their callers.
+#ifdef GP_CUDA
+#define GP_APART __noinline__
+#else
+#define GP_APART inline
+#endif
+
 namespace gpuprim {
 
 // The parameter `error` of a function that can raise.
@@ -89,7 +96,7 @@ GP_INLINE i64 shift_right(i64 x, i64 by) { return shift_left(x, negate(by)); }
 #define GP_MATH(name)                                                                              \
   template <class... T> GP_INLINE f64 float_##name(T... x) { return GP_BUILTIN(name)(x...); }
 // clang-format off
-GP_MATH(sqrt) GP_MATH(exp) GP_MATH(log) GP_MATH(log2) GP_MATH(log10) GP_MATH(fmod) GP_MATH(fabs)
+GP_MATH(sqrt) GP_MATH(exp) GP_MATH(log) GP_MATH(log2) GP_MATH(log10) GP_MATH(fabs)
 GP_MATH(sin) GP_MATH(cos) GP_MATH(tan) GP_MATH(asin) GP_MATH(acos) GP_MATH(atan2) GP_MATH(pow)
 GP_MATH(sinh) GP_MATH(cosh) GP_MATH(tanh) GP_MATH(floor) GP_MATH(ceil) GP_MATH(trunc)
 #undef GP_MATH
@@ -97,6 +104,7 @@ GP_MATH(sinh) GP_MATH(cosh) GP_MATH(tanh) GP_MATH(floor) GP_MATH(ceil) GP_MATH(t
 GP_INLINE f64 float_negate(f64 x) { return -x; }
 // clang-format on
 GP_INLINE f64 float_abs(f64 x) { return float_fabs(x); }
+static GP_APART f64 float_fmod(f64 a, f64 b) { return GP_BUILTIN(fmod)(a, b); }
 GP_INLINE f64 float_floor_divide(f64 a, f64 b) { return float_floor(a / b); }
 
 GP_INLINE f64 float_modulo(f64 a, f64 b) {
@@ -105,13 +113,14 @@ GP_INLINE f64 float_modulo(f64 a, f64 b) {
 }
 
 // Scripts count on 2^k and 10^k being whole, and a GPU's pow may be off by two in the last place.
-GP_INLINE f64 power(f64 a, f64 b) {
-  if (b == 2) return a * a;
+static GP_APART f64 general_power(f64 a, f64 b) {
   if (a == 2 && has_integer(b) && float_abs(b) < 2048) return GP_BUILTIN(ldexp)(1.0, int(b));
   const f64 near = float_pow(a, b);
   const bool is_whole = b >= 0 && has_integer(a) && has_integer(b) && float_abs(near) < 0x1p49;
   return is_whole ? GP_BUILTIN(rint)(near) : near;
 }
+
+GP_INLINE f64 power(f64 a, f64 b) { return b == 2 ? a * a : general_power(a, b); }
 
 GP_INLINE f64 logarithm(f64 x, f64 base) {
   return base == 2 ? float_log2(x) : base == 10 ? float_log10(x) : float_log(x) / float_log(base);
