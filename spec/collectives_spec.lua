@@ -77,25 +77,27 @@ local SOURCE = [=[
   }
 
   enum Sort { radix, merge, radix_pairs, merge_pairs, not_strict };
-  template <class Group, int rows, class Key, class Value>
-  __global__ void sort(const i64 *counts, Key *x, Value *y, Sort how, int low, int high) {
+  template <class Group, int rows, class Key, class Value, Sort how>
+  __global__ void sort(const i64 *counts, Key *x, Value *y, int low, int high) {
     const Tile<Group, rows> tile(counts);
     Items<Key, rows> keys;
     Items<Value, rows> values;
     tile.whole.load(keys, x + tile.start);
     tile.whole.load(values, y + tile.start);
-    if (how == radix) tile.part.radix_sort(keys);
-    if (how == merge) tile.part.merge_sort(keys);
-    if (how == radix_pairs) tile.part.radix_sort_by_key(keys, values, gp::descending, low, high);
-    if (how == merge_pairs) tile.part.merge_sort_by_key(keys, values, gp::Greater());
-    if (how == not_strict) tile.part.merge_sort(keys, [](Key a, Key b) { return !(b < a); });
+    if constexpr (how == radix) tile.part.radix_sort(keys);
+    if constexpr (how == merge) tile.part.merge_sort(keys);
+    if constexpr (how == radix_pairs)
+      tile.part.radix_sort_by_key(keys, values, gp::descending, low, high);
+    if constexpr (how == merge_pairs) tile.part.merge_sort_by_key(keys, values, gp::Greater());
+    if constexpr (how == not_strict)
+      tile.part.merge_sort(keys, [](Key a, Key b) { return !(b < a); });
     tile.whole.store(keys, x + tile.start);
     tile.whole.store(values, y + tile.start);
   }
 ]=]
 
 local BLOCKED, STRIPED, TO_STRIPED, TO_BLOCKED, SCATTER, TRANSPOSED = 0, 1, 2, 3, 4, 5
-local RADIX, MERGE, RADIX_PAIRS, MERGE_PAIRS, NOT_STRICT = 0, 1, 2, 3, 4
+local SORTS = { "radix", "merge", "radix_pairs", "merge_pairs", "not_strict" }
 
 local Line = gp.struct("Line", { { "m", "u32" }, { "c", "u32" }, { "real", "u8" } })
 
@@ -140,10 +142,13 @@ local function define(crew)
   local names = {
     move = ("move<%s, %s>"):format(prefix, crew.key),
     combine = ("combine<%s>"):format(prefix),
-    sort = ("sort<%s, %s, %s>"):format(prefix, crew.key, crew.value),
   }
-  local module = kernels.lazy(SOURCE,
-    { types = { Line }, kernels = { names.move, names.combine, names.sort } })
+  local listed = { names.move, names.combine }
+  for _, how in ipairs(SORTS) do
+    names[how] = ("sort<%s, %s, %s, %s>"):format(prefix, crew.key, crew.value, how)
+    table.insert(listed, names[how])
+  end
+  local module = kernels.lazy(SOURCE, { types = { Line }, kernels = listed })
 
   local function launch(kernel, ...)
     module():launch(names[kernel], { items = #counts * crew.threads, threads = block },
@@ -245,7 +250,7 @@ local function define(crew)
 
   local function sorted(how, low, high)
     local x, y = gp.buffer(crew.key, keys), gp.buffer(crew.value, values)
-    launch("sort", x, y, how, low or 0, high or 64)
+    launch(how, x, y, low or 0, high or 64)
     return x, y
   end
 
@@ -257,25 +262,25 @@ local function define(crew)
 
   it("sorts keys by radix and by merging", function()
     local expected = reorder(keys, order_by(function(a, b) return precedes(a, b, crew.key) end))
-    expect.same(expected, (sorted(RADIX)), "radix")
-    expect.same(expected, (sorted(MERGE)), "merge")
+    expect.same(expected, (sorted("radix")), "radix")
+    expect.same(expected, (sorted("merge")), "merge")
   end)
 
   it("sorts pairs downward, and keeps ties in order", function()
     local order = order_by(function(a, b) return precedes(b, a, crew.key) end)
     local expected = { reorder(keys, order), reorder(values, order) }
-    expect.same(expected, { sorted(RADIX_PAIRS) }, "radix")
-    expect.same(expected, { sorted(MERGE_PAIRS) }, "merge")
-    expect.same({ keys, values }, { sorted(RADIX_PAIRS, 5, 5) }, "no bits")
+    expect.same(expected, { sorted("radix_pairs") }, "radix")
+    expect.same(expected, { sorted("merge_pairs") }, "merge")
+    expect.same({ keys, values }, { sorted("radix_pairs", 5, 5) }, "no bits")
     if not numbers.is_float(crew.key) then
       order = order_by(function(a, b) return a & 0x7e > b & 0x7e end)
-      expect.same(reorder(values, order), select(2, sorted(RADIX_PAIRS, 1, 7)), "some bits")
+      expect.same(reorder(values, order), select(2, sorted("radix_pairs", 1, 7)), "some bits")
     end
   end)
 
   it("loses no item to a comparison that is no strict order", function()
     local balance, size_of = {}, gp[crew.key].size
-    local before, after = gp.buffer(crew.key, keys):bytes(), sorted(NOT_STRICT):bytes()
+    local before, after = gp.buffer(crew.key, keys):bytes(), sorted("not_strict"):bytes()
     for sign, bytes in pairs { [1] = before, [-1] = after } do
       for k = 0, n - 1 do
         local item = k // size .. ":" .. bytes:sub(k * size_of + 1, (k + 1) * size_of)

@@ -51,6 +51,8 @@ template <class> __device__ char probe;
 
 template <class Known, class... Parameters>
 auto codes_of(void (*)(Parameters...)) -> Codes<Parameter<Parameters>::template code<Known>()...>;
-template <class> Codes<> codes_of(...); // of a variable, which no launch will then find
+
+// Picks a kernel out from built-in functions of the same name, such as `norm`, as it alone is void.
+template <class... Parameters> auto kernel_in(void (*kernel)(Parameters...)) -> decltype(kernel);
 
 } // namespace gpuprim::signature

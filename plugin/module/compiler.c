@@ -104,9 +104,10 @@ static bool try_names(attempt *run) {
   gp_naming naming = {0};
   FOR_STRINGS(name, &run->names) {
     gp_text_print(&naming.expressions,
-                  "&::%s%c&::gpuprim::signature::probe<decltype("
+                  "static_cast<decltype(::gpuprim::signature::kernel_in(&::%s))>(&::%s)%c"
+                  "&::gpuprim::signature::probe<decltype("
                   "::gpuprim::signature::codes_of<::" GP_KNOWN_TYPES ">(&::%s))>%c",
-                  name, 0, name, 0);
+                  name, name, 0, name, 0);
   }
   gp_draft_free(&run->draft);
   gp_context *context = run->context;
@@ -170,7 +171,8 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     compiled = try_names(&run);
   }
   if (compiled && run.names.length > asked) {
-    compiled = try_names(&run);
+    const size_t found = run.names.length;
+    compiled = try_names(&run) && run.names.length == found;
     if (!compiled && !gp_failed(context)) explain_unnameable(&run, asked);
   }
   if (compiled) gp_append_catalogue(&binary->code, &run.draft);

@@ -95,9 +95,11 @@ static void write_program(gp_context *context, gp_user_module *module,
   write_types(out, module);
   write_source(context, &module->program, parts->source, parts->length);
   for (int k = 0; k < parts->kernel_count; k++) { // so that a mistake in a name is shown in it
-    gp_text_print(out, "using gp_listed%d = decltype(&\n", k);
+    gp_text_print(
+        out,
+        "#line 1 \"gp-listed\"\nusing gp_listed%d = decltype(gpuprim::signature::kernel_in(&\n", k);
     write_source(context, &module->program, parts->kernels[k], strlen(parts->kernels[k]));
-    gp_text_print(out, ");\n");
+    gp_text_print(out, "));\n");
   }
   if (gp_check_text(context, out)) module->identity = gp_digest_of(out->data, out->length);
 }

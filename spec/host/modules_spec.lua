@@ -39,9 +39,12 @@ describe("precompiling a module", function()
   end)
 
   matrix.it("finds kernels however they are declared", function()
-    expect.same({ "hidden", "local", "made", "space::inner" }, column(rows_of [[
+    local names = { "hidden", "local", "made", "max", "norm", "space::inner" }
+    expect.same(names, column(rows_of [[
       #define KERNEL extern "C" __global__ void
       KERNEL made() {}
+      __global__ void norm(f32 *) {}
+      __global__ void max(f32 *, int) {}
       static __global__ void local(f16 *, __int128) {}
       namespace { __global__ void hidden() {} }
       namespace space { __global__ void inner() {} }
@@ -60,7 +63,7 @@ describe("precompiling a module", function()
       ["__global__ void k() {"] = { "line 1", "}" },
       ["#include <vector>"] = { "line 1", "vector" },
       ["__global__ void k() {}\n__global__ void k(int) {}"] = { "'k'", "a name of its own" },
-      ["__constant__ int all[20000];\n__global__ void k(int *x) { *x = all[*x]; }"] =
+      ["__constant__ int big[20000];\n__global__ void k(int *x) { *x = big[*x]; }"] =
         { "module: File uses too much global constant data" },
       ["int f();\n__global__ void k(int *x) { *x = f(); }"] = { "module: Unresolved extern" },
       ["#include <gpuprim/block.cuh>\n__global__ void k() {\n  gp::Block<1000> block;\n}"] =
