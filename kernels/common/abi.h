@@ -32,6 +32,9 @@ typedef struct gp_mistake_log {
   unsigned taken;
 } gp_mistake_log;
 
+// A segmented scan notes where the segments of every so many items start.
+enum { GP_SEGMENT_INDEX_STEP = 1024 };
+
 // A reduction answers a host that polls for it in words that each hold one of these, above four
 // bytes of the result. No word relies on another, so the device need not wait for a fence.
 enum { GP_PENDING, GP_NO_RESULT, GP_HAS_RESULT };

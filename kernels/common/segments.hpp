@@ -1,4 +1,4 @@
-// Segments, given by offsets: checking them, and what the segmented primitives ask of them.
+// Segments, given by offsets: checking them, and dealing them out.
 #pragma once
 
 #include <gpuprim/common/search.hpp>
@@ -12,98 +12,74 @@ GP_INLINE bool covers(const Extent &extent, i64 i) {
   return extent.first <= i && i < extent.second;
 }
 
-// Item k is the extent from offset k - 1 to offset k. Reduced by Join, they give that of all.
-template <class, class Offsets, class ItemsLength> struct CheckedOffsets {
+// The segment that has items on both sides of a place; if there is none, no items, at that place.
+struct Cut {
+  i64 begin, end;
+  i64 next; // the first segment that begins at the place or later
+};
+
+// Also a view that checks the offsets: item k is the extent from offset k - 1 to offset k. The
+// other members check nothing.
+template <class, class Offsets, class ItemsLength, class Given> struct Segments {
   using Item = Extent;
   Offsets offsets;
   ItemsLength length;
-
-  GP_INLINE Extent get(i64 k) const {
-    const i64 begin = offsets.get(greater<i64>(k - 1, 0)), end = offsets.get(k);
-    const i64 limit = length.get();
-    if (u64(begin) <= u64(end) && u64(end) <= u64(limit)) return {begin, end};
-    if (u64(end) > u64(limit))
-      length.report(GP_BAD_OFFSET, end, limit);
-    else if (u64(begin) <= u64(limit))
-      length.report(GP_FALLING_OFFSET, end, begin);
-    return {-1, -1};
-  }
-};
-
-template <class> struct alignas(8) Join {
-  GP_INLINE Extent operator()(const Extent &a, const Extent &b) const {
-    return (a.first | b.first) < 0 ? Extent{-1, -1} : Extent{a.first, b.second};
-  }
-};
-
-// Offsets that have been checked. Work is dealt out evenly along their *path*, which has a step
-// for each item and one more for the end of each segment.
-template <class, class Offsets, class Checked, class Given> struct Segments {
-  Offsets offsets;
-  Checked checked;
   Given given;
 
-  GP_INLINE Extent extent() const { return checked.get(0); }
-  GP_INLINE i64 count() const { return extent().first < 0 ? 0 : given.get(); }
+  GP_INLINE i64 count() const { return given.get(); }
   GP_INLINE i64 begin(i64 segment) const { return offsets.get(segment); }
   GP_INLINE i64 end(i64 segment) const { return offsets.get(segment + 1); }
+
+  GP_INLINE Extent get(i64 k) const {
+    const i64 from = begin(greater<i64>(k - 1, 0)), to = begin(k), limit = length.get();
+    if (u64(from) <= u64(to) && u64(to) <= u64(limit)) return {from, to};
+    if (u64(from) > u64(limit) || u64(to) > u64(limit))
+      length.report(GP_BAD_OFFSET, u64(from) > u64(limit) ? from : to, limit);
+    else
+      length.report(GP_FALLING_OFFSET, to, from);
+    return {-1, -1};
+  }
+
+  // Of item k; a bad one is longer than any.
+  GP_INLINE u64 checked_length(i64 k) const {
+    const Extent extent = get(k);
+    return extent.first < 0 ? ~0ULL : extent.second - extent.first;
+  }
+
+  // Its `next` is known to be from `low` to `high`.
+  template <class Search> GP_INLINE Cut cut_at(i64 place, i64 low, i64 high, Search search) const {
+    const i64 next = search(low, high, [&](i64 segment) { return begin(segment) < place; });
+    const bool crosses = next > 0 && begin(next) > place;
+    return {crosses ? begin(next - 1) : place, crosses ? begin(next) : place, next};
+  }
 };
 
-// The path, cut into `pieces` equal parts.
-template <class Cut> struct SegmentPath {
-  const Cut &segments;
-  i64 origin, count, length, piece_length;
+// Work is dealt out evenly along the segments' *path*, which has a step for each item and one more
+// for the end of each segment. This cuts it into `pieces` equal parts.
+template <class Segments> struct SegmentPath {
+  const Segments &segments;
+  i64 count, origin, items, piece_length;
 
-  GP_INLINE SegmentPath(const Cut &segments, i64 pieces)
-      : segments(segments), origin(segments.extent().first), count(segments.count()),
-        length(segments.extent().second - origin + count),
-        piece_length(greater<i64>(divide_up(length, pieces), 1)) {}
-
-  GP_INLINE i64 start_of(i64 piece) const { return lesser(piece * piece_length, length); }
-  GP_INLINE bool ends_before(i64 segment, i64 piece) const {
-    return segments.end(segment) - origin + segment < start_of(piece);
+  // If the first and last offsets are bad, there are no items.
+  GP_INLINE SegmentPath(const Segments &segments, i64 pieces)
+      : segments(segments), count(segments.count()), origin(segments.begin(0)) {
+    const u64 end = segments.begin(count);
+    const bool is_valid = u64(origin) <= end && end <= u64(segments.length.get());
+    items = is_valid ? end - origin : 0;
+    origin = is_valid ? origin : 0;
+    piece_length = greater<i64>(divide_up(items + count, pieces), 1);
   }
-  GP_INLINE i64 piece_that_opens(i64 segment) const {
-    return (segments.begin(segment) - origin + segment) / piece_length;
+
+  GP_INLINE i64 start_of(i64 piece) const { return lesser(piece * piece_length, items + count); }
+  GP_INLINE bool ends_before(i64 segment, i64 piece) const {
+    return segments.end(segment) < origin + start_of(piece) - segment;
+  }
+  GP_INLINE i64 piece_of(i64 segment, i64 item) const {
+    return (item - origin + segment) / piece_length;
   }
   // The first item of `segment` that is not in a piece before this one.
   GP_INLINE i64 first_item(i64 segment, i64 piece) const {
     return greater(segments.begin(segment), origin + start_of(piece) - segment);
-  }
-};
-
-// Sets the bit of each segment's first item.
-template <class, class Cut, class Marks> struct MarkHead {
-  Cut segments;
-  Marks marks;
-
-  GP_INLINE void operator()(i64 segment) const {
-    if (segment >= segments.count()) return;
-    const i64 begin = segments.begin(segment);
-    if (begin < segments.end(segment)) atomic_add(marks.data + begin / 32, 1U << begin % 32);
-  }
-};
-
-// An item outside all segments is a head too, so that no operator combines it with another.
-template <class, class Marks, class Checked> struct MarkedHeads {
-  using Item = bool;
-  Marks marks;
-  Checked checked;
-
-  GP_INLINE bool get(i64 i) const {
-    return (marks.get(i >> 5) >> (i & 31) & 1) | !covers(checked.get(0), i);
-  }
-};
-
-// Writes what it is given inside the segments, and the original item outside them.
-template <class T, class Out, class Original, class Checked> struct WithinSegments {
-  using Item = T;
-  Out out;
-  Original original;
-  Checked checked;
-
-  GP_INLINE void set(i64 i, const T &item) const {
-    out.set(i, covers(checked.get(0), i) ? item : original.get(i));
   }
 };
 

@@ -2,8 +2,8 @@
 // to the one that crosses its middle.
 #pragma once
 
-#include <gpuprim/common/cuts.hpp>
 #include <gpuprim/cpu/merge.hpp>
+#include <gpuprim/cpu/segmented.hpp>
 
 namespace gpuprim {
 
@@ -36,21 +36,9 @@ void sort_stretch(const Request &request, i64 begin, i64 end, Items to, Items sp
   }
 }
 
-// The length of the longest segment, or -1 if the offsets are bad.
-template <class Request> i64 longest_segment(const Request &request, const gp_cpu_plan &plan) {
-  const SortedSegments<Request> segments{request};
-  Maybe<u64> longest{};
-  for_chunks(plan, segments.count() + 1, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-    u64 own = 0;
-    for (i64 k = begin; k < end; k++) own = greater<u64>(own, segments.check(k));
-    chain(plan, chunk, longest, own, greater<u64>);
-  });
-  return i64(longest.value);
-}
-
 template <class Request> Cut cut_at(const Request &request, i64 place) {
   if constexpr (Request::segmented)
-    return SortedSegments<Request>{request}.cut_at(place, 0, request.segment_count, SerialSearch{});
+    return request.segments.cut_at(place, 0, request.segments.count(), SerialSearch{});
   else
     return {0, request.length.get(), 0};
 }
@@ -59,7 +47,7 @@ template <class Request> Cut cut_at(const Request &request, i64 place) {
 template <class Request, class Items>
 void sort_segments(const Request &request, i64 begin, i64 end, Items to, Items spare) {
   if constexpr (Request::segmented) {
-    const SortedSegments<Request> segments{request};
+    const auto &segments = request.segments;
     for (i64 segment = greater<i64>(cut_at(request, begin).next - 1, 0);
          segment < segments.count() && segments.begin(segment) < end; segment++) {
       const i64 first = greater(segments.begin(segment), begin);

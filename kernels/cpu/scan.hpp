@@ -35,14 +35,20 @@ template <class Request> void scan(const Request &request, const gp_cpu_plan &pl
   if constexpr (Request::segmented) {
     Maybe<RunTotal<T, bool>> running{};
     for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
+      bool marks[GP_CPU_CHUNK];
+      if constexpr (Request::heads_mark)
+        request.heads.mark(begin, int(end - begin), marks, 0, 1, [] {});
+      else
+        for (i64 i = begin; i < end; i++) marks[i - begin] = request.heads.get(i);
+      const auto is_head = [&](i64 i) { return marks[i - begin]; };
       i64 last_head = end - 1;
-      while (last_head >= begin && !request.heads.get(last_head)) last_head--;
+      while (last_head >= begin && !is_head(last_head)) last_head--;
       const auto before = chain(plan, chunk, running,
                                 {last_head >= begin, open_total(request, begin, last_head, end)},
                                 Restarting<decltype(request.op)>{request.op});
       for (i64 from = begin, to = 0; from < end; from = to) {
-        for (to = from + 1; to < end && !request.heads.get(to);) to++;
-        const bool continues = from == begin && !request.heads.get(from);
+        for (to = from + 1; to < end && !is_head(to);) to++;
+        const bool continues = from == begin && !is_head(from);
         scan_stretch(request, from, to,
                      continues ? Maybe<T>{before.value.open, true} : init_of(request));
       }

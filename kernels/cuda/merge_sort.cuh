@@ -14,7 +14,7 @@ template <class Tuning, class Request>
 GP_INLINE void survey_segments(const Request &request, const gp_plan &plan, Phases &phases,
                                u32 tiles, int tile_items, int longest_short) {
   constexpr int warps = Tuning::threads / warp_lanes, rows = 8;
-  const SortedSegments<Request> segments{request};
+  const auto &segments = request.segments;
   const u32 searches = tiles / warps + 1;
   phases.run(searches + u32(segments.count() / (rows * Tuning::threads)) + 1, [&](u32 task) {
     phases.request();
@@ -26,11 +26,11 @@ GP_INLINE void survey_segments(const Request &request, const gp_plan &plan, Phas
         static_cast<Cut *>(plan.merge.cuts)[tile] = cut;
       return;
     }
-    u64 longest = 0; // a bad segment is longer than any
+    u64 longest = 0;
 #pragma unroll 4
     for (int row = 0; row < rows; row++) {
       const i64 k = (i64(task - searches) * rows + row) * Tuning::threads + threadIdx.x;
-      longest = greater<u64>(longest, segments.check(lesser(k, segments.count())));
+      longest = greater<u64>(longest, segments.checked_length(lesser(k, segments.count())));
     }
     if (longest > u64(longest_short)) phases.raise(i64(longest) < 0 ? bad_offsets : long_segment);
   });

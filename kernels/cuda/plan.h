@@ -61,8 +61,7 @@ typedef struct gp_plan {
     } reduce;
     struct {
       long long pieces;
-      long long *ended; // for each piece, how many segments end by its end
-      void *open;       // and its total of the segment that does not
+      void *open; // two totals for each piece, of segments that it shares
     } segmented;
     struct {
       gp_radix_schedule *schedule;

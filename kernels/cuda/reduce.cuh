@@ -23,8 +23,6 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
   return reduce_warp_totals<warps>(totals, op, filled);
 }
 
-template <class Tuning> struct OneRow : Tuning { static constexpr int rows = 1; };
-
 template <class Tuning, class Request>
 GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;

@@ -33,7 +33,13 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
     Maybe<T> running;
     if constexpr (Request::segmented) {
       heads = stage.template array<bool, T>();
-      stage.load(request.in, items, request.heads, heads);
+      if constexpr (Request::heads_mark) {
+        request.heads.mark(stage.first, stage.count, heads.data, lane_index(), warp_lanes,
+                           [] { __syncwarp(); });
+        stage.load(request.in, items);
+      } else {
+        stage.load(request.in, items, request.heads, heads);
+      }
       const Restarting<Op> restarting{request.op};
       Chain<Tuning, RunTotal<T, bool>, Restarting<Op>> chain(plan.workspace, queue, restarting,
                                                              stage.filled);

@@ -1,7 +1,7 @@
 // Sorting each segment of a tile, or as much of it as the tile holds.
 #pragma once
 
-#include <gpuprim/common/cuts.hpp>
+#include <gpuprim/common/segments.hpp>
 #include <gpuprim/merge_tile.cuh>
 
 namespace gpuprim {
@@ -39,7 +39,7 @@ GP_INLINE void insertion_sort(T *items, int begin, int end, const Less &less) {
 template <class Tuning, class Request, class Tile>
 GP_INLINE bool sort_segments(const Request &request, Tile &tile, i64 first, i64 low, i64 high) {
   constexpr int tiny = 12;
-  const SortedSegments<Request> segments{request};
+  const auto &segments = request.segments;
   const i64 end = first + tile.size();
   const auto in_tile = [&](i64 place) { return int(lesser(greater(place, first), end) - first); };
   low = greater<i64>(low - 1, 0);

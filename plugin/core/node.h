@@ -10,8 +10,9 @@ typedef enum gp_form_flag {
   GP_WRITABLE = 2,
   GP_HAS_CONSTANT = 4, // its last template argument
   GP_HAS_REPORTER = 8,
-  GP_UNTYPED = 16, // it is no template
-  GP_PART = 32,    // of a view, and not one by itself
+  GP_UNTYPED = 16,     // it is no template
+  GP_PART = 32,        // of a view, and not one by itself
+  GP_SELDOM_READ = 64, // engines reach it outside their unrolled loops
 } gp_form_flag;
 
 // The struct `name<type, children..., constant>`, of <gpuprim/common/header.hpp>.

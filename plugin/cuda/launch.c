@@ -32,16 +32,16 @@ static void run_chained(gp_launcher *run, int64_t total_bytes) {
 }
 
 static void run_segmented_reduce(gp_launcher *run) {
-  const gp_kernel open = gp_kernel_for(run, GP_OPEN_SEGMENTS),
-                  close = gp_kernel_for(run, GP_CLOSE_SEGMENTS);
+  const gp_kernel kernel = gp_kernel_for(run, 0);
   const int64_t steps = run->length + gp_request_node(run->job->request, "out")->length;
-  const int64_t warps = open.variant.threads / 32, item = gp_slot_bytes(run, "in");
-  const int64_t blocks = gp_min(steps / (512 * warps) + 1, 4096);
+  const int64_t warps = kernel.variant.threads / 32, item = gp_slot_bytes(run, "in");
+  // A warp has at least a row of items, and a long reduction has enough warps to even them out.
+  const int64_t blocks =
+      gp_min(steps / (256 * warps) + 1, gp_max(512, gp_min(steps / (4096 * warps), 4096)));
   run->plan.segmented.pieces = blocks * warps;
-  run->plan.segmented.ended = gp_launch_scratch(run, blocks * warps * 8);
-  run->plan.segmented.open = gp_launch_scratch(run, blocks * warps * item);
-  gp_launch_blocks(run, &open, blocks);
-  gp_launch_blocks(run, &close, blocks);
+  run->plan.segmented.open = gp_launch_scratch(run, 2 * blocks * warps * item);
+  gp_use_workspace(run, blocks * warps * 8);
+  gp_launch_blocks(run, &kernel, blocks);
 }
 
 static void run_histogram(gp_launcher *run) {

@@ -63,6 +63,7 @@ static int64_t bytes_in_flight(const gp_node *view) {
 
 // How much code it takes to reach one item. Unrolling multiplies it, and compile time with it.
 static int weight(const gp_node *node) {
+  if (node->form->flags & GP_SELDOM_READ) return 0;
   int total = node->op ? 2 : node->form->flags & GP_HAS_REPORTER ? 4 : 0;
   for (int k = 0; k < node->child_count; k++) total += weight(node->children[k]);
   return total + (node->child_count > 0 && node->views > 8);
@@ -234,11 +235,8 @@ int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) 
     return 1;
   }
   case GP_SEGMENTED_REDUCE:
-    variants[GP_OPEN_SEGMENTS] =
-        view_tile(request, "open_segments", "segmented.cuh", &segmenting, item, 32);
-    variants[GP_CLOSE_SEGMENTS] = variants[GP_OPEN_SEGMENTS];
-    variants[GP_CLOSE_SEGMENTS].name = "close_segments";
-    return 2;
+    variants[0] = view_tile(request, "segmented_reduce", "segmented.cuh", &segmenting, item, 32);
+    return 1;
   case GP_HISTOGRAM:
     variants[0] =
         tally(view_tile(request, "histogram", "histogram.cuh", &tallying, item, item == 1 ? 64 : 8),

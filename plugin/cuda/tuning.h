@@ -4,7 +4,6 @@
 #include "core/device.h"
 
 // The order in which an engine's variants are listed, if it has several.
-enum { GP_OPEN_SEGMENTS, GP_CLOSE_SEGMENTS };
 enum {
   GP_RADIX_BLOCK,
   GP_RADIX_SORT_AT_ONCE,

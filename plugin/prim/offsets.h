@@ -3,8 +3,6 @@
 
 #include "prim/call.h"
 
-// Without a count: empty segments take the place of those past it. Fails unless they are integers,
-// and at least one.
-gp_node *gp_plain_offsets(gp_context *context, gp_node *offsets);
-// A view of the extents of `x` that end at each offset, which reports bad ones as it is read.
-gp_node *gp_checked_offsets(gp_context *context, const gp_node *x, gp_node *offsets);
+// The segments of `x`. Read as a view, they check the offsets, and give the extent that ends at
+// each.
+gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets);

@@ -19,6 +19,7 @@ void gp_run_scan(gp_context *context, const gp_fold *fold, gp_node *heads, bool 
   GP_RUN(context, GP_SCAN, fold->in,
          .slots = {GP_FOLD_SLOTS(*fold), gp_give("out", gp_fold_sink(context, fold, sink)),
                    gp_give("heads", heads), gp_fixed("segmented", heads != NULL),
+                   gp_fixed("heads_mark", heads && !heads->readable),
                    gp_fixed("exclusive", exclusive)});
 }
 

@@ -84,8 +84,7 @@ static void merge_sort(gp_context *context, gp_node *in, gp_node *less, gp_node 
   gp_node *home = home_for(context, in, sink, NULL);
   GP_RUN(context, GP_MERGE_SORT, in,
          .slots = {gp_give("in", in), gp_give("out", home), gp_give("less", less),
-                   gp_give("offsets", segments), gp_fixed("segmented", segments != NULL),
-                   gp_number("segment_count", segments ? segments->length - 1 : 0)});
+                   gp_give("segments", segments), gp_fixed("segmented", segments != NULL)});
   deliver(context, home, sink);
 }
 
@@ -155,7 +154,7 @@ static gp_results sort(gp_context *context, gp_node *x, gp_node *values, gp_node
         context,
         &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less, offsets}});
 
-  gp_node *segments = offsets ? gp_checked_offsets(context, x, offsets) : NULL;
+  gp_node *segments = offsets ? gp_segments(context, x, offsets) : NULL;
   gp_sorting work = {keys, sorted.sink, values, moved.sink, less, segments};
   if (options->by)
     work = (gp_sorting){keys,
@@ -174,7 +173,7 @@ gp_results gp_sort(gp_context *context, gp_node *x, gp_node *values, const gp_op
 
 gp_results gp_segmented_sort(gp_context *context, gp_node *x, gp_node *offsets,
                              const gp_options *options) {
-  return sort(context, x, options->values, gp_plain_offsets(context, offsets), options);
+  return sort(context, x, options->values, offsets, options);
 }
 
 gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options) {

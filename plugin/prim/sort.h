@@ -16,7 +16,7 @@ gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *option
 typedef struct gp_sorting {
   gp_node *keys, *keys_sink, *values, *values_sink;
   gp_node *less;     // without it, keys go by the options `descending` and `bits`
-  gp_node *segments; // checked offsets, or NULL; they need `less`
+  gp_node *segments; // NULL if there are none; they need `less`
 } gp_sorting;
 
 void gp_run_sort(gp_context *context, gp_sorting work, const gp_options *options);
