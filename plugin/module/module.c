@@ -94,10 +94,10 @@ static void write_program(gp_context *context, gp_user_module *module,
   gp_text_print(out, "#define GP_CUDA 1\n#define GP_MODULE 1\n#include <gpuprim/module.cuh>\n");
   write_types(out, module);
   write_source(context, &module->program, parts->source, parts->length);
-  for (int k = 0; k < parts->kernel_count; k++) { // so that a mistake in a name is shown in it
-    gp_text_print(
-        out,
-        "#line 1 \"gp-listed\"\nusing gp_listed%d = decltype(gpuprim::signature::kernel_in(&\n", k);
+  // These serve only to have a mistake in a listed name shown in that name.
+  for (int k = 0; k < parts->kernel_count; k++) {
+    gp_text_print(out, "#line 1 \"gp-source-%d\"\n", k + 1);
+    gp_text_print(out, "using gp_listed%d = decltype(gpuprim::signature::kernel_in(&\n", k);
     write_source(context, &module->program, parts->kernels[k], strlen(parts->kernels[k]));
     gp_text_print(out, "));\n");
   }
