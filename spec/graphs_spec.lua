@@ -245,6 +245,20 @@ describe("a graph", function()
     end
   end)
 
+  if device.name == "cpu" then
+    it("abandons only the call that divides by zero", function()
+      local x, divisor, total = words { 6 }, words { 0 }, words { 0 }
+      local g = gp.record(function()
+        x:map({ "x / by[0]", by = divisor }):copy { out = x }
+        add(total, 1)
+      end)
+      expect.mistake(function() g:launch() end, "division", "copy")
+      divisor[1] = 2
+      g:launch()
+      expect.same({ { 3 }, { 2 } }, { x, total })
+    end)
+  end
+
   it("can be launched inside another, which keeps it alive", function()
     local x = words { 0 }
     local inner = gp.record(function() add(x, 1) end)

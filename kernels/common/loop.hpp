@@ -4,6 +4,9 @@
 #include <gpuprim/common/buffer.hpp>
 
 #ifdef GP_CUDA
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 4
+#error "a loop on the device needs NVRTC 12.4 or later"
+#endif
 // The driver supplies it.
 extern "C" __device__ void cudaGraphSetConditional(unsigned long long condition, unsigned value);
 #endif

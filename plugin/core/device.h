@@ -143,7 +143,7 @@ typedef struct gp_backend {
   // Waits, and frees what it keeps for transfers and lanes. No other call may be under way.
   void (*trim)(gp_device *device);
   // Gives why the device cannot run a loop by itself, or NULL.
-  const char *(*why_no_loops)(const gp_device *device);
+  const char *(*why_no_loops)(const gp_context *context, const gp_device *device);
   void *(*build_graph)(gp_context *context, gp_device *device, const gp_graph *graph);
   void (*destroy_graph)(gp_device *device, void *executable);
 } gp_backend;
@@ -178,7 +178,7 @@ void gp_wait(gp_context *context, gp_device *device, int answer_words);
 // The same for all streams.
 void gp_wait_all(gp_context *context, gp_device *device);
 // Whether the lane has nothing left to do. It uses the handle, even of one that is borrowed.
-bool gp_finish_lane(gp_context *context, gp_device *device, int lane, bool waits);
+bool gp_finish_lane(gp_context *context, gp_device *device, int index, bool waits);
 // What every wait and poll ends with: repays the loans that are due, and raises any mistake.
 void gp_catch_up(gp_context *context, gp_device *device);
 

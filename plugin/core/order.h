@@ -67,7 +67,7 @@ void gp_follow(gp_context *context, gp_device *device, gp_stamp earlier);
 // Whether the device's current lane would have to wait to follow `earlier`.
 bool gp_must_follow(const gp_device *device, gp_stamp earlier);
 // Marks the end of the lane's work so far.
-void gp_mark_lane(gp_context *context, gp_device *device, int lane);
+void gp_mark_lane(gp_context *context, gp_device *device, int index);
 // As far as is known. With a context, asks the device first, but never waits.
 bool gp_is_finished(gp_context *context, gp_device *device, gp_stamp work);
 // How much of the lane's work has certainly been queued.

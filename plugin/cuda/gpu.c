@@ -168,7 +168,17 @@ static bool await_answer(const gp_device *device, int words) {
 }
 
 static void fail_refused(gp_context *context, const gp_gpu *gpu, cu_result result) {
-  const int compiler = gp_nvrtc_open()->version, driver = gpu->driver->version;
+  const int driver = gpu->driver->version;
+  // A shipped program has no NVRTC to name, and must not load one.
+  if (context->settings.bundles && !context->settings.compile) {
+    gp_fail(
+        context, GP_DEVICE,
+        "the driver, for CUDA %d.%d, refused a bundle's kernel for %s (%s); update the driver, or "
+        "make the bundle with an older NVRTC",
+        driver / 1000, driver % 1000 / 10, gpu->device.target.name, gp_driver_error_name(result));
+    return;
+  }
+  const int compiler = gp_nvrtc_open()->version;
   gp_fail(context, GP_DEVICE,
           "the driver, for CUDA %d.%d, refused a kernel that NVRTC %d.%d compiled for %s (%s); "
           "update the driver, or set GPUPRIM_LIBNVRTC to an NVRTC that is no newer than it",

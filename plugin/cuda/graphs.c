@@ -3,6 +3,7 @@
 #include "cuda/graphs.h"
 
 #include "core/graph.h"
+#include "cuda/nvrtc.h"
 
 #include <string.h>
 
@@ -115,10 +116,15 @@ static frontier add_commands(const builder *build, const gp_graph *graph, fronti
   return count && !gp_failed(build->context) ? ends[count - 1] : after;
 }
 
-const char *gp_cuda_why_no_loops(const gp_device *device) {
-  if (((const gp_gpu *)device)->driver->has_loops) return NULL;
-  return "a loop inside a graph needs a driver for CUDA 12.4 or later; update the driver, or loop "
-         "outside record";
+const char *gp_cuda_why_no_loops(const gp_context *context, const gp_device *device) {
+  if (!((const gp_gpu *)device)->driver->has_loops)
+    return "a loop inside a graph needs a driver for CUDA 12.4 or later; update the driver, or "
+           "loop "
+           "outside record";
+  const gp_nvrtc *nvrtc = context->settings.compile ? gp_nvrtc_open() : NULL;
+  if (nvrtc && !*nvrtc->problem && nvrtc->version < GP_DRIVER_LOOP_ABI)
+    return "a loop inside a graph needs NVRTC 12.4 or later; install that, or loop outside record";
+  return NULL;
 }
 
 void *gp_cuda_build_graph(gp_context *context, gp_device *device, const gp_graph *graph) {

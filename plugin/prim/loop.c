@@ -9,8 +9,9 @@ static const gp_form loop_test_form = {"LoopTest", "loop", "rw", 3, GP_HAS_REPOR
 // So that the test's request is passed by value, where a backend can fill in its control.
 enum { MAX_FLAG_BYTES = 2048 };
 
-static const char *why_no_loops(const gp_device *device) {
-  return device->backend->why_no_loops ? device->backend->why_no_loops(device) : NULL;
+static const char *why_no_loops(const gp_context *context) {
+  const gp_device *device = context->call->device;
+  return device->backend->why_no_loops ? device->backend->why_no_loops(context, device) : NULL;
 }
 
 void gp_check_loop(gp_context *context, const gp_node *flag) {
@@ -21,7 +22,7 @@ void gp_check_loop(gp_context *context, const gp_node *flag) {
     gp_fail(context, GP_ARGUMENT,
             "the flag's view is past the limit of %d bytes of parameters; copy it to a buffer",
             MAX_FLAG_BYTES);
-  const char *problem = why_no_loops(context->call->device);
+  const char *problem = why_no_loops(context);
   if (problem && context->recording) gp_fail(context, GP_DEVICE, "%s", problem);
 }
 
@@ -66,9 +67,11 @@ void gp_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
   gp_run_on(context, body->device);
   if (gp_failed(context)) return;
   flag = gp_read_as(context, flag, &gp_f64);
+  // A bundle may be run with an older driver, where the host reads the flag.
+  if (context->precompilation && !context->recording) gp_evaluate(context, flag);
   if (context->recording)
     record_loop(context, flag, body, max);
-  else if (why_no_loops(context->call->device))
+  else if (why_no_loops(context))
     loop_on_host(context, flag, body, max);
   else
     loop_on_device(context, flag, body, max);

@@ -190,6 +190,8 @@ describe("loaded kernels", function()
         gp.use("cuda:" .. gpu)
         expect.same({ step }, gp.buffer("i32", 1):map("x + " .. step):copy())
       end
+      local x = gp.buffer("i32", 1, { device = "cuda:2" })
+      local graph = gp.record(function() x:map("x + 1"):copy { out = x } end)
       for step = 1, STEPS do
         for gpu = 0, GPUS - 1 do
           add(gpu, step)
@@ -199,6 +201,9 @@ describe("loaded kernels", function()
       expect.same(2048, driver.held().modules, "modules")
       work.costs(0, 0, add, 0, 1)
       work.costs(0, 1, add, 1, 1)
+      work.costs(0, 0, add, 2, 1) -- a graph keeps its kernels
+      graph:launch()
+      expect.same({ 1 }, x)
     end)
   end)
 end)

@@ -79,15 +79,17 @@ describe("the driver", function()
     expect.same({ 3, 0, 3 }, { driver.last_graph() }, "nodes, edges and roots")
   end)
 
-  on_the_stand_in("before 12.4 loops outside a graph, and says why not inside", function()
-    local flag = gp.buffer("u32", { 5 })
-    local function count_down() gp.loop(flag, function() add(flag, -1) end, { max = 5 }) end
-    count_down()
-    expect.same({ 0 }, flag)
-    flag[1] = 6
-    expect.error("argument", count_down, "5 turns")
-    expect.error("device", function() gp.record(count_down) end, "12.4")
-  end, { GPUPRIM_SIM_DRIVER_VERSION = 12020, GPUPRIM_SIM_NVRTC_VERSION = 12020 })
+  for old, version in pairs { driver = 12020, NVRTC = 12040 } do
+    on_the_stand_in("loops only outside a graph, if the " .. old .. " is before 12.4", function()
+      local flag = gp.buffer("u32", { 5 })
+      local function count_down() gp.loop(flag, function() add(flag, -1) end, { max = 5 }) end
+      count_down()
+      expect.same({ 0 }, flag)
+      flag[1] = 6
+      expect.error("argument", count_down, "5 turns")
+      expect.error("device", function() gp.record(count_down) end, "12.4", old)
+    end, { GPUPRIM_SIM_DRIVER_VERSION = version, GPUPRIM_SIM_NVRTC_VERSION = 12020 })
+  end
 
   on_the_stand_in("may have no memory to pin", function()
     local bytes = ("abc"):rep(1 << 20)
@@ -160,6 +162,12 @@ local function errand()
   return fetch:wait()
 end
 
+local function starve(heap, after, times)
+  local _ = holdings.take_spare_blocks()
+  local struck, finished, result = host.starve(heap, after, times, errand)
+  return struck, finished, result
+end
+
 describe("a failure in streams, graphs, loops or fetches", function()
   on_the_stand_in("of the driver is an error, and no more", function()
     expect.same({ 2, 2 }, errand())
@@ -190,12 +198,10 @@ describe("a failure in streams, graphs, loops or fetches", function()
         for _, famine in ipairs { { "c", 1 }, { "c", 1 << 30 }, { "lua", 2 } } do
           for after = 0, math.huge do
             local before = holdings.count()
-            local spare = holdings.take_spare_blocks()
-            local struck, finished, result = host.starve(famine[1], after, famine[2], errand)
+            local struck, finished, result = starve(famine[1], after, famine[2])
             assert(finished or result == "not enough memory" or expect.kind_of(result) == "memory",
               result)
             expect.same({ 2, 2 }, finished and result or errand())
-            spare = nil -- luacheck: ignore
             expect.same(before, holdings.count(), ("after %d from %s"):format(after, famine[1]))
             if not struck then
               assert(after > 0)
