@@ -11,9 +11,10 @@ local FUNCTIONS_A_KERNEL, ITEMS_A_FUNCTION = 10, 96
 
 local Part = gp.struct("Part", { { "count", "i32" } })
 local Sample = gp.struct("Sample", { { "small", "u8" }, { "wide", "u64" }, { "single", "f32" },
-  { "half", "f16" }, { "flag", "bool" }, { "row", "f64", 3 }, { "inner", Part }, { "parts", Part, 2 } })
-local Case = gp.struct("Case", { { "which", "i32" }, { "n", "i64" }, { "y", "f64" }, { "p", Sample },
-  { "i", "i32" } })
+  { "half", "f16" }, { "flag", "bool" }, { "row", "f64", 3 }, { "inner", Part },
+  { "parts", Part, 2 } })
+local Case = gp.struct("Case", { { "which", "i32" }, { "n", "i64" }, { "y", "f64" },
+  { "p", Sample }, { "i", "i32" } })
 local Outcome = gp.struct("Outcome", { { "kind", "u8" }, { "integer", "i64" }, { "real", "f64" } })
 
 local PRELUDE = [[
@@ -76,7 +77,7 @@ local function draw_case(draw, which, i)
   return { which = which, n = n, y = y, p = draw_sample(draw), i = i }
 end
 
--- Lua reads a buffer by asking the device, so it gets tables with the same items and the same checks.
+-- In place of buffers, Lua gets tables of the same items, whose indexes are checked too.
 local function checked(items)
   return setmetatable({}, { __len = function() return #items end, __index = function(_, k)
     return items[k] or error("out of range", 2)
@@ -85,7 +86,8 @@ end
 
 local function check_batch(batch)
   local draw = random.new(batch)
-  local lut, bodies = draw:numbers("i16", 11), arrays.build(3, function() return draw_sample(draw) end)
+  local lut = draw:numbers("i16", 11)
+  local bodies = arrays.build(3, function() return draw_sample(draw) end)
   local lut_buffer, bodies_buffer = gp.buffer("i16", lut), gp.buffer(Sample, bodies)
 
   local texts, seeds, seed = {}, {}, 1000 * batch
@@ -136,6 +138,6 @@ describe("generated Lua functions #lua54", function()
   local first = tonumber(os.getenv "SPEC_SEED") or 1
   for batch = first, first + batches - 1 do
     local tag = batch == first and "" or " #slow"
-    it(("give what Lua gives, from seed %d%s"):format(batch, tag), function() check_batch(batch) end)
+    it("give what Lua gives, from seed " .. batch .. tag, function() check_batch(batch) end)
   end
 end)

@@ -1,4 +1,4 @@
--- Lua functions wherever an operator goes. spec/functions_oracle_spec.lua tries the language itself.
+-- Lua functions wherever an operator goes. spec/functions_oracle_spec.lua tries the language.
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
 local device = require "spec.support.device"
@@ -51,7 +51,7 @@ describe("a Lua function #lua54", function()
     expect.mistake(function() x:select(multiples(0, 1)) end, "functions_spec.lua:", "'n%%0'")
   end)
 
-  it("is bound when a view is made, and follows the types and functions that it captures", function()
+  it("is bound when a view is made, and follows what it captures as that changes", function()
     local settings, step = { gain = 2 }, function(v) return v + 1 end
     local function amplify(v) return step(v) * settings.gain end
     local small = gp.buffer("i32", { 1, 2 })
@@ -60,8 +60,8 @@ describe("a Lua function #lua54", function()
     local second = small:map(amplify, "f64")
     step = function(v) return v - 1 end
     local all = gp.zip { first = first, second = second, third = small:map(amplify, "f64") }
-    expect.same({ { first = 4.0, second = 1.0, third = 0.0 }, { first = 6.0, second = 1.5, third = 0.5 } },
-      all)
+    expect.same({ { first = 4.0, second = 1.0, third = 0.0 },
+      { first = 6.0, second = 1.5, third = 0.5 } }, all)
   end)
 
   it("scans structs, in order", function()
@@ -89,7 +89,8 @@ describe("a Lua function #lua54", function()
     expect.same({ 0.5, 1.0, 1.5 }, source)
     for _, unfit in ipairs { 256, -1, 0.5, 0 / 0 } do
       source:set { 1, unfit, 1 }
-      expect.mistake(function() gp.each(3, spread) end, "the value.low is a number that u8 cannot hold")
+      expect.mistake(function() gp.each(3, spread) end,
+        "the value.low is a number that u8 cannot hold")
     end
     source:set { 1, 1, 1 }
     expect.mistake(function() gp.each(4, spread) end,
@@ -115,9 +116,10 @@ describe("a Lua function #lua54", function()
     local faulty = load(chunk, "@game/rules.lua")()
     local function run(v) return gp.buffer("i32", { 0, v }):map(faulty):totable() end
     for v, message in ipairs {
-      "3: attempt to perform arithmetic on a nil value (field 'gain')", "4: two is ?", "5: not three",
-      "6: number has no integer representation", "7: 'for' step is zero",
-      "8: bad argument #2 to 'fmod' (zero)", "9: attempt to compare number with nil (global 'limit')",
+      "3: attempt to perform arithmetic on a nil value (field 'gain')", "4: two is ?",
+      "5: not three", "6: number has no integer representation", "7: 'for' step is zero",
+      "8: bad argument #2 to 'fmod' (zero)",
+      "9: attempt to compare number with nil (global 'limit')",
       "10: attempt to call a nil value (global 'missing')", "13: the result is a nil value",
       "13: the result is a float that i32 cannot hold",
     } do
@@ -163,9 +165,10 @@ describe("a Lua function #lua54", function()
     local names = arrays.map(numbers.all, function(type) return type .. "_" end)
     local function mix(r)
       local function both(v) return { v // 3 * 5, r.u64_ < 0 and v * -1.5 or r.f64_ } end
-      return { i8_ = both(r[names[1]]), i16_ = both(r.i16_), i32_ = both(r.i32_), i64_ = both(r.i64_),
-        u8_ = both(r.u8_), u16_ = both(r.u16_), u32_ = both(r.u32_), u64_ = both(r.u64_),
-        f16_ = both(r.f16_), bf16_ = both(r.bf16_), f32_ = both(r.f32_), f64_ = both(r.f64_) }
+      return { i8_ = both(r[names[1]]), i16_ = both(r.i16_), i32_ = both(r.i32_),
+        i64_ = both(r.i64_), u8_ = both(r.u8_), u16_ = both(r.u16_), u32_ = both(r.u32_),
+        u64_ = both(r.u64_), f16_ = both(r.f16_), bf16_ = both(r.bf16_),
+        f32_ = both(r.f32_), f64_ = both(r.f64_) }
     end
     local stored = arrays.map(records, function(record)
       local result = mix(record)
@@ -209,7 +212,8 @@ describe("a Lua function #lua54", function()
         turns, last = turns + 1, v
         if turns == 5 then break end
       end
-      return { turns = turns, whole = math.type(last) == "integer" and last or 0, near = last + 0.0 }
+      return { turns = turns, whole = math.type(last) == "integer" and last or 0,
+        near = last + 0.0 }
     end
     local Walk = gp.struct("Walk", { { "turns", "i32" }, { "whole", "i64" }, { "near", "f64" } })
     expect.same(arrays.build(15 * 256, walk), gp.range(1, 15 * 256):map(walk, Walk))
@@ -232,8 +236,8 @@ end)
 describe("a Lua function, in another Lua", function()
   if _VERSION ~= "Lua 5.4" then
     it("is refused, with a pointer to source strings", function()
-      expect.error("compile", function() gp.range(1, 3):map(function(v) return v end) end, "Lua 5.4",
-        "source")
+      expect.error("compile", function() gp.range(1, 3):map(function(v) return v end) end,
+        "Lua 5.4", "source")
     end)
   end
 end)

@@ -72,9 +72,10 @@ static void push_type_or_nil(lua_State *L, gp_context *context, const gp_type *t
     lua_pushnil(L);
 }
 
-// `plan` is { source, messages, { name, capture, is_written }... }, and `captures` their values.
+// `plan` is as translate/operator.lua describes it, and `captures` holds its parameters' values.
 static gp_operator *make_operator(lua_State *L, gp_context *context, int plan, int captures) {
-  const int count = (int)lua_rawlen(L, plan);
+  lua_getfield(L, plan, "parameters");
+  const int parameters = lua_gettop(L), count = (int)lua_rawlen(L, parameters);
   const char *messages = lua_getfield(L, plan, "messages") ? lua_tostring(L, -1) : NULL;
   gp_operator *op = gp_operator_new(context, 1, count + (messages != NULL));
   gp_check(L, context);
@@ -85,7 +86,7 @@ static gp_operator *make_operator(lua_State *L, gp_context *context, int plan, i
     gp_operator_add_parameter(context, op, "error", 5, gp_lua_errors(context, messages), false);
   const int top = lua_gettop(L);
   for (int k = 1; k <= count; k++) {
-    lua_rawgeti(L, plan, k);
+    lua_rawgeti(L, parameters, k);
     lua_getfield(L, top + 1, "name");
     lua_getfield(L, top + 1, "is_written");
     lua_getfield(L, top + 1, "capture");

@@ -13,8 +13,9 @@ describe("translating a Lua function #lua54", function()
   -- `text` is the third line of the function.
   local function written(text)
     local chunk = "local x, count, list, other = ...\nreturn function(v)\n" .. text .. "\nend"
-    return assert(load(chunk, "@game/rules.lua"))(x, 0, { 1, 2 },
-      { view = x:reverse(), typed = gp.f32(1), lazy = setmetatable({}, { __index = function() return {} end }) })
+    local lazy = setmetatable({}, { __index = function() return {} end })
+    local other = { view = x:reverse(), typed = gp.f32(1), lazy = lazy }
+    return assert(load(chunk, "@game/rules.lua"))(x, 0, { 1, 2 }, other)
   end
 
   for text, construct in pairs {
@@ -38,13 +39,14 @@ describe("translating a Lua function #lua54", function()
     ["local c <close> = nil return v"] = "<close>",
     ["local t = {} for k = 1, v do t[k] = k end return v"] = "cannot grow",
     ["local t = {} for _ = 1, v do t = { t } end return v"] = "keep growing",
+    ["local t = {} for _ = 1, v do t = { t, { t, t } } end return v"] = "keep growing",
     ["local t = { 1 } if v > 1 then t[2] = 1 end return #t"] = "length of a table",
     ["local a, b = { 1 }, { 2 } local c = v > 1 and a or b c[1] = 5 return a[1]"] = "chosen",
     ["local a, b = { 1 }, { 2 } local c = v > 1 and a or b a[1] = 5 return c[1]"] = "chosen",
     ["local a = {} return a == list and 1 or a == a and 2"] = "comparing tables",
     ["return (v > 1 and math.sin or math.cos)(v)"] = "a choice",
     ["local function adder(n) return function() return n end end return adder(v)()"] = "outlives",
-    ["if v > 1 then goto inside end ::top:: v = v + 1 ::inside:: if v < 9 then goto top end return v"]
+    ["if v > 1 then goto b end ::a:: v = v + 1 ::b:: if v < 9 then goto a end return v"]
       = "goto into the middle of a loop",
     ["return v / 2"] = "name the result type",
     ["return v > 2"] = "name the result type",
@@ -52,7 +54,8 @@ describe("translating a Lua function #lua54", function()
     ["return"] = "add a 'return'",
   } do
     it("refuses, with file, line and construct: " .. text, function()
-      expect.error("compile", function() x:map(written(text)) end, "map: game/rules.lua:3: ", construct)
+      expect.error("compile", function() x:map(written(text)) end, "map: game/rules.lua:3: ",
+        construct)
     end)
   end
 
@@ -74,7 +77,7 @@ describe("translating a Lua function #lua54", function()
   it("refuses a table that does not fill its struct", function()
     expect.error("compile", function() bodies:map(written "return { pos = v.pos, mas = 1 }") end,
       "the result.mass is a nil value")
-    expect.error("compile", function() bodies:map(written "return { pos = { 1, 2 }, mass = 1 }") end,
+    expect.error("compile", function() bodies:map(written "return { pos = { 1, 2 } }") end,
       "the result.pos must be a list of 3 f32")
   end)
 
@@ -91,27 +94,29 @@ describe("translating a Lua function #lua54", function()
     expect.error("state", function() x:map(look_up) end, "upvalue 'lut'", "freed")
   end)
 
-  it("refuses a function past a limit, in good time", function()
+  it("refuses a function past a limit, in good time #slow", function()
     local twice = written "return v + 1"
     for _ = 1, 30 do
       local inner = twice
       twice = function(v) return inner(inner(v)) + 1 end
     end
     expect.error("compile", function() x:map(twice) end, "too large")
-    expect.error("compile", function() x:map(written(("v = v * 3 + v // 5 "):rep(4000) .. "return v")) end,
-      "256 KiB")
+    local long = written(("v = v * 3 + v // 5 "):rep(4000) .. "return v")
+    expect.error("compile", function() x:map(long) end, "rules.lua:3:", "256 KiB")
     local terms, wide = {}, {}
     for k = 1, 257 do
       terms[k], wide[k] = ("v = v + list[%d]"):format(k), k
     end
-    local chunk = "local list = ... return function(v) " .. table.concat(terms, " ") .. " return v end"
+    local chunk = ("local list = ... return function(v) %s return v end"):format(
+      table.concat(terms, " "))
     expect.error("argument", function() x:map(load(chunk)(wide)) end, "257 parameters")
   end)
 
   it("takes a stripped function, with poorer messages", function()
     local function stripped(text) return load(string.dump(load(text), true), "stripped", "b")() end
     expect.same({ 0, 1, 1 }, x:map(stripped "return function(v) return math.max(v // 2, 0) end"))
-    expect.error("compile", function() x:map(stripped "return function(v) print(v) end") end, "?:?:")
+    expect.error("compile", function() x:map(stripped "return function(v) print(v) end") end,
+      "?:?:")
   end)
 
   local function source_of(action)

@@ -30,7 +30,8 @@ local BRANCHES = {
     "$boolean and $integer or $integer", "math.abs($integer)", "math.fmod($integer, $divisor)",
     "math.min($integer, $integer)", "math.max($integer, $integer, $integer)",
     "math.tointeger($number) or $integer", "lut[$integer % #lut + 1]", "lut[$integer % 12]",
-    "p.parts[$integer % 2 + 1].count", "bodies[$integer % 3 + 1].inner.count", "gcd($small, $small)" },
+    "p.parts[$integer % 2 + 1].count", "bodies[$integer % 3 + 1].inner.count",
+    "gcd($small, $small)" },
   float = { "$float + $number", "$number - $float", "$float * $number", "$number / $number",
     "$float // $number", "$number % $float", "$float % $divisor", "-$float", "$number ^ 2",
     "2 ^ $shift", "math.sqrt($number)", "math.abs($float)", "math.fmod($float, $number)",
@@ -39,14 +40,17 @@ local BRANCHES = {
   number = { "$number + $number", "$number - $number", "$number * $number", "$number // $number",
     "$number % $number", "-$number", "$boolean and $integer or $float", "math.floor($number)",
     "math.ceil($float)", "math.modf($number)", "math.abs($number)", "math.min($number, $number)",
-    "math.max($number, $number)", "math.fmod($number, $divisor)", "clamp($number, $number, $number)",
-    "sum($number, $number, $number)", "@table[$integer % 3 + 1]", "weights[$integer % #weights + 1]",
+    "math.max($number, $number)", "math.fmod($number, $divisor)",
+    "clamp($number, $number, $number)",
+    "sum($number, $number, $number)", "@table[$integer % 3 + 1]",
+    "weights[$integer % #weights + 1]",
     "as_number($any)", "$table.u", "config:scaled($number)", "($any and $number) or $number",
     "math.max(table.unpack($table))", "$any + 1", "$integer", "$float" },
   boolean = { "$number < $number", "$number <= $number", "$number > $number", "$number >= $number",
     "$number == $number", "$integer < $float", "$float <= $integer", "$integer == $float",
     "$integer ~= $integer", "$any == $any", "$any ~= nil", "$any == false", "not $any",
-    "$boolean and $boolean", "$boolean or $boolean", "not $boolean", "$number > 3", "$number <= 2.0",
+    "$boolean and $boolean", "$boolean or $boolean", "not $boolean", "$number > 3",
+    "$number <= 2.0",
     "math.ult($integer, $integer)", 'math.type($any) == "integer"', 'type($any) ~= "number"',
     '(($boolean and "up" or "down") == mode)' },
   any = { "$any and $any", "$any or $any", "$boolean and $number", "@table[$small]",
@@ -66,7 +70,8 @@ local STATEMENTS = {
   "local +integer = $integer", "local +float = $float", "local +number = $number",
   "local +boolean = $boolean", "local +any = $any", "local +table = $table",
   "@integer = $integer", "@float = $float", "@number = $number", "@boolean = $boolean",
-  "@any = $any", "@table = $table", "@number = @number + $number", "@integer = @integer * 3 + $integer",
+  "@any = $any", "@table = $table", "@number = @number + $number",
+  "@integer = @integer * 3 + $integer",
   "@number, @number = @number, @number", "@integer, @number = divide($integer, $divisor)",
   "@table.u = $number", "@table.w = $any", "@table[$integer % 3 + 1] = $number",
   "p.row[$integer % 3 + 1] = $float", "p.inner.count = $integer",
@@ -77,14 +82,17 @@ local COMPOUNDS = {
   "if $boolean then\n$block\nelseif $boolean then\n$block\nelse\n$block\nend",
   "if $boolean then\nreturn $any\nend", "if $integer % 16 == 5 then\nerror 'unlucky'\nend",
   "for +integer = $small, $small do\n$turn\nend", "for +integer = 1, 3 do\n$turn\nend",
-  "for +number = $bound, $bound, $bound do\n$turn\nend", "for +float = 1.0, -1, -0.75 do\n$turn\nend",
+  "for +number = $bound, $bound, $bound do\n$turn\nend",
+  "for +float = 1.0, -1, -0.75 do\n$turn\nend",
   "for +integer = math.maxinteger - 2, math.huge do\n$turn\nend",
   "for +integer = math.mininteger + 4, -1e300, -3 do\n$turn\nend",
   "for +integer, +float in ipairs(p.row) do\n$turn\nend",
-  "for _, +number in ipairs(@table) do\n$turn\nend", "for _, +number in ipairs(weights) do\n$turn\nend",
+  "for _, +number in ipairs(@table) do\n$turn\nend",
+  "for _, +number in ipairs(weights) do\n$turn\nend",
   "local left = 4\nwhile left > 0 and $boolean do\nleft = left - 1\n$turn\nend",
   "local left = 3\nrepeat\nleft = left - 1\n$turn\nuntil left == 0 or $boolean",
-  "local function bump(by)\n@number = @number + by\nreturn $number\nend\n@number = bump(bump($small))",
+  "local function bump(by)\n@number = @number + by\nreturn $number\nend\n\z
+    @number = bump(bump($small))",
 }
 
 local Writer = {}
@@ -138,7 +146,8 @@ function Writer:fill(pattern, depth)
         local label = "continue" .. self.serial
         return ("do\n%s\nend\n::%s::"):format(self:block(self.draw:integer(1, 3), label), label)
       end
-      return class == "block" and self:block(self.draw:integer(1, 2)) or self:expression(class, depth)
+      return class == "block" and self:block(self.draw:integer(1, 2))
+        or self:expression(class, depth)
     end)
     self.scope = arrays.join(self.scope, fresh)
     return line
@@ -155,9 +164,10 @@ if i % 4 == 1 then return @integer ~ $integer end
 return @number + @table.u + $number
 end]]
 
---- The text of one function. Statements may share a line with no other, so that errors can be placed.
+--- The text of one function. Each statement has its own line, so that errors can be placed.
 function programs.write(seed)
-  local writer = setmetatable({ draw = random.new(seed), scope = {}, serial = 0, nesting = 0 }, Writer)
+  local writer = setmetatable({ draw = random.new(seed), scope = {}, serial = 0, nesting = 0 },
+    Writer)
   local before, after = FRAME:match "(.*)BODY(.*)"
   return writer:fill(before, 0) .. writer:block(writer.draw:integer(2, 6)) .. writer:fill(after, 0)
 end

@@ -10,7 +10,8 @@ function arithmetic.refuse_exotic(machine, value, use)
   if value.fixed and value.fixed.construct then
     machine:refuse("%s cannot be translated", value.fixed.construct)
   elseif value.kinds & (values.STRING | values.FIXED) ~= 0 then
-    machine:refuse("%s a %s%s cannot be translated", use, value.fixed and value.fixed.kind or "string",
+    local kind = value.fixed and value.fixed.kind or "string"
+    machine:refuse("%s a %s%s cannot be translated", use, kind,
       value.called and " (" .. value.called .. ")" or "")
   end
 end
@@ -37,14 +38,16 @@ end
 
 ---Raises if `divisor` is the integer 0, unless `dividend` is a float.
 function arithmetic.check_divisor(machine, dividend, divisor, message)
-  local is_safe = divisor.constant and divisor.constant ~= 0 or values.is_within(divisor, 1, math.huge)
+  local is_safe = divisor.constant and divisor.constant ~= 0
+    or values.is_within(divisor, 1, math.huge)
   if is_safe or dividend.kinds == FLOAT or divisor.kinds == FLOAT then
     return
   elseif dividend.kinds | divisor.kinds == INTEGER then
     machine:raise_unless(not divisor.constant and divisor.code .. " != 0", message)
   else
-    machine:raise_unless(("!lua::are_integers(%s, %s) || %s != 0"):format(dividend.code, divisor.code,
-      values.narrow(divisor, INTEGER).code), message)
+    local condition = ("!lua::are_integers(%s, %s) || %s != 0"):format(dividend.code, divisor.code,
+      values.narrow(divisor, INTEGER).code)
+    machine:raise_unless(condition, message)
   end
 end
 
@@ -94,7 +97,8 @@ local function shift_bounds(a, b)
 end
 
 local OPERATORS = {
-  ["+"] = { function(a, b) return a + b end, either = "add", floats = "%s + %s", bounds = at_corners },
+  ["+"] = { function(a, b) return a + b end, either = "add", floats = "%s + %s",
+    bounds = at_corners },
   ["-"] = { function(a, b) return a - b end, either = "subtract", floats = "%s - %s",
     bounds = at_corners },
   ["*"] = { function(a, b) return a * b end, either = "multiply", floats = "%s * %s",

@@ -1,4 +1,4 @@
--- The bodies of functions. All closures of one `function ... end` share a body, and its translations.
+-- All closures of one `function ... end` share a body, and its translations.
 local bytecode = require "gpuprim.translate.bytecode"
 local control = require "gpuprim.translate.control"
 

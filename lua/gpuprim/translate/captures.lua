@@ -1,6 +1,7 @@
--- What a function reads from outside itself: upvalues, globals, and fields of the tables among those.
--- Each is reached by a step from an earlier one, starting at the function. A translation serves
--- again wherever the same steps find the same kinds; numbers and buffers are then its parameters.
+-- What a function reads from outside itself: upvalues, globals, and fields of the tables among
+-- those. Each is reached by a step from an earlier one, starting at the function. A translation
+-- serves again wherever the same steps find the same kinds; numbers and buffers are then its
+-- parameters.
 local bodies = require "gpuprim.translate.bodies"
 local control = require "gpuprim.translate.control"
 
@@ -80,7 +81,7 @@ end
 ---@param list gpuprim.translate.Capture[]
 ---@return any[]?
 function captures.match(list, closure)
-  local found = { closure, nil, nil, nil }
+  local found = { closure }
   for number = 2, #list do
     local step = list[number]
     local value = follow(step, found[step.from])
@@ -137,7 +138,8 @@ end
 ---@return userdata?
 function captures.first_buffer(closure, seen)
   local body = not builtins[closure] and bodies.of(closure)
-  local list, found = body and mentions_of(body) or {}, { closure, nil, nil, nil }
+  local list = body and mentions_of(body) or {}
+  local found = { closure } ---@type any[]
   for number = 2, #list do
     local step = list[number]
     local from = found[step.from]

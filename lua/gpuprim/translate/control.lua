@@ -1,4 +1,4 @@
--- What can be known of a function before its types are: its loops, and which registers matter where.
+-- What can be known of a function without its types: its loops, and its live registers.
 local instructions = require "gpuprim.translate.instructions"
 
 local control = {}

@@ -1,6 +1,5 @@
 -- Runs a function's instructions on the machine, in the order in which they stand.
 local arithmetic = require "gpuprim.translate.arithmetic"
-local expressions = require "gpuprim.translate.expressions"
 local frames = require "gpuprim.translate.frames"
 local items = require "gpuprim.translate.items"
 local loops = require "gpuprim.translate.loops"
@@ -16,14 +15,18 @@ local MOST_INSTRUCTIONS = 200000
 local operations = {}
 
 function operations.move(_, _, value) return value end
-function operations.index(machine, _, container, key) return tables.index(machine, container, key) end
+function operations.index(machine, _, container, key)
+  return tables.index(machine, container, key)
+end
 function operations.assign(machine, _, ...) stores.assign(machine, ...) end
 function operations.table(machine) return items.new_table(machine, { keys = {}, fields = {} }) end
 function operations.negate(machine, _, x) return arithmetic.negate(machine, x) end
 function operations.deny(machine, _, x) return machine:boolean(values.is(x, values.FALSY)) end
 function operations.length(machine, _, container) return tables.length(machine, container) end
 function operations.finish(machine, _, ...) machine.frame.finish { ... } end
-function operations.to_be_closed(machine) machine:refuse "a <close> variable cannot be translated" end
+function operations.to_be_closed(machine)
+  machine:refuse "a <close> variable cannot be translated"
+end
 
 function operations.method(machine, _, object, key)
   return tables.index(machine, object, key), object
@@ -42,13 +45,15 @@ end
 function operations.set_upvalue(machine, instruction, value)
   local upvalue = machine.frame.closure.upvalues[instruction.upvalue]
   if not upvalue.slot then
-    machine:refuse("assigning to the upvalue '%s' cannot be translated; keep what changes in a buffer",
-      upvalue.name or "?")
+    machine:refuse("assigning to the upvalue '%s' cannot be translated; keep what changes in a \z
+      buffer", upvalue.name or "?")
   end
   machine.state.slots[upvalue.slot] = value
 end
 
-function operations.closure(machine, instruction) return frames.closure(machine, instruction.child) end
+function operations.closure(machine, instruction)
+  return frames.closure(machine, instruction.child)
+end
 
 function operations.close(machine, instruction)
   frames.close(machine, machine.frame.base + instruction.first)
@@ -82,8 +87,8 @@ local function fork(machine, instruction, condition, value, kinds)
   if kinds and not instruction.when then
     kinds = ~kinds
   end
-  machine:branch(instruction.when and condition or not instruction.when
-    and expressions.denied(condition), function()
+  local branch = instruction.when and machine.branch or machine.branch_unless
+  branch(machine, condition, function()
     if kinds then
       frames.write(machine, register, values.narrow(value, kinds))
       frames.write(machine, instruction.keeps or register, values.narrow(value, kinds))

@@ -24,12 +24,9 @@ function expressions.joined(operator, parts)
   return table.concat(operands, " " .. operator .. " ")
 end
 
----@param condition string|boolean
----@return string|boolean
+---@param condition string
+---@return string
 function expressions.denied(condition)
-  if type(condition) == "boolean" then
-    return not condition
-  end
   local shape = outline(condition)
   local operator = shape:match " (||) " or shape:match " (&&) "
   if not shape:find " " then
@@ -54,7 +51,6 @@ function expressions.chosen(condition, yes, no)
   if yes == "false" or no == "true" then
     condition, yes, no = expressions.denied(condition), no, yes
   end
-  ---@cast condition string
   if yes == "true" then
     return no == "false" and condition or expressions.joined("||", { condition, no })
   elseif no == "false" then

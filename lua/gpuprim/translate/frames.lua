@@ -33,7 +33,7 @@ function frames.enter(machine, closure, arguments, finish)
   end
   local depth, base = caller and caller.depth + 1 or 1, caller and caller.top or 0
   if depth > DEEPEST then
-    machine:give_up("compile", ("calls nest past the limit of %d; is it recursion?"):format(DEEPEST))
+    machine:give_up("compile", ("calls nest past the limit of %d"):format(DEEPEST))
   end
   local slots, top = machine.state.slots, base + prototype.registers
   for k = 1, prototype.parameters do
@@ -72,7 +72,8 @@ function frames.forget_dead(machine, pc, first_written)
   local frame = machine.frame
   local live, shared = frame.prototype.instructions[pc].live, frame.prototype.shared
   for register = 0, frame.prototype.registers - 1 do
-    if not shared[register] and (not live[register] or register >= (first_written or math.huge)) then
+    local is_live = live[register] and register < (first_written or math.huge)
+    if not is_live and not shared[register] then
       frames.write(machine, register, nil)
     end
   end

@@ -18,9 +18,9 @@ local MOST_PLANS = 64 -- of one body
 
 local function remembered(plans, closure, signature, operand, result, is_strict)
   for k = #plans, 1, -1 do
-    local plan = plans[k]
-    local found = plan.operand == operand and plan.result == result and plan.signature == signature
-      and plan.is_strict == is_strict and captures.match(plan.captures, closure)
+    local plan, role = plans[k], plans[k].role
+    local found = role.operand == operand and role.result == result and role.signature == signature
+      and role.is_strict == is_strict and captures.match(plan.captures, closure)
     if found then
       return plan, found
     end
@@ -47,7 +47,7 @@ local function translate(closure, signature, operand, result, is_strict)
   local role = { signature = signature, operand = operand, result = result, is_strict = is_strict }
   local is_made, made, made_found = pcall(make_plan, closure, body, role)
   if not is_made then
-    local problem = type(made) == "table" and made or error(made, 0)
+    local problem = type(made) == "table" and made or error(made, 0) ---@type table
     return problem.kind, problem.message
   end
   table.insert(body.plans, made)

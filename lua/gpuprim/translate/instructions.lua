@@ -101,13 +101,17 @@ for name, operator in pairs { ADD = "+", SUB = "-", MUL = "*", MOD = "%", POW = 
   decode[name .. "K"] = function(w) return binary(w, operator, w.B, K(w, w.C)) end
 end
 function decode.ADDI(w) return binary(w, "+", w.B, constant(w.sC)) end
-function decode.SHRI(w) return binary(w, w.sC < 0 and "<<" or ">>", w.B, constant(math.abs(w.sC))) end
+function decode.SHRI(w)
+  return binary(w, w.sC < 0 and "<<" or ">>", w.B, constant(math.abs(w.sC)))
+end
 function decode.SHLI(w) return binary(w, "<<", constant(w.sC), w.B) end
 function decode.UNM(w) return gives(w, "negate", w.B) end
 function decode.BNOT(w) return binary(w, "~", w.B, constant(-1)) end
 function decode.NOT(w) return gives(w, "deny", w.B) end
 function decode.LEN(w) return gives(w, "length", w.B) end
-function decode.CONCAT(w) return with(spread(w, "concatenate", w.A, w.B), { to = w.A, count = 1 }) end
+function decode.CONCAT(w)
+  return with(spread(w, "concatenate", w.A, w.B), { to = w.A, count = 1 })
+end
 
 local function compare(w, operator, a, b)
   return branches(w, with(does("compare", a, b), { operator = operator }))
@@ -134,7 +138,9 @@ function decode.RETURN(w) return returns(w, w.B - 1) end
 function decode.RETURN0(w) return returns(w, 0) end
 function decode.RETURN1(w) return returns(w, 1) end
 function decode.VARARG(w) return with(does "vararg", results(w)) end
-function decode.CLOSURE(w) return with(gives(w, "closure"), { child = w.prototype.children[w.Bx] }) end
+function decode.CLOSURE(w)
+  return with(gives(w, "closure"), { child = w.prototype.children[w.Bx] })
+end
 function decode.CLOSE(w) return with(does "close", { first = w.A }) end
 function decode.TBC() return does "to_be_closed" end
 
@@ -144,7 +150,8 @@ function decode.FORPREP(w)
 end
 function decode.TFORPREP(w)
   local call = fields_of(w.prototype, w.pc + w.Bx + 1)
-  return with(spread(w, "generic_for", w.A, 4), { to = w.A + 4, count = call.C, jump = call.pc + 2 })
+  return with(spread(w, "generic_for", w.A, 4),
+    { to = w.A + 4, count = call.C, jump = call.pc + 2 })
 end
 function decode.FORLOOP(w) return with(does "move", { jump = w.pc - w.Bx, ends = true }) end
 decode.TFORLOOP = decode.FORLOOP

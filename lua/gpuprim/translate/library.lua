@@ -53,7 +53,8 @@ local function extreme(is_max)
     local best = any(machine, arguments, 1)
     for k = 2, #arguments do
       local other = arguments[k]
-      local wins = arithmetic.compare(machine, "<", is_max and best or other, is_max and other or best)
+      local lower, higher = is_max and best or other, is_max and other or best
+      local wins = arithmetic.compare(machine, "<", lower, higher)
       local a, b = values.narrow(best, NUMBER), values.narrow(other, NUMBER)
       best = choice(machine, wins, b, a)
       if type(wins) == "string" and best.kinds == INTEGER then
@@ -98,7 +99,8 @@ end
 
 function math_functions.modf(machine, arguments)
   local x = number(machine, arguments, 1)
-  return rounded(machine, "truncate", x), machine:define(FLOAT, "lua::fraction(%s)", values.float(x))
+  return rounded(machine, "truncate", x),
+    machine:define(FLOAT, "lua::fraction(%s)", values.float(x))
 end
 
 function math_functions.fmod(machine, arguments)
@@ -195,9 +197,10 @@ end
 ---By the function itself, so that it does not matter what a script calls it.
 ---@type table<function, { name: string, translate: function }>
 local library = {}
-for _, shelf in ipairs { { math, math_functions }, { _G, base_functions }, { table, table_functions } } do
-  for name, translate in pairs(shelf[2]) do
-    local original = rawget(shelf[1], name)
+local shelves = { [math] = math_functions, [_G] = base_functions, [table] = table_functions }
+for shelf, functions in pairs(shelves) do
+  for name, translate in pairs(functions) do
+    local original = rawget(shelf, name)
     if original and not pcall(string.dump, original) then
       library[original] = { name = name, translate = translate }
     end

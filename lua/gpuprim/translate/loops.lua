@@ -8,7 +8,7 @@ local values = require "gpuprim.translate.values"
 local loops = {}
 
 local INTEGER, FLOAT = values.INTEGER, values.FLOAT
-local MOST_ATTEMPTS = 16
+local MOST_ATTEMPTS = 100
 
 ---@class gpuprim.translate.Counter
 ---@field text string what goes in the brackets of C++'s `for`
@@ -30,7 +30,9 @@ local function counter(machine, first, limit, step)
     text = ("auto %s = lua::%sLoop(%s, %s, %s); %s.more; %s.advance()"):format(loop, class,
       code(first), code(limit), code(step), loop, loop),
     turns = least and most - least + 1 or math.huge,
-    next = function() return values.bounded(machine:define(kinds, "%s.value", loop), least, most) end,
+    next = function()
+      return values.bounded(machine:define(kinds, "%s.value", loop), least, most)
+    end,
   }
 end
 
@@ -78,9 +80,9 @@ function heads.generic_for(machine, instruction)
   end
 end
 
-local function written_slots(frame, first, last)
+local function written_slots(frame, loop)
   local slots = {}
-  for pc = first, last do
+  for pc = loop.first, loop.last do
     local instruction = frame.prototype.instructions[pc]
     if instruction.to or instruction.keeps then
       slots[frame.base + (instruction.to or instruction.keeps)] = true
@@ -128,7 +130,7 @@ function loops.translate(machine, run)
   frames.forget_dead(machine, loop.first)
   local code, waiting = machine.code, machine.edges
   local entry = { state = machine.state, body = machine:emit { kind = "group", body = {} }.body }
-  local head = merge.loosened(machine, entry.state, written_slots(frame, loop.first, loop.last), loop)
+  local head = merge.loosened(machine, entry.state, written_slots(frame, loop), loop)
   for attempt = 1, MOST_ATTEMPTS do
     machine.edges = {}
     local wider = attempt_loop(machine, loop, head, start_turn, run)
@@ -140,7 +142,8 @@ function loops.translate(machine, run)
     head = wider
   end
   assert(not merge.into_loop(machine, head, { entry }, loop))
-  machine.code, machine.edges = code, table.move(machine.edges, 1, #machine.edges, #waiting + 1, waiting)
+  table.move(machine.edges, 1, #machine.edges, #waiting + 1, waiting)
+  machine.code, machine.edges = code, waiting
   loop.text, loop.turns = loop.counter and loop.counter.text, loop.counter and loop.counter.turns
   machine:emit(loop)
   if loop.counter then

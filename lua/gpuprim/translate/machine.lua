@@ -1,11 +1,11 @@
--- The translator runs a function on values that it knows only in part, and takes every path. This is
--- what it runs on: the state of the present path, and the statements that are written as it goes.
+-- The translator runs a function on values that it knows only in part, and takes every path. This
+-- is what it runs on: the state of the present path, and the statements written so far.
 local expressions = require "gpuprim.translate.expressions"
 local merge = require "gpuprim.translate.merge"
 local values = require "gpuprim.translate.values"
 
 ---@class gpuprim.translate.Statement
----@field kind "define"|"assign"|"store"|"if"|"loop"|"step"|"label"|"goto"|"return"|"raise"|"refuse"|"group"
+---@field kind string one that render.lua writes; or "refuse", or a "group" that is filled later
 ---@field text? string its expression
 ---@field body? gpuprim.translate.Statement[]
 ---@field [string] any
@@ -22,8 +22,6 @@ local values = require "gpuprim.translate.values"
 ---@field [string] any
 local Machine = {}
 Machine.__index = Machine
-
-local PATH_ENDS = {}
 
 ---@return gpuprim.translate.Machine
 function Machine.new()
@@ -82,13 +80,13 @@ end
 
 function Machine:end_path()
   self.state = nil
-  error(PATH_ENDS)
+  error(self) -- for `attempt` to catch
 end
 
 ---Calls `action`, which may end the path.
 function Machine:attempt(action, ...)
   local finished, problem = pcall(action, ...)
-  if not finished and problem ~= PATH_ENDS then
+  if not finished and problem ~= self then
     error(problem, 0)
   end
 end
@@ -125,8 +123,14 @@ function Machine:branch(condition, action, ...)
   end
 end
 
+---@param condition string|boolean
+function Machine:branch_unless(condition, action, ...)
+  local opposite = type(condition) == "string" and expressions.denied(condition) or not condition
+  self:branch(opposite, action, ...)
+end
+
 function Machine:raise_unless(condition, message, ...)
-  self:branch(expressions.denied(condition), self.raise, self, message, ...)
+  self:branch_unless(condition, self.raise, self, message, ...)
 end
 
 ---Raises unless the value is of one of `kinds`. "%s" in the message is the kind that it is of.

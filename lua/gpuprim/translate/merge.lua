@@ -1,8 +1,8 @@
 -- Where paths meet. What differs between them gets a variable, which each path sets on its way in.
 --
--- Tables exist only here: each field is a value of its own. Where a name may stand for either of two
--- tables, it gets a third that is a copy of one or the other. If an original can still be reached, a
--- write through one name would be missed through the other, so both are frozen.
+-- Tables exist only here: each field is a value of its own. Where a name may stand for either of
+-- two tables, it gets a third that is a copy of one or the other. If an original can still be
+-- reached, a write through one name would be missed through the other, so both are frozen.
 local values = require "gpuprim.translate.values"
 
 local merge = {}
@@ -31,23 +31,30 @@ local function varying(machine, kinds, label, like)
   return { kinds = kinds, code = code, merged_at = label }
 end
 
+local function first_present(sides)
+  local side = 1
+  while not sides[side] do
+    side = side + 1
+  end
+  return sides[side]
+end
+
 -- Its lists have an entry for each path: false on one where the enclosing table is not there.
 local Meeting = {}
 Meeting.__index = Meeting
 
 function Meeting:scalar(sides)
-  local kinds, first, is_same, least, most = 0, nil, true, math.huge, -math.huge
+  local first = first_present(sides)
+  local whole = first.whole or first
+  local kinds, is_same, least, most = 0, whole.merged_at ~= self.label, math.huge, -math.huge
   for _, value in ipairs(sides) do
     if value then
-      first, kinds = first or value, kinds | value.kinds
-      is_same = is_same and (value.whole or value).code == (first.whole or first).code
+      kinds, is_same = kinds | value.kinds, is_same and (value.whole or value).code == whole.code
       least = math.min(least, value.least or -math.huge)
       most = math.max(most, value.most or math.huge)
+    elseif not whole.constant then -- in a loop, its variables may be those of an earlier turn
+      is_same = false
     end
-  end
-  local whole = first.whole or first
-  for _, value in ipairs(sides) do
-    is_same = is_same and (value or whole.constant) and whole.merged_at ~= self.label
   end
   self.grew = self.grew or not sides[1] or kinds ~= first.kinds
   if is_same then

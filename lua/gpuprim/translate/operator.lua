@@ -15,16 +15,20 @@ local values = require "gpuprim.translate.values"
 ---@field result? gpuprim.Type
 ---@field is_strict boolean the call does not name the result's type
 
----As plugin/bind/functions.c reads it. Its list is of parameters.
----@class gpuprim.translate.Plan: gpuprim.translate.Role
+---What plugin/bind/functions.c makes an operator of.
+---@class gpuprim.translate.Plan
+---@field role gpuprim.translate.Role
 ---@field source string
+---@field parameters { name: string, capture: integer, is_written: boolean? }[]
 ---@field messages? string each ends in a zero byte
 ---@field captures gpuprim.translate.Capture[]
 
 local MOST_STEPS, LONGEST_SOURCE = 2 ^ 28, 256 * 1024
 
 local function arguments_of(machine, role)
-  local function operand(name) return items.load(machine, name, role.operand, not role.operand.fields) end
+  local function operand(name)
+    return items.load(machine, name, role.operand, not role.operand.fields)
+  end
   if role.signature == "binary" then
     return { operand "a", operand "b" }
   end
@@ -39,8 +43,8 @@ local function result_code(machine, role, result)
     machine:refuse("the function must return a boolean, but here it can return a %s value",
       values.name_of(result.kinds & ~values.BOOLEAN))
   elseif role.is_strict and role.result.name ~= "bool" and result.kinds & ~values.BOOLEAN == 0 then
-    machine:refuse("the result is a boolean, but the items are %s: name the result type in the call",
-      role.result.name)
+    machine:refuse("the result is a boolean, but the items are %s: name the result type in the \z
+      call", role.result.name)
   end
   return stores.code(machine, result, role.result, role.is_strict and "strict" or "converted",
     "the result")
@@ -51,7 +55,8 @@ local function most_steps(list)
   local steps = 0
   for _, statement in ipairs(list) do
     local inner = most_steps(statement.body or {})
-    steps = steps + (statement.kind == "loop" and (statement.turns or math.huge) * (1 + inner) or inner)
+    local turns = statement.kind == "loop" and (statement.turns or math.huge)
+    steps = steps + (turns and turns * (1 + inner) or inner)
   end
   return steps
 end
@@ -74,6 +79,12 @@ end
 -- Work that is still queued may point into these, so they stay for as long as the Lua state.
 local lasting_messages = {}
 
+local function lasting(messages)
+  local text = table.concat(messages, "\0")
+  lasting_messages[text] = lasting_messages[text] or text
+  return #messages > 0 and lasting_messages[text] or nil
+end
+
 ---Raises `{ kind, message }` if it cannot be done.
 ---@param role gpuprim.translate.Role
 ---@return gpuprim.translate.Plan
@@ -82,22 +93,18 @@ return function(closure, body, role)
   local machine = Machine.new()
   machine.captures, machine.found, machine.steps_from = { {} }, { closure }, {}
   machine.may_write, machine.spent = role.signature == "statements", 0
-  execute.call(machine, outside.closure(body, 1).fixed, arguments_of(machine, role), function(results)
+  local function finish(results)
     machine:emit { kind = "return", text = role.result and result_code(machine, role, results[1]) }
     machine:end_path()
-  end)
+  end
+  execute.call(machine, outside.closure(body, 1).fixed, arguments_of(machine, role), finish)
   assert(#machine.edges == 0, "a jump leads nowhere")
 
-  local source, plan, messages = render(polished(machine), machine.variables, role.result ~= nil)
+  local source, parameters, messages = render(polished(machine), machine.variables, role.result)
   if #source > LONGEST_SOURCE then
-    error { kind = "compile", message = ("%s:%s: the function's translation is past the limit of 256 \z
-      KiB on operator source"):format(body.prototype.file, body.prototype.lines[1] or "?") }
+    local place = ("%s:%s: "):format(body.prototype.file, body.prototype.lines[1] or "?")
+    error { kind = "compile", message = place .. "the translation is past the limit of 256 KiB" }
   end
-  plan.source, plan.captures = source, machine.captures
-  if #messages > 0 then
-    local text = table.concat(messages, "\0")
-    lasting_messages[text] = lasting_messages[text] or text
-    plan.messages = lasting_messages[text]
-  end
-  return values.with(role, plan), machine.found
+  return { role = role, source = source, parameters = parameters, messages = lasting(messages),
+    captures = machine.captures }, machine.found
 end

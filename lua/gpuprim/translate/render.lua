@@ -41,7 +41,7 @@ Writer.__index = Writer
 -- The number keeps a name apart from keywords, macros, and others of its kind.
 function Writer:name(key, wanted)
   if not self.names[key] then
-    local stem = (wanted or "t"):gsub("[^A-Za-z0-9]+", "_"):lower():match "^[_0-9]*(.-)_*$":sub(1, 32)
+    local stem = (wanted or "t"):sub(1, 32):lower():gsub("[^a-z0-9]+", "_"):match "^[_0-9]*(.-)_*$"
     stem = (stem == "" or stem == "gp" or stem:find "^gp_") and "t" .. stem or stem
     self.stems[stem] = (self.stems[stem] or 0) + 1
     self.names[key] = ("%s_%d"):format(stem, self.stems[stem])
@@ -137,7 +137,8 @@ writers["if"] = function(writer, statement, depth, scope, after)
     writer:line(depth, opening, statement.text)
     writer:block(statement.body, depth + 1, scope, after)
     local rest = statement.otherwise
-    opening, statement = "} else if (%s) {", rest and #rest == 1 and rest[1].kind == "if" and rest[1]
+    opening = "} else if (%s) {"
+    statement = rest and #rest == 1 and rest[1].kind == "if" and rest[1]
     if rest and not statement then
       writer:line(depth, "} else {")
       writer:block(rest, depth + 1, scope, after)
@@ -149,14 +150,14 @@ end
 function writers.loop(writer, statement, depth, _, after)
   local body, first = statement.body, statement.body[1]
   local last = body[#body]
-  local scope = { breaks = after, continues = last and last.kind == "label" and { [last.label] = true } or {} }
+  local continues = last and last.kind == "label" and { [last.label] = true } or {}
   local exit = not statement.text and first.kind == "if" and not first.otherwise and first.body[1]
   if exit and exit.kind == "goto" and after[exit.label] then
     writer:line(depth, "while (%s) {", expressions.denied(table.remove(body, 1).text))
   else
     writer:line(depth, "for (%s) {", statement.text or ";;")
   end
-  writer:block(body, depth + 1, scope, {})
+  writer:block(body, depth + 1, { breaks = after, continues = continues }, {})
   writer:line(depth, "}")
 end
 
@@ -168,18 +169,19 @@ function Writer:block(list, depth, outer, follow)
   end
 end
 
----@param has_result boolean
+---@param result? gpuprim.Type
 ---@return string source
 ---@return table[] parameters
 ---@return string[] messages
-return function(code, variables, has_result)
+return function(code, variables, result)
+  local facts = { count = 0, last_read = {}, first_jump = {}, labels = {}, scope_end = {} }
   local writer = setmetatable({
-    variables = variables, leave = has_result and "return {};" or "return;",
-    facts = survey(code, { count = 0, last_read = {}, first_jump = {}, labels = {}, scope_end = {} }),
-    lines = {}, declarations = {}, declared = {}, names = {}, stems = {}, parameters = {},
-    messages = {}, message_numbers = {},
+    variables = variables, facts = survey(code, facts),
+    leave = result and "return {};" or "return;", lines = {}, declarations = {}, declared = {},
+    names = {}, stems = {}, parameters = {}, messages = {}, message_numbers = {},
   }, Writer)
   writer:block(code, 0, { breaks = {}, continues = {} }, {})
-  local lines = table.move(writer.lines, 1, #writer.lines, #writer.declarations + 1, writer.declarations)
+  local lines = writer.declarations
+  table.move(writer.lines, 1, #writer.lines, #lines + 1, lines)
   return table.concat(lines, "\n"), writer.parameters, writer.messages
 end

@@ -38,8 +38,8 @@ local function fit_integer(machine, value, type, rule, what)
     machine:refuse("%s is a float, but is stored as %s: name the result type in the call, or use \z
       // or math.floor", what, type.name)
   elseif rule == "strict" then
-    return arithmetic.integer(machine, value, ("%s is a float that %s cannot hold; name the result \z
-      type in the call to have it cut"):format(what, type.name))
+    return arithmetic.integer(machine, value, ("%s is a float that %s cannot hold; name the \z
+      result type in the call to have it cut"):format(what, type.name))
   elseif rule == "exact" and not values.is_within(value, least, most)
     and (value.kinds ~= INTEGER or type.size < 8) then
     machine:raise_unless(("lua::holds<%s>(%s)"):format(type.name, value.code),
@@ -52,8 +52,8 @@ local function number_code(machine, value, type, rule, what)
   if type.name == "bool" then
     return expect(machine, value, BOOLEAN, "bool", rule, what).code
   end
-  value = expect(machine, value, rule == "converted" and NUMBER | BOOLEAN or NUMBER, type.name, rule,
-    what)
+  local kinds = rule == "converted" and NUMBER | BOOLEAN or NUMBER
+  value = expect(machine, value, kinds, type.name, rule, what)
   value = items.bounds(type) and fit_integer(machine, value, type, rule, what) or value
   local held_as = values.type_of(value.kinds)
   return held_as == type.name and value.code
@@ -103,7 +103,8 @@ function stores.assign(machine, target, key, value)
     machine:refuse("assigning to %s cannot be translated; keep what changes in a buffer",
       fixed.name == "_ENV" and ("the global '%s'"):format(key.constant) or "a captured table")
   elseif not machine.may_write then
-    machine:refuse("writing to a buffer (%s) cannot be translated, except in each", container.called)
+    machine:refuse("writing to a buffer (%s) cannot be translated, except in each",
+      container.called)
   end
   local place = tables.place_in_buffer(machine, container, key)
   local code = stores.code(machine, value, fixed.item_type, "exact", "the value")

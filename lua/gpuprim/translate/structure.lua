@@ -124,7 +124,8 @@ function structure.restore(code)
   end)
   shape(code, {}, 0, assignments)
   tidy.walk(code, function(statement)
-    if statement.is_choice and not statement.is_carried and assignments[statement.variable] == 1 then
+    if statement.is_choice and not statement.is_carried
+      and assignments[statement.variable] == 1 then
       statement.kind = "define"
     end
   end)

@@ -18,8 +18,8 @@ function tables.container(machine, value, message)
     and fixed.kind ~= "captured table" then
     arithmetic.refuse_exotic(machine, value, "looking into")
   elseif fixed and value.object then
-    machine:refuse "a choice, made as the function runs, between a table and a captured one cannot \z
-      be translated"
+    machine:refuse "a choice, made as the function runs, between a table and a captured one \z
+      cannot be translated"
   end
   return machine:expect(value, values.TABLE | values.FIXED,
     message or "attempt to index a %s value"), fixed
@@ -37,13 +37,14 @@ end
 
 -- `count` is a number, or code.
 local function check_position(machine, position, count, container)
-  local condition = ("u64(%s) - 1 < u64(%s)"):format(position.code, count)
   if math.type(count) and values.is_within(position, 1, count) then
     return
   end
   local never_holds = count == 0 or math.type(count) and position.constant
-  machine:raise_unless(not never_holds and condition, ("index \1 is out of range for %s; positions go from 1 to \2")
-    :format(container.called or "the table"), position.code, count)
+  local condition = not never_holds and ("u64(%s) - 1 < u64(%s)"):format(position.code, count)
+  local message = "index \1 is out of range for %s; positions go from 1 to \2"
+  machine:raise_unless(condition, message:format(container.called or "the table"), position.code,
+    count)
 end
 
 local function element_at(position)
@@ -172,7 +173,8 @@ function tables.assign(machine, container, key, value)
     return put(machine, container.object, key.constant, value)
   end
   local position = position_of(machine, key)
-  local may_grow = position.constant or position.least and position.most - position.least < MOST_CHOICES
+  local may_grow = position.constant
+    or position.least and position.most - position.least < MOST_CHOICES
   if record.item_type or not may_grow then
     local _, last = extent(record)
     if last <= 0 then
@@ -207,7 +209,7 @@ function tables.length(machine, value)
   for key = 1, fixed and 0 or length.constant do
     local entry = machine.state.heap[container.object].fields[key]
     if not entry or entry.kinds & values.NIL ~= 0 then
-      machine:refuse "the length of a table that may have holes, or that grows, cannot be translated"
+      machine:refuse "the length of a table that may grow or have holes cannot be translated"
     end
   end
   return length

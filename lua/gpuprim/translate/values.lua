@@ -57,7 +57,8 @@ end
 
 local function implied(kinds) return { kinds = kinds, code = values.implied_code(kinds) } end
 
----@return gpuprim.translate.Value
+---Fills in `changes` with the other fields of `value`, which may be any table.
+---@return any
 function values.with(value, changes)
   for key, field in pairs(value) do
     if changes[key] == nil then
