@@ -58,7 +58,7 @@ describe("the stubs", function()
     local help, flow = require "gpuprim.cli.help", gp.flow()
     local objects = {
       Stream = gp.stream(), Graph = gp.record(function() end), Fetch = gp.buffer("u8", 1):fetch(),
-      Flow = flow, Data = flow:token(),
+      Flow = flow, Data = flow:token(), Module = gp.module "",
     }
     for class, object in pairs(objects) do
       local methods = declared("gpuprim." .. class, "functions")

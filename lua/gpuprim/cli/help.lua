@@ -130,8 +130,7 @@ local function overview()
 
 
 Try  x = gp.random("f32", 1e6)  and then  x:sort()  or  x:plot()
-help(gp.sort), help "sort", help(x) and help "operators" say more.
-A `local` lasts for one line here, so use globals.]]
+help(gp.sort), help "sort", help(x) and help "operators" say more.]]
 end
 
 ---@param name string

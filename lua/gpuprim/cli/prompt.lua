@@ -17,6 +17,7 @@ local function banner()
     lines[2] = "No GPU is in use; `gpuprim doctor` says why."
   end
   lines[#lines + 1] = "gp is loaded. help() lists its functions, and Ctrl-D leaves."
+  lines[#lines + 1] = "Use globals here, as a `local` lasts for only one line."
   if _VERSION == "Lua 5.1" then
     lines[#lines + 1] = "To see a value, start the line with =, as in  = gp.range(1, 9):scan()"
   end
