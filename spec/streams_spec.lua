@@ -1,6 +1,7 @@
 -- Streams: their order, the reuse of memory between them, fetches and large transfers.
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
+local catalogue = require "spec.support.catalogue"
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local kinds = require "spec.support.kinds"
@@ -161,6 +162,43 @@ describe("work on several streams", function()
     end
     assert.is_true(gp.stats().bytes_pooled < 300 * 200000)
   end)
+end)
+
+describe("another stream sees each output and count of", function()
+  local function zeros(type, n)
+    local x = gp.buffer(type, n)
+    return x, function() return x:totable() end
+  end
+
+  -- The first read waits for all of the call, so each result gets a call of its own.
+  local function check(primitive, first)
+    local attempt, counts = trial.new(primitive.name, 3000, { output = zeros }), {}
+    if primitive.filled then
+      counts = arrays.build(primitive.name:find "partition" and #primitive.writes or 1,
+        function() return gp.buffer("i32", 1) end)
+      attempt.options.count = #counts == 1 and counts[1] or counts
+    end
+    gp.stream():run(function()
+      traffic.dawdle()
+      attempt:call()
+    end)
+    local expected = attempt:expected()
+    if attempt.outs[first] then
+      expect.same(expected[first], attempt.outs[first]:slice(1, #expected[first]))
+    else
+      expect.same(#expected[1], counts[1][1])
+    end
+  end
+
+  for _, primitive in ipairs(catalogue) do
+    if primitive.writes then
+      it(primitive.name, function()
+        for first = 1, #primitive.writes + (primitive.filled and 1 or 0) do
+          check(primitive, first)
+        end
+      end)
+    end
+  end
 end)
 
 describe("fetch", function()
