@@ -103,7 +103,9 @@ gp_stream *gp_switch_stream(gp_context *context, gp_device *device, gp_stream *s
 bool gp_wait_for_stream(gp_context *context, const gp_stream *stream, bool waits) {
   gp_device *device = stream->device;
   if (!gp_may_wait(context) || !gp_device_ready(context, device)) return false;
-  const bool is_idle = gp_finish_lane(context, device, stream->lane, waits);
+  const gp_lane *lane = &device->lanes.at[stream->lane];
+  const bool is_idle = (!lane->is_borrowed && lane->time <= lane->finished) ||
+                       gp_finish_lane(context, device, stream->lane, waits);
   gp_catch_up(context, device);
   return is_idle;
 }
