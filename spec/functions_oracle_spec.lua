@@ -107,7 +107,11 @@ local function check_batch(batch)
 
   local on_device = dispatcher(texts, lut_buffer, bodies_buffer)
   local in_lua = dispatcher(texts, checked(lut), checked(bodies))
-  local function run(cases) return gp.buffer(Case, cases):map(on_device, Outcome):totable() end
+  local function run(cases) -- through `each`, which unrolls nothing, and so compiles soonest
+    local given, outcomes = gp.buffer(Case, cases), gp.empty(Outcome, #cases)
+    gp.each(#cases, function(k) outcomes[k] = on_device(given[k]) end)
+    return outcomes:totable()
+  end
   local compared = 0
   for which = 1, #texts do
     local cases = arrays.build(ITEMS_A_FUNCTION, function(i) return draw_case(draw, which, i) end)
@@ -117,8 +121,9 @@ local function check_batch(batch)
       if finished then
         table.insert(sound, cases[k])
         table.insert(outcomes, outcome)
-      else -- Lua before 5.4.5 names an earlier line for a division by zero
-        raising[outcome:match "attempt to perform 'n" or outcome:match "generated:%d+:"] = cases[k]
+      else -- Lua 5.4.4 names an earlier line for a division by zero
+        raising[outcome:match "divide by zero" or outcome:match "'n%%0'"
+          or outcome:match "generated:%d+:"] = cases[k]
       end
     end
     local context = ("programs.write(%d)"):format(seeds[which])

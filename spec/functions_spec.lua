@@ -48,7 +48,7 @@ describe("a Lua function #lua54", function()
         expect.same(filter(items, multiples(-3, limit)), x:select(multiples(-3, limit)))
       end
     end))
-    expect.mistake(function() x:select(multiples(0, 1)) end, "functions_spec.lua:", "'n%%0'")
+    expect.mistake(function() x:select(multiples(0, 1)) end, "functions_spec.lua:", "'n%0'")
   end)
 
   it("is bound when a view is made, and follows what it captures as that changes", function()

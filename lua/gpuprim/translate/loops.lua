@@ -38,7 +38,7 @@ end
 
 local function for_value(machine, register, what)
   local value = values.with(frames.read(machine, register), { called = false })
-  return arithmetic.number(machine, value, ("'for' %s must be a number"):format(what))
+  return arithmetic.number(machine, value, ("bad 'for' %s (number expected, got %%s)"):format(what))
 end
 
 -- Each is called before the loop, and gives what starts a turn and gives its counter.
