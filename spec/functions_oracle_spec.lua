@@ -99,8 +99,9 @@ local function check_batch(batch)
     if is_translated then
       table.insert(texts, text)
       table.insert(seeds, seed)
-    else -- the one construct that the generator writes and the translator may refuse
-      expect.contains(problem, "gpuprim compile error", "writing to a table that is chosen")
+    else -- the generator does not steer clear of these two
+      assert(problem:find "writing to a table that is chosen" or problem:find "keep growing",
+        problem)
     end
   end
   assert(seed % 1000 <= 3 * FUNCTIONS_A_KERNEL, "too many functions were refused")

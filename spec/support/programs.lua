@@ -8,6 +8,7 @@ local programs = {}
 
 -- In a pattern, $class stands for an expression of that class, and @class for a variable of it.
 -- A `number` may be an integer on one path and a float on another; an `any` also nil or a boolean.
+-- A `maybe` is a table or nil.
 local LEAVES = {
   integer = { "@integer", "@integer", "@integer", "n", "i", "0", "1", "-1", "2", "3", "-7", "10",
     "63", "64", "-128", "1000003", "0x7fffffff", "(1 << 53) + 1", "math.maxinteger",
@@ -20,6 +21,7 @@ local LEAVES = {
   boolean = { "@boolean", "true", "false", "p.flag", "enabled", "n > 0", "i % 2 == 0" },
   any = { "@any", "@any", "nil", "$boolean", "$number", "@table.w", "config.missing" },
   table = { "@table", "@table", "{ u = n, v = y, 1, 2.5, i }" },
+  maybe = { "@maybe", "@table.link", "nil", "$table" },
 }
 
 local BRANCHES = {
@@ -45,7 +47,7 @@ local BRANCHES = {
     "sum($number, $number, $number)", "@table[$integer % 3 + 1]",
     "weights[$integer % #weights + 1]",
     "as_number($any)", "$table.u", "config:scaled($number)", "($any and $number) or $number",
-    "math.max(table.unpack($table))", "$any + 1", "$integer", "$float" },
+    "math.max(table.unpack($table))", "$any + 1", "($maybe or @table).v", "$integer", "$float" },
   boolean = { "$number < $number", "$number <= $number", "$number > $number", "$number >= $number",
     "$number == $number", "$integer < $float", "$float <= $integer", "$integer == $float",
     "$integer ~= $integer", "$any == $any", "$any ~= nil", "$any == false", "not $any",
@@ -56,7 +58,8 @@ local BRANCHES = {
   any = { "$any and $any", "$any or $any", "$boolean and $number", "@table[$small]",
     "math.tointeger($number)", "find(p.row, $number)", "$number" },
   table = { "$boolean and $table or $table", "{ u = $number, v = $number, $number, $number, 0 }",
-    "blend($table, $table)" },
+    "blend($table, $table)", "$maybe or $table" },
+  maybe = { "$boolean and $maybe or nil", "$maybe and $table" },
   divisor = { "3", "-3", "8", "-1", "$integer | 1" },
   shift = { "1", "-3", "32", "$integer % 140 - 70" },
   small = { "$integer % 5", "$integer % 7 - 3", "2" },
@@ -75,6 +78,8 @@ local STATEMENTS = {
   "@number, @number = @number, @number", "@integer, @number = divide($integer, $divisor)",
   "@table.u = $number", "@table.w = $any", "@table[$integer % 3 + 1] = $number",
   "p.row[$integer % 3 + 1] = $float", "p.inner.count = $integer",
+  "@maybe = $maybe", "@maybe = { u = $number, v = $number, 1, 2, 3 }", "@table.link = $maybe",
+  "@table, @table = @table, @table", "@table.v = @table.u + 1",
 }
 
 local COMPOUNDS = {
@@ -156,12 +161,12 @@ end
 
 local FRAME = [[
 function(n, y, p, i)
-local +integer, +float, +number, +boolean, +any = n % 100, y, i, p.flag, nil
+local +integer, +float, +number, +boolean, +any, +maybe = n % 100, y, i, p.flag, nil
 local +table, +table = { u = 1, v = y, n, i, 0.5 }, { u = y, v = 2, 3, 4, n }
 BODY
 if i % 4 == 0 then return $any end
 if i % 4 == 1 then return @integer ~ $integer end
-return @number + @table.u + $number
+return @number + @table.u + (@maybe or @table.link or @table).v + $number
 end]]
 
 --- The text of one function. Each statement has its own line, so that errors can be placed.
