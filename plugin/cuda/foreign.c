@@ -7,7 +7,7 @@
 
 gp_location gp_locate(const void *address) {
   const gp_driver *driver = gp_driver_open();
-  gp_location location = {GP_IN_HOST};
+  gp_location location = {.kind = GP_IN_HOST};
   unsigned type = 0, is_managed = 0;
   cu_pointer start = 0;
   size_t size = 0;

@@ -70,9 +70,9 @@ void gp_tensor_read(gp_context *context, const gp_tensor *tensor, gp_foreign *it
                         .read_only = tensor->flags & READ_ONLY};
 }
 
-void gp_tensor_delete(void *opaque) {
-  gp_tensor *tensor = opaque;
-  if (tensor->deleter) tensor->deleter(tensor);
+void gp_tensor_delete(void *tensor) {
+  gp_tensor *self = tensor;
+  if (self->deleter) self->deleter(self);
 }
 
 typedef struct exported {

@@ -22,11 +22,11 @@ gp_share *gp_share_new(gp_context *context) {
 
 void gp_share_set_lender(gp_share *share, gp_lender lender) { share->lender = lender; }
 
-void gp_share_drop(void *opaque) {
-  gp_share *share = opaque;
-  if (!share || --share->holders) return;
-  if (share->lender.release) share->lender.release(share->lender.owner);
-  free(share);
+void gp_share_drop(void *share) {
+  gp_share *self = share;
+  if (!self || --self->holders) return;
+  if (self->lender.release) self->lender.release(self->lender.owner);
+  free(self);
 }
 
 bool gp_can_share(const gp_memory *memory) {

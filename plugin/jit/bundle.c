@@ -168,15 +168,6 @@ void gp_bundles_refuse(gp_context *context, const gp_target *target, const char 
             target->name, remedy, target->arch ? ", or name it before a device is first used" : "");
 }
 
-// Another version's entries would never be read again. Other files are not ours to touch.
-static void remove_entries(const gp_bundle *bundle) {
-  DIR *folder = opendir(bundle->folder.data);
-  if (!folder) return;
-  for (const struct dirent *file; (file = readdir(folder));)
-    if (gp_store_is_name(file->d_name, suffix)) unlinkat(dirfd(folder), file->d_name, 0);
-  closedir(folder);
-}
-
 static bool has_foreign_manifest(const gp_bundle *bundle) {
   gp_text text = {0};
   const bool is_foreign =
@@ -194,7 +185,7 @@ gp_bundle *gp_bundle_create(gp_context *context, const char *folder) {
             "'%.400s' has a file named %s that is no bundle's; remove it, or pick another folder",
             folder, manifest_name);
   char version[80];
-  if (read_manifest(context, bundle, version) == OTHER_VERSION) remove_entries(bundle);
+  read_manifest(context, bundle, version);
   return gp_failed(context) ? NULL : bundle;
 }
 
@@ -222,6 +213,21 @@ void gp_bundle_write(gp_context *context, const gp_bundle *bundle, const gp_targ
   gp_text_free(&key);
 }
 
+// Another version's entries would never be read again. Other files are not ours to touch.
+static void remove_stale_entries(const gp_bundle *bundle, const gp_text *version) {
+  DIR *folder = opendir(bundle->folder.data);
+  if (!folder) return;
+  for (const struct dirent *file; (file = readdir(folder));) {
+    gp_text entry = {0};
+    if (gp_store_is_name(file->d_name, suffix) &&
+        gp_file_read(bundle->folder.data, file->d_name, &entry) &&
+        !memmem(entry.data, entry.length, version->data, version->length))
+      unlinkat(dirfd(folder), file->d_name, 0);
+    gp_text_free(&entry);
+  }
+  closedir(folder);
+}
+
 void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count) {
   for (int k = 0; k < count; k++)
     if (!serves(bundle, &targets[k])) print_target(&bundle->targets, &targets[k]);
@@ -230,5 +236,6 @@ void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *t
   if (gp_check_text(context, &bundle->targets) && gp_check_text(context, &version))
     print_manifest(&manifest, version.data, bundle->targets.data);
   write_file(context, bundle, manifest_name, &manifest);
+  if (!gp_failed(context)) remove_stale_entries(bundle, &version);
   gp_text_free(&version);
 }

@@ -81,17 +81,39 @@ library["//"] = function(a, b)
   return narrow((a - library["%"](a, b)) / b)
 end
 
+-- Gives what the block returned, packed, or nothing if it ran to its end.
 library["<close>"] = function(value, block)
-  local function finish(ok, ...)
-    if value then
-      (getmetatable(value).__close or value.close)(value)
-    end
-    if not ok then
-      error((...), 0)
-    end
-    return ...
+  local finished, results = pcall(function() return library.table.pack(block()) end)
+  if value then
+    (getmetatable(value).__close or value.close)(value)
   end
-  return finish(pcall(block))
+  if not finished then
+    error(results, 0)
+  end
+  return results[1] ~= library and results or nil
+end
+
+-- Only userdata have finalizers, so the table's own copy of the metatable holds one.
+function library.setmetatable(object, metatable)
+  if not (metatable and metatable.__gc) then
+    return setmetatable(object, metatable)
+  end
+  local copy = { proxy = rawget(_G, "newproxy")(true) }
+  getmetatable(copy.proxy).__gc = function() metatable.__gc(object) end
+  for key, value in pairs(metatable) do
+    copy[key] = value
+  end
+  return setmetatable(object, copy)
+end
+
+-- There is one mode.
+function library.collectgarbage(option, pause, multiplier)
+  if option ~= "incremental" and option ~= "generational" then
+    return collectgarbage(option, pause)
+  end
+  collectgarbage("setpause", pause or 200)
+  collectgarbage("setstepmul", multiplier or 200)
+  return "incremental"
 end
 
 local FLOATS = { f = "float[1]", d = "double[1]", n = "double[1]" }

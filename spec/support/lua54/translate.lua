@@ -87,7 +87,7 @@ local function atom()
   local token = peek()
   local closer, provided = CLOSERS[token], library[token]
   if closer then
-    return take() .. sequence(closer, token == "function") .. take()
+    return take() .. sequence(closer) .. take()
   elseif (token:find "^%d+$" or token:find "^0[xX]%x+$") and tonumber(token) >= 2 ^ 53 then
     return take(token .. "LL")
   elseif type(provided) == "table" and peek(1) == "." and provided[peek(2)]
@@ -129,38 +129,31 @@ local function expression(limit)
   return text
 end
 
--- The rest of the block becomes a function, so it can return only if the block is one too.
-local function closing(in_function)
+-- The rest of the block becomes a function, so it may return but not break.
+local CLOSING = "%s; local LEFT = LUA54['<close>'](%s, function() do %s end return LUA54 end) "
+  .. "if LEFT then return LUA54.table.unpack(LEFT, 1, LEFT.n) end"
+
+local function closing()
   local name = peek(-1)
   local declaration = take "" .. take() .. expression(0)
-  local rest, returns = sequence(nil, in_function)
-  assert(in_function or not returns, "cannot translate a return after <close> in an inner block")
-  return ("%s; %s LUA54['<close>'](%s, function() %s end)"):format(declaration,
-    in_function and "return" or "", name, rest)
+  return CLOSING:format(declaration, name, sequence())
 end
 
--- All up to `closer`, or without one up to the end of the block; and whether any of it returns.
-function sequence(closer, in_function)
-  local parts, returns = {}, false
+-- All up to `closer`, or without one up to the end of the block.
+function sequence(closer)
+  local parts = {}
   while peek() ~= closer and peek() ~= "" and (closer or not BLOCK_ENDS[peek()]) do
     local token = peek()
-    local text, inner_returns
-    if BLOCKS[token] then
-      local opener = take()
-      text, inner_returns = sequence(BLOCKS[token])
-      text = opener .. text .. take()
-    elseif token == "<close>" then
-      text = closing(in_function)
-    else
-      text = starts_expression(token) and expression(0) or take(token == "<const>" and "" or token)
-    end
-    parts[#parts + 1], returns = text, returns or inner_returns or token == "return"
+    parts[#parts + 1] = BLOCKS[token] and take() .. sequence(BLOCKS[token]) .. take()
+      or token == "<close>" and closing()
+      or starts_expression(token) and expression(0)
+      or take(token == "<const>" and "" or token)
   end
-  return table.concat(parts), returns
+  return table.concat(parts)
 end
 
 return function(source)
   tokens, spaces = lex(source)
   position = 1
-  return (sequence("", true))
+  return sequence ""
 end
