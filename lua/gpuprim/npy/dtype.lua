@@ -79,12 +79,11 @@ function dtype.read(descr)
   end
   local fields, parts, size = {}, {}, 0.0
   for _, entry in ipairs(type(descr) == "table" and descr or { descr }) do
-    local name = type(entry) == "table" and #entry <= 3 and entry[2] and entry[1]
+    local name = type(entry) == "table" and #entry <= 3 and entry[2] and entry[1] ---@type any
     name = type(name) == "table" and name[2] or name -- after a title
     if type(name) ~= "string" then
       errors.refuse "its header is damaged: a field is no (name, type) or (name, type, shape)"
     end
-    ---@cast name string
     local shape = entry[3] == nil and {} or entry[3]
     local count = dtype.count(shape)
     local gap = name == "" and type(entry[2]) == "string" and entry[2]:match "^|V([0-9]+)$"
