@@ -22,7 +22,7 @@ end
 local columns = { quantile(QUANTILES[1]), quantile(QUANTILES[2]), quantile(QUANTILES[3]) }
 
 print "server requests     mean   median      90%      99%"
-for row, name in ipairs(servers) do
+for row, name in ipairs(servers:totable()) do
   print(("%6d %8d %8.1f %8d %8d %8d"):format(name, sizes[row], totals[row] / sizes[row],
     columns[1][row], columns[2][row], columns[3][row]))
 end

@@ -2,7 +2,7 @@
 -- Usage: lua5.4 examples/pi.lua [DARTS]
 local gp = require "gpuprim"
 
-local DARTS = math.tointeger(assert(tonumber(arg[1] or 1e8), "DARTS must be a number"))
+local DARTS = math.floor(assert(tonumber(arg[1] or 1e8), "DARTS must be a number"))
 local ACROSS, UP = 1, 2 -- seeds
 
 local function hits(darts)

@@ -7,7 +7,7 @@ local SIZE = 20000
 math.randomseed(1)
 local offsets, columns, entries, vector = { 0 }, {}, {}, {}
 for row = 1, SIZE do
-  for _ = 2, SIZE // math.random(SIZE) do
+  for _ = 2, math.floor(SIZE / math.random(SIZE)) do
     columns[#columns + 1] = math.random(SIZE)
     entries[#columns] = math.random() - 0.5
   end

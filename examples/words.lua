@@ -3,10 +3,11 @@
 local gp = require "gpuprim"
 
 local path = arg[1] or "/usr/share/common-licenses/GPL-3"
-local key_count = math.tointeger(assert(tonumber(arg[2] or 3e6), "KEYS must be a number"))
+local key_count = math.floor(assert(tonumber(arg[2] or 3e6), "KEYS must be a number"))
 
-local file <close> = assert(io.open(path, "rb"))
-local text = " " .. assert(file:read "a"):lower() .. " "
+local file = assert(io.open(path, "rb"))
+local text = " " .. assert(file:read "*a"):lower() .. " "
+file:close()
 print(("Running on %s (%s)\n"):format(gp.device().name, gp.device().model))
 
 -- A word is a run of a to z and of characters beyond ASCII, except for UTF-8's byte-order mark and

@@ -63,7 +63,7 @@ machines.each(describe, "a host", function(machine)
       return pending "needs localedef and the sources of the locales package"
     end
     run_cold(machine { LOCPATH = locales.path, LC_ALL = "de_DE" }, function()
-      assert(os.setlocale "de_DE" and ("%.1f"):format(0.5) == "0,5")
+      assert(os.setlocale "de_DE" and (rawget(_G, "jit") or ("%.1f"):format(0.5) == "0,5"))
       local x = gp.range(0.5, 2, 0.5, { type = "f64" }):map { "x * 1.5 + offset", offset = 0.25 }
       expect.same({ 1.0, 1.75, 2.5, 3.25 }, x:copy())
       expect.contains(tostring(gp.buffer("f64", { 1.75 })), "1.75")

@@ -63,7 +63,7 @@ describe("precompile", function()
       end
       gp.precompile(function() work(3) end, { targets = { gp.device().arch } })
       local before = gp.stats().compiles
-      for power = 0, 22 do work(1 << power) end
+      for power = 0, 22 do work(2 ^ power) end
       print(before > 0, gp.stats().compiles - before)
     ]], { env = { GPUPRIM_CACHE_DIR = folder.path } })
     assert.equal("true\t0\n", output)

@@ -16,6 +16,15 @@ local machines = require "spec.faults.support.machines"
 
 local host = assert(package.loadlib(machines.build .. "/faults/gpuprim/core.so", "luaopen_host"))()
 
+if rawget(_G, "jit") then
+  local in_new_state = host.in_new_state
+  function host.in_new_state(source)
+    local translate = require "spec.support.lua54.translate"
+    return in_new_state('require "spec.support.lua54.init" ' .. translate(source))
+  end
+  rawget(_G, "jit").off() -- with it on, LuaJIT itself crashes when an allocation fails
+end
+
 --- Calls `body` in a child, which must end well.
 function host.apart(body)
   local status = host.wait(host.fork(body))
