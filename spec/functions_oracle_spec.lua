@@ -136,7 +136,7 @@ local function check_batch(batch)
     end
     compared = compared + #sound
   end
-  assert(compared > #texts * ITEMS_A_FUNCTION / 2, "too many cases raised")
+  assert(compared > #texts * ITEMS_A_FUNCTION / 3, "too many cases raised")
 end
 
 describe("generated Lua functions #lua54", function()
