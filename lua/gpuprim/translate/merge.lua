@@ -24,10 +24,10 @@ local function sorted_keys(map)
 end
 
 -- A variable that the paths into `label` set, if one is needed.
-local function varying(machine, kinds, label, like)
+local function varying(machine, kinds, label, like, name)
   local known = machine.variables[(like.whole or like).code]
   local code = values.implied_code(kinds)
-    or machine:variable(values.type_of(kinds), known and known.name)
+    or machine:variable(values.type_of(kinds), name or known and known.name)
   return { kinds = kinds, code = code, merged_at = label }
 end
 
@@ -43,7 +43,7 @@ end
 local Meeting = {}
 Meeting.__index = Meeting
 
-function Meeting:scalar(sides)
+function Meeting:scalar(sides, name)
   local first = first_present(sides)
   local whole = first.whole or first
   local kinds, is_same, least, most = 0, whole.merged_at ~= self.label, math.huge, -math.huge
@@ -60,7 +60,7 @@ function Meeting:scalar(sides)
   if is_same then
     return values.with(values.narrow(whole, kinds), {})
   end
-  local value = varying(self.machine, kinds, self.label, first)
+  local value = varying(self.machine, kinds, self.label, first, name)
   if not values.implied_code(kinds) then
     self.grew = self.grew or first.merged_at ~= self.label
     table.insert(self.varying, { value = value, sides = sides })
@@ -71,8 +71,9 @@ end
 local EITHER = { kind = "unusable",
   construct = "a choice, made as the function runs, among functions, buffers or captured tables" }
 
-function Meeting:value(sides)
-  local value, objects, fixed = self:scalar(sides), {}, nil
+-- `name` is for the variables that it may need.
+function Meeting:value(sides, name)
+  local value, objects, fixed = self:scalar(sides, name), {}, nil
   for side, source in ipairs(sides) do
     objects[side] = source and source.object or false
     if source and source.fixed then
@@ -81,7 +82,7 @@ function Meeting:value(sides)
   end
   self.grew = self.grew or sides[1] and fixed ~= sides[1].fixed
   value.fixed = fixed
-  value.object = value.kinds & values.TABLE ~= 0 and self:object(objects) or nil
+  value.object = value.kinds & values.TABLE ~= 0 and self:object(objects, name) or nil
   return value
 end
 
@@ -98,7 +99,7 @@ function Meeting:trace(objects, record)
   end
 end
 
-function Meeting:fill(record, originals)
+function Meeting:fill(record, originals, name)
   local seen = {}
   record.origin = originals[1] and originals[1].origin
   for _, original in ipairs(originals) do
@@ -117,25 +118,25 @@ function Meeting:fill(record, originals)
     for side, original in ipairs(originals) do
       sides[side] = original and (original.fields[key] or NOTHING)
     end
-    record.fields[key] = self:value(sides)
+    record.fields[key] = self:value(sides, type(key) == "string" and key or name)
   end
 end
 
-function Meeting:object(objects)
-  local names, originals, is_same = {}, {}, true
+function Meeting:object(objects, name)
+  local numbers, originals, is_same = {}, {}, true
   for side, object in ipairs(objects) do
-    names[side], originals[side] = object or 0, object and self.states[side].heap[object]
+    numbers[side], originals[side] = object or 0, object and self.states[side].heap[object]
     is_same = is_same and object == objects[1]
   end
-  local name = table.concat(names, " ")
-  if not self.objects[name] then
+  local blend = table.concat(numbers, " ")
+  if not self.objects[blend] then
     local record = { keys = {}, fields = {} }
-    self.objects[name] = is_same and objects[1] or self.machine:next_serial()
-    self.state.heap[self.objects[name]] = record
+    self.objects[blend] = is_same and objects[1] or self.machine:next_serial()
+    self.state.heap[self.objects[blend]] = record
     self:trace(objects, record)
-    self:fill(record, originals)
+    self:fill(record, originals, name)
   end
-  return self.objects[name]
+  return self.objects[blend]
 end
 
 -- `grew` says whether the result allows anything that the first state does not.

@@ -102,7 +102,7 @@ end
 function writers.raise(writer, statement, depth)
   writer:line(depth, "error(%d%s); /* %s */", writer:message(statement.message),
     statement.text == "" and "" or ", " .. statement.text,
-    statement.reason:gsub("[\1\2]", "N"):gsub("[^A-Za-z0-9 '#%%()/;,._-]", " "):sub(1, 80))
+    statement.reason:gsub("[\1\2]", "N"):gsub("[^][A-Za-z0-9 '#%%()/;,._-]", " "):sub(1, 80))
   writer:line(depth, "%s", writer.leave)
 end
 
