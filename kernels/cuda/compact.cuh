@@ -129,6 +129,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
   using T = ItemOf<decltype(request.in)>;
   using Op = Restarting<decltype(request.op)>;
+  using Total = RunTotal<T, Bits<Tuning::offset_bytes>>;
   const i64 length = request.length.get();
   if (length == 0 && blockIdx.x == 0 && threadIdx.x == 0) request.count.set(0);
   for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
@@ -151,9 +152,9 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     });
 
     const Op restarting{request.op};
-    Chain<Tuning, RunTotal<T, i64>, Op> chain(plan.workspace, queue, restarting, stage.filled);
+    Chain<Tuning, Total, Op> chain(plan.workspace, queue, restarting, stage.filled);
     const auto before =
-        chain.before_lane({heads[0].count(), running.value}, stage.lanes_filled(), {}, [&] {
+        chain.before_lane({u32(heads[0].count()), running.value}, stage.lanes_filled(), {}, [&] {
           heads[0].rank();
           pack(keys, heads);
           pack(totals, heads);
@@ -171,7 +172,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
       if (first + k > 0) request.out.set(first + k - 1, totals.get(k));
     });
     if (queue.is_last() && threadIdx.x == 0) {
-      const RunTotal<T, i64> all = chain.through_warps(stage.filled);
+      const Total all = chain.through_warps(stage.filled);
       request.out.set(all.heads - 1, all.open);
       request.count.set(all.heads);
     }

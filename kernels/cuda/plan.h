@@ -52,37 +52,49 @@ enum { GP_MERGE_WAYS = 8 };
 // A segmented sort keeps this fraction of each tile free, for a segment that ends after it.
 enum { GP_SEGMENT_ROOM = 8 };
 
+typedef struct gp_reduce_plan {
+  void *partials;
+  unsigned long long *answer; // host memory, or null
+} gp_reduce_plan;
+
+typedef struct gp_segmented_plan {
+  long long pieces;
+  void *open; // two totals for each piece, of segments that it shares
+} gp_segmented_plan;
+
+typedef struct gp_radix_plan {
+  gp_radix_schedule *schedule;
+  gp_buckets *buckets; // null if they are not tried
+  void *statuses, *spare_keys, *spare_values;
+  long long status_words;
+  unsigned bucket_keys, bucket_capacity; // on average, and at most
+  int again, copies_log2, may_skip;
+} gp_radix_plan;
+
+typedef struct gp_multiway_plan {
+  void *from, *to, *stretches;
+  unsigned *disordered;
+  long long run_length;
+  int tile_items;
+} gp_multiway_plan;
+
+typedef struct gp_merge_plan {
+  void *spare, *cuts;
+  long long *splits; // null if each tile finds its own
+} gp_merge_plan;
+
+typedef struct gp_histogram_plan {
+  int copies_log2; // of the counters in shared memory; negative if they do not fit
+} gp_histogram_plan;
+
 typedef struct gp_plan {
   gp_workspace *workspace;
   union {
-    struct {
-      void *partials;
-      unsigned long long *answer; // host memory, or null
-    } reduce;
-    struct {
-      long long pieces;
-      void *open; // two totals for each piece, of segments that it shares
-    } segmented;
-    struct {
-      gp_radix_schedule *schedule;
-      gp_buckets *buckets; // null if they are not tried
-      void *statuses, *spare_keys, *spare_values;
-      long long status_words;
-      unsigned bucket_keys, bucket_capacity; // on average, and at most
-      int again, copies_log2, may_skip;
-    } radix;
-    struct {
-      void *from, *to, *stretches;
-      unsigned *disordered;
-      long long run_length;
-      int tile_items;
-    } multiway;
-    struct {
-      void *spare, *cuts;
-      long long *splits; // null if each tile finds its own
-    } merge;
-    struct {
-      int copies_log2; // of the counters in shared memory; negative if they do not fit
-    } histogram;
+    gp_reduce_plan reduce;
+    gp_segmented_plan segmented;
+    gp_radix_plan radix;
+    gp_multiway_plan multiway;
+    gp_merge_plan merge;
+    gp_histogram_plan histogram;
   };
 } gp_plan;

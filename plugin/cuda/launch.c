@@ -13,7 +13,9 @@ static void run_elementwise(gp_launcher *run) {
 static void run_reduce(gp_launcher *run) {
   const gp_kernel kernel = gp_kernel_for(run, 0);
   const int64_t item = gp_slot_bytes(run, "in");
-  const int64_t blocks = gp_min(gp_tiles(run, &kernel), gp_min(4096, (512 << 10) / item));
+  // Many blocks even out a long reduction, but each leaves one more total for the last to add.
+  const int64_t tiles = gp_tiles(run, &kernel), wave = kernel.resident_blocks;
+  const int64_t blocks = gp_min(tiles > 16 * wave ? 4096 : gp_min(tiles, wave), (512 << 10) / item);
   if (blocks > 1) {
     run->plan.reduce.partials = gp_launch_scratch(run, blocks * item);
     gp_use_workspace(run, 0);
@@ -25,8 +27,8 @@ static void run_reduce(gp_launcher *run) {
 }
 
 // The engines that look back. A tile publishes two totals of `total_bytes`.
-static void run_chained(gp_launcher *run, int64_t total_bytes) {
-  const gp_kernel kernel = gp_kernel_for(run, 0);
+static void run_chained(gp_launcher *run, int variant, int64_t total_bytes) {
+  const gp_kernel kernel = gp_kernel_for(run, variant);
   gp_use_workspace(run, gp_tiles(run, &kernel) * 2 * gp_round_up(2 * total_bytes, 32));
   gp_launch_resident(run, &kernel);
 }
@@ -67,11 +69,12 @@ void gp_cuda_run(const gp_job *job) {
   case GP_EACH: run_elementwise(&run); break;
   case GP_REDUCE: run_reduce(&run); break;
   case GP_SCAN:
-    run_chained(&run, gp_request_number(request, "segmented") ? run_total_bytes
-                                                              : gp_slot_bytes(&run, "in"));
+    run_chained(&run, 0,
+                gp_request_number(request, "segmented") ? run_total_bytes
+                                                        : gp_slot_bytes(&run, "in"));
     break;
-  case GP_COMPACT: run_chained(&run, 8 * gp_request_number(request, "parts")); break;
-  case GP_REDUCE_RUNS: run_chained(&run, run_total_bytes); break;
+  case GP_COMPACT: run_chained(&run, 0, 8 * gp_request_number(request, "parts")); break;
+  case GP_REDUCE_RUNS: run_chained(&run, run.length > UINT32_MAX, run_total_bytes); break;
   case GP_SEGMENTED_REDUCE: run_segmented_reduce(&run); break;
   case GP_HISTOGRAM: run_histogram(&run); break;
   case GP_RADIX_SORT: gp_launch_radix_sort(&run); break;

@@ -13,6 +13,7 @@ static const tuning
   //                threads bytes run_bytes longest_run blocks look_back
   copying        = {256,    64,   16,       16,         4,     0},
   reducing       = {256,    256,  32,       16,         2,     0},
+  reducing_wide  = {256,    128,  64,       16,         4,     0},
   scanning       = {512,    112,  16,       16,         3,     2},
   scanning_wide  = {512,    176,  16,       16,         2,     2},
   compacting     = {512,    144,  16,       16,         2,     2},
@@ -26,10 +27,10 @@ static const tuning
   radix_ties     = {256,    64,   0,        1,          4,     0},
   sampling       = {1024,   128,  0,        1,          1,     0},
   dealing        = {512,    160,  0,        1,          2,     0},
-  dealing_wide   = {512,    156,  0,        1,          2,     0},
+  dealing_wide   = {1024,   156,  0,        1,          1,     0},
   finishing      = {256,    100,  0,        1,          3,     0},
   finishing_wide = {256,    200,  0,        1,          2,     0},
-  merging        = {512,    36,   0,        1,          2,     0},
+  merging        = {256,    68,   0,        1,          4,     0},
   multiway       = {512,    68,   0,        1,          3,     0};
 // clang-format on
 
@@ -140,6 +141,7 @@ static void bucket_variants(int64_t key, int arch, gp_variant *variants) {
       tally(shape_tile("bucket_count", "bucket_plan.cuh", &tallying, key, 16), arch);
   *deal = shape_tile("bucket_deal", "bucket_sort.cuh", key == 8 ? &dealing_wide : &dealing, key + 4,
                      40);
+  while (gp_tile_items(deal) * key > shared_memory(arch)) deal->threads /= 2;
   *finish = shape_tile("bucket_finish", "bucket_sort.cuh", key == 8 ? &finishing_wide : &finishing,
                        key, 31);
   while (merge_tile_bytes(finish, key) + 32 * finish->threads > shared_memory(arch))
@@ -216,7 +218,8 @@ int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) 
     variants[0] = view_tile(request, "copy", "elementwise.cuh", &copying, item, 16);
     return 1;
   case GP_REDUCE:
-    variants[0] = view_tile(request, "reduce", "reduce.cuh", &reducing, item, 64);
+    variants[0] =
+        view_tile(request, "reduce", "reduce.cuh", item > 8 ? &reducing_wide : &reducing, item, 64);
     return 1;
   case GP_SCAN:
     variants[0] =
@@ -232,7 +235,9 @@ int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) 
     const int64_t entry = gp_request_node(request, "keys")->type->size + item;
     variants[0] = staged(
         view_tile(request, "reduce_runs", "compact.cuh", &reducing_runs, entry, 64), entry, arch);
-    return 1;
+    variants[1] = variants[0];
+    variants[1].offset_bytes = 8;
+    return 2;
   }
   case GP_SEGMENTED_REDUCE:
     variants[0] = view_tile(request, "segmented_reduce", "segmented.cuh", &segmenting, item, 32);
