@@ -74,6 +74,11 @@ template <class, class Compare> struct ByFirst {
   }
 };
 
+template <class T> constexpr bool is_harmless<Precedes<T>> = true;
+template <class T> constexpr bool is_harmless<ByBits<T>> = true;
+template <class T, class Less> constexpr bool is_harmless<Reversed<T, Less>> = is_harmless<Less>;
+template <class T, class Less> constexpr bool is_harmless<ByFirst<T, Less>> = is_harmless<Less>;
+
 // Compares offsets by the keys that stand there.
 template <class, class Compare, class Keys> struct ByKeyAt {
   Compare compare;

@@ -28,7 +28,10 @@ template <class A, class B> GP_INLINE bool is_below(A a, B b) {
 }
 
 template <class A, class B> GP_INLINE bool precedes(A a, B b) {
-  return is_below(a, b) || (is_nan(b) && !is_nan(a));
+  if constexpr (is_same<A, B>)
+    return !is_nan(a) & !(Arithmetic<B>(b) <= Arithmetic<A>(a));
+  else
+    return is_below(a, b) || (is_nan(b) && !is_nan(a));
 }
 
 // Structs compare by field, so that padding never counts.

@@ -40,10 +40,20 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
     return {-1, -1};
   }
 
-  // Of item k; a bad one is longer than any.
-  GP_INLINE u64 checked_length(i64 k) const {
-    const Extent extent = get(k);
-    return extent.first < 0 ? ~0ULL : extent.second - extent.first;
+  // The longest of the items `first`, `first + step` and so on, up to `end`. A bad one is longer
+  // than any, and is reported.
+  GP_INLINE u64 longest_of(i64 first, i64 end, int step) const {
+    const u64 limit = length.get();
+    u64 longest = 0;
+    i64 bad = -1;
+#pragma unroll 4
+    for (i64 k = first; k < end; k += step) {
+      const u64 from = begin(greater<i64>(k - 1, 0)), to = begin(k);
+      longest = greater(longest, to - from);
+      bad = (from > to) | (to > limit) ? k : bad;
+    }
+    if (bad >= 0) get(bad);
+    return bad >= 0 ? ~0ULL : longest;
   }
 
   // Its `next` is known to be from `low` to `high`.

@@ -174,6 +174,9 @@ template <class To, class From> GP_INLINE To convert(const From &from) {
   }
 }
 
+// Whether a comparison is cheap, and safe on any bytes: then it beats a branch around it.
+template <class Less> constexpr bool is_harmless = false;
+
 // A value that may be missing, for folds that have no identity to start from.
 template <class T> struct Maybe {
   T value;

@@ -12,9 +12,7 @@ template <class Request> i64 longest_segment(const Request &request, const gp_cp
   const auto &segments = request.segments;
   Maybe<u64> longest{};
   for_chunks(plan, segments.count() + 1, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-    u64 own = 0;
-    for (i64 k = begin; k < end; k++) own = greater<u64>(own, segments.checked_length(k));
-    chain(plan, chunk, longest, own, greater<u64>);
+    chain(plan, chunk, longest, segments.longest_of(begin, end, 1), greater<u64>);
   });
   return i64(longest.value);
 }

@@ -13,25 +13,23 @@ enum MergeSortFlag { bad_offsets, long_segment, bad_order }; // the last, and on
 template <class Tuning, class Request>
 GP_INLINE void survey_segments(const Request &request, const gp_plan &plan, Phases &phases,
                                u32 tiles, int tile_items, int longest_short) {
-  constexpr int warps = Tuning::threads / warp_lanes, rows = 8;
+  constexpr int warps = Tuning::threads / warp_lanes, checks = 16 * Tuning::threads;
   const auto &segments = request.segments;
+  const i64 count = segments.count();
   const u32 searches = tiles / warps + 1;
-  phases.run(searches + u32(segments.count() / (rows * Tuning::threads)) + 1, [&](u32 task) {
+  phases.run(searches + u32(count / checks) + 1, [&](u32 task) {
     phases.request();
     if (task < searches) {
       const u32 tile = lesser(task * warps + warp_index(), tiles);
       const i64 place = lesser(i64(tile) * tile_items, request.length.get());
-      const Cut cut = segments.cut_at(place, 0, segments.count(), WarpSearch{});
+      const Cut cut = segments.cut_at(place, 0, count, WarpSearch{});
       if (lane_index() == 0 && tile == task * warps + warp_index())
         static_cast<Cut *>(plan.merge.cuts)[tile] = cut;
       return;
     }
-    u64 longest = 0;
-#pragma unroll 4
-    for (int row = 0; row < rows; row++) {
-      const i64 k = (i64(task - searches) * rows + row) * Tuning::threads + threadIdx.x;
-      longest = greater<u64>(longest, segments.checked_length(lesser(k, segments.count())));
-    }
+    const i64 first = i64(task - searches) * checks;
+    const u64 longest = segments.longest_of(first + threadIdx.x, lesser(first + checks, count + 1),
+                                            Tuning::threads);
     if (longest > u64(longest_short)) phases.raise(i64(longest) < 0 ? bad_offsets : long_segment);
   });
 }

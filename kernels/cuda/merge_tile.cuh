@@ -60,9 +60,8 @@ public:
     const int sum = middle + first; // of where this thread starts in the two
     int a = 0;
     if (making > 0)
-      a = partition_point(greater(begin, sum - end), lesser(first, middle), [&](int k) {
-        return !less(shared.items[sum - 1 - k], shared.items[k]);
-      });
+      a = partition_point(greater(begin, sum - end), lesser(first, middle),
+                          [&](int k) { return !less(shared.items[sum - 1 - k], shared.items[k]); });
     shared.splits[Team::rank()] = a;
     Team::sync();
 
@@ -120,7 +119,8 @@ private:
     };
     T a_item = at(a), b_item = at(b);
     GP_FOR_ROWS(row) {
-      const bool take_b = b < b_end && (a >= a_end || less(b_item, a_item));
+      const bool take_b = is_harmless<Less> ? (b < b_end) & ((a >= a_end) | less(b_item, a_item))
+                                            : b < b_end && (a >= a_end || less(b_item, a_item));
       merged[row] = take_b ? b_item : a_item;
       if (take_b)
         b_item = at(b += size);
@@ -140,7 +140,8 @@ private:
       for (int step = 0; step < rows - 1; step++) {
         const int k = step < rows / 2 ? 2 * step : 2 * (step - rows / 2) + 1; // even, then odd
         const T a = items[k], b = items[k + 1];
-        const bool swaps = k + 1 < count - blocked() && segments.joins(k) && less(b, a);
+        const bool are_joined = (k + 1 < count - blocked()) & segments.joins(k);
+        const bool swaps = is_harmless<Less> ? are_joined & less(b, a) : are_joined && less(b, a);
         items[k] = swaps ? b : a;
         items[k + 1] = swaps ? a : b;
       }

@@ -68,7 +68,7 @@ GP_INLINE bool share_segment(const gp_plan &plan, const Path &path, u32 epoch, i
 template <class Tuning, class Request>
 GP_INLINE void segmented_reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
-  constexpr int short_segment = 32;
+  constexpr int short_segment = 32, longest_unshared = 512;
   TileQueue queue(plan.workspace, 0); // for its epoch
   const SegmentPath path(request.segments, plan.segmented.pieces);
   const i64 piece = i64(blockIdx.x) * Span<Tuning>::warps + warp_index();
@@ -82,7 +82,7 @@ GP_INLINE void segmented_reduce(const Request &request, const gp_plan &plan) {
     auto [begin, end] =
         exists ? request.segments.get(segment + 1) : Extent{path.origin, path.origin};
     if (__any_sync(all_lanes, begin < 0)) return;
-    const bool is_shared = end - begin > greater<i64>(path.piece_length, short_segment);
+    const bool is_shared = end - begin > greater<i64>(path.piece_length, longest_unshared);
     bool is_mine = exists && (is_shared || segment < last) && begin >= path.origin &&
                    end <= path.origin + path.items;
     if (is_shared) {

@@ -17,7 +17,7 @@ static const tuning
   scanning       = {512,    112,  16,       16,         3,     2},
   scanning_wide  = {512,    176,  16,       16,         2,     2},
   compacting     = {512,    144,  16,       16,         2,     2},
-  reducing_runs  = {256,    160,  32,       4,          4,     2},
+  reducing_runs  = {512,    160,  32,       4,          2,     2},
   segmenting     = {256,    64,   32,       16,         4,     0},
   tallying       = {1024,   64,   16,       16,         1,     0},
   radix_block    = {512,    64,   0,        1,          1,     0},
