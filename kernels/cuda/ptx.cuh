@@ -183,6 +183,20 @@ template <int least, int most> GP_INLINE void require_threads() {
 
 } // namespace gpuprim
 
+namespace gpuprim {
+
+// Every engine starts with this, so that it can be launched before the kernel ahead of it is over.
+// A small one lets the next be launched in turn; the blocks after a large one would be placed
+// badly.
+GP_INLINE void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  if (gridDim.x <= 128) asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+} // namespace gpuprim
+
 namespace gpuprim::ptx {
 
 // The launch's dynamic shared memory.

@@ -24,6 +24,7 @@ typedef struct gp_variant {
   int threads, rows, run; // a tile has threads * rows * run items
   int blocks;             // that should fit a multiprocessor together
   int look_back, offset_bytes, shared_bytes;
+  bool may_start_early; // as the kernel before it is ending, for which it then waits by itself
 } gp_variant;
 
 enum { GP_MAX_VARIANTS = 12 };
@@ -77,6 +78,7 @@ typedef struct gp_launch {
   int argument_count;
   void **arguments;              // the address of each
   const int64_t *argument_bytes; // and its size
+  bool may_start_early;
 } gp_launch;
 
 // A download that does not make the host wait. It must stay in place until it has been received or

@@ -215,18 +215,18 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
 }
 
 static void write_entry(gp_text *source, const gp_variant *variant, int64_t request_bytes) {
-  gp_text_print(
-      source,
-      "struct gp_tuning {\n  static constexpr int threads = %d, rows = %d, run = %d;\n"
-      "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n"
-      "#ifndef GP_BLOCKS\n#define GP_BLOCKS %d\n#endif\n"
-      "extern \"C\" __global__ void __launch_bounds__(%d, GP_BLOCKS)\n"
-      "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
-      variant->threads, variant->rows, variant->run, variant->look_back, variant->offset_bytes,
-      variant->shared_bytes, variant->blocks, variant->threads,
-      request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request"
-                                            : "__grid_constant__ gp_request request",
-      variant->name);
+  gp_text_print(source,
+                "struct gp_tuning {\n  static constexpr int threads = %d, rows = %d, run = %d;\n"
+                "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n"
+                "#ifndef GP_BLOCKS\n#define GP_BLOCKS %d\n#endif\n"
+                "extern \"C\" __global__ void __launch_bounds__(%d, GP_BLOCKS)\n"
+                "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::await_earlier_kernel();\n"
+                "  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
+                variant->threads, variant->rows, variant->run, variant->look_back,
+                variant->offset_bytes, variant->shared_bytes, variant->blocks, variant->threads,
+                request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request"
+                                                      : "__grid_constant__ gp_request request",
+                variant->name);
 }
 
 gp_target gp_cuda_target(int arch) {

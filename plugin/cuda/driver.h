@@ -18,6 +18,20 @@ typedef struct CUgraphNode_st *cu_graph_node;
 typedef struct CUgraphExec_st *cu_graph_exec;
 typedef uint64_t cu_condition;
 
+// CUlaunchAttribute, for one that takes a number.
+typedef struct cu_launch_attribute {
+  int name, padding, value;
+  long long unused[7];
+} cu_launch_attribute;
+
+// CUlaunchConfig
+typedef struct cu_launch {
+  unsigned blocks[3], threads[3], shared_bytes;
+  cu_stream stream;
+  cu_launch_attribute *attributes;
+  unsigned attribute_count;
+} cu_launch;
+
 // CUDA_KERNEL_NODE_PARAMS
 typedef struct cu_kernel_node {
   cu_function function;
@@ -89,6 +103,8 @@ typedef struct cu_conditional_node {
   X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                           \
   X(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                            \
   X(FUNC_ATTRIBUTE_NUM_REGS, 4)                                                                    \
+  X(FUNC_ATTRIBUTE_PTX_VERSION, 5)                                                                 \
+  X(LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                         \
   X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 
 #define GP_DECLARE(name, value) GP_CU_##name = (value),
@@ -157,9 +173,7 @@ enum { GP_DRIVER_ABI = 12000, GP_DRIVER_LOOP_ABI = 12040 };
   X(FuncSetAttribute, (cu_function function, int attribute, int value))                            \
   X(OccupancyMaxActiveBlocksPerMultiprocessor,                                                     \
     (int *blocks, cu_function function, int threads, size_t shared_bytes))                         \
-  X(LaunchKernel, (cu_function function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,  \
-                   unsigned threads_x, unsigned threads_y, unsigned threads_z,                     \
-                   unsigned shared_bytes, cu_stream stream, void **arguments, void **extra))
+  X(LaunchKernelEx, (const cu_launch *launch, cu_function function, void **arguments, void **extra))
 
 // What a loop inside a graph needs. An older driver lacks these: see `has_loops`.
 #define GP_DRIVER_LOOP_FUNCTIONS(X)                                                                \

@@ -60,9 +60,16 @@ void gp_gpu_launch(gp_context *context, gp_gpu *gpu, const gp_launch *launch) {
   if (gp_failed(context) || !gp_gpu_enter(context, gpu)) return;
   gp_note_work(&gpu->device);
   const unsigned *blocks = launch->blocks, *threads = launch->threads;
-  const cu_result result = gpu->driver->LaunchKernel(
-      launch->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
-      launch->shared_bytes, gp_gpu_stream(gpu), launch->arguments, NULL);
+  cu_launch_attribute early = {GP_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value = 1};
+  const cu_launch shape = {{blocks[0], blocks[1], blocks[2]},
+                           {threads[0], threads[1], threads[2]},
+                           launch->shared_bytes,
+                           gp_gpu_stream(gpu),
+                           &early,
+                           launch->may_start_early};
+  const cu_result result =
+      gpu->driver->LaunchKernelEx(&shape, launch->function, launch->arguments, NULL);
   context->stats.launches += gp_gpu_check(context, gpu, result, "a launch");
   gp_gpu_leave(context, gpu);
 }
@@ -195,7 +202,11 @@ static cu_result fit_kernel(const gp_gpu *gpu, gp_kernel *kernel) {
     result =
         cu->FuncSetAttribute(kernel->function, GP_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                              variant->shared_bytes);
-  int blocks = 0;
+  // Code for an older architecture, as a bundle may hold, does not wait for the kernel before it.
+  int written_for = 0, blocks = 0;
+  if (!result)
+    result = cu->FuncGetAttribute(&written_for, GP_CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->function);
+  kernel->variant.may_start_early &= written_for >= 90;
   if (!result)
     result = cu->OccupancyMaxActiveBlocksPerMultiprocessor(
         &blocks, kernel->function, variant->threads, (size_t)variant->shared_bytes);

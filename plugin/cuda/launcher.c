@@ -36,7 +36,8 @@ static void launch_sharing(gp_launcher *run, const gp_kernel *kernel, int64_t bl
                              .shared_bytes = (unsigned)shared_bytes,
                              .argument_count = 2,
                              .arguments = arguments,
-                             .argument_bytes = sizes});
+                             .argument_bytes = sizes,
+                             .may_start_early = kernel->variant.may_start_early});
 }
 
 void gp_launch_blocks(gp_launcher *run, const gp_kernel *kernel, int64_t blocks) {

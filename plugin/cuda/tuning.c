@@ -1,6 +1,7 @@
 #include "cuda/tuning.h"
 
 #include "core/request.h"
+#include "core/view.h"
 
 // A thread takes `bytes` of a tile's items, and loads them in runs of `run_bytes`.
 typedef struct tuning {
@@ -207,7 +208,7 @@ static int merge_sort_variants(const gp_request *request, int64_t item, gp_varia
   return GP_MERGE_TILES + 1;
 }
 
-int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) {
+static int engine_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = gp_request_node(request, "in");
   const int64_t item = in ? in->type->size : 1, segmented = gp_request_number(request, "segmented");
   switch (request->engine) {
@@ -251,4 +252,20 @@ int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) 
   case GP_MERGE_SORT: return merge_sort_variants(request, item, variants);
   default: variants[0] = merge_tile(request, "merge", "merge.cuh", &merging, item); return 1;
   }
+}
+
+static bool has_readonly_hint(const gp_node *node) {
+  bool found = node->memory && node->constant == GP_READONLY;
+  for (int k = 0; k < node->child_count; k++) found |= has_readonly_hint(node->children[k]);
+  return found;
+}
+
+int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants) {
+  // What a kernel reads as read-only must be so from its start, and not just from its wait.
+  bool may_start_early = true;
+  for (const gp_slot *slot = request->slots; slot < request->slots + GP_MAX_SLOTS; slot++)
+    may_start_early &= !slot->node || !has_readonly_hint(slot->node);
+  const int count = engine_variants(request, arch, variants);
+  for (int k = 0; k < count; k++) variants[k].may_start_early = may_start_early;
+  return count;
 }

@@ -5,14 +5,15 @@
 static const gp_form segments_form = {"Segments", "segments", "rrr", 0,
                                       GP_READABLE | GP_SELDOM_READ};
 
-gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets) {
+gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets,
+                     const gp_type *extent) {
   if (!gp_is_integer(offsets->type))
     gp_fail(context, GP_ARGUMENT, "offsets must be integers, not %s", offsets->type->name);
   if (offsets->length == 0)
     gp_fail(context, GP_ARGUMENT,
             "offsets are empty; even with no segments they hold the end, as in { 0 }");
   const gp_node given = gp_extent_between(context, offsets);
-  return GP_NODE(context, &segments_form, .type = gp_pair(context, &gp_i64, &gp_i64),
+  return GP_NODE(context, &segments_form, .type = extent,
                  .children = {gp_padded(context, offsets), gp_length_of(context, x),
                               gp_length_of(context, &given)},
                  .length = offsets->length);

@@ -13,7 +13,7 @@ static const gp_form within_form = {"WithinSegments", "segment_heads", "arr", 0,
 
 gp_results gp_segmented_reduce(gp_context *context, gp_node *x, gp_node *offsets,
                                const gp_operator *op, const gp_options *options) {
-  gp_node *out = options->out[0], *segments = gp_segments(context, x, offsets);
+  gp_node *out = options->out[0], *segments = gp_segments(context, x, offsets, NULL);
   const gp_node given = gp_extent_between(context, offsets);
   const gp_fold fold = gp_fold_of(context, x, op, options, out, GP_REDUCE_WIDTH, true);
   const gp_output output = gp_output_like(context, out, fold.type, &given);
@@ -27,7 +27,7 @@ gp_results gp_segmented_reduce(gp_context *context, gp_node *x, gp_node *offsets
 gp_results gp_segmented_scan(gp_context *context, gp_node *x, gp_node *offsets,
                              const gp_operator *op, const gp_options *options) {
   const gp_fold fold = gp_scan_fold(context, x, op, options);
-  gp_node *segments = gp_segments(context, fold.in, offsets);
+  gp_node *segments = gp_segments(context, fold.in, offsets, gp_pair(context, &gp_i64, &gp_i64));
   const gp_output output = gp_output_like(context, options->out[0], fold.type, fold.in);
   if (options->out[0])
     gp_check_uses(context, &(gp_uses){{output.result}, {fold.in}, {offsets, fold.op}});

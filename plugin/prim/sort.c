@@ -154,7 +154,7 @@ static gp_results sort(gp_context *context, gp_node *x, gp_node *values, gp_node
         context,
         &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less, offsets}});
 
-  gp_node *segments = offsets ? gp_segments(context, x, offsets) : NULL;
+  gp_node *segments = offsets ? gp_segments(context, x, offsets, NULL) : NULL;
   gp_sorting work = {keys, sorted.sink, values, moved.sink, less, segments};
   if (options->by)
     work = (gp_sorting){keys,

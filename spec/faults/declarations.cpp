@@ -44,6 +44,19 @@ template <> struct Plain<const CUgraphEdgeData *> { using type = const void *; }
   template <> struct Plain<const theirs *> { using type = const ours *; };
 #define SAME_PLACE(ours, theirs) static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs));
 
+SAME_STRUCT(cu_launch, CUlaunchConfig)
+namespace launch {
+using Ours = cu_launch;
+using Theirs = CUlaunchConfig;
+SAME_PLACE(threads, blockDimX)
+SAME_PLACE(shared_bytes, sharedMemBytes)
+SAME_PLACE(stream, hStream)
+SAME_PLACE(attributes, attrs)
+SAME_PLACE(attribute_count, numAttrs)
+static_assert(sizeof(cu_launch_attribute) == sizeof(CUlaunchAttribute));
+static_assert(offsetof(cu_launch_attribute, value) == offsetof(CUlaunchAttribute, value));
+} // namespace launch
+
 SAME_STRUCT(cu_kernel_node, CUDA_KERNEL_NODE_PARAMS)
 namespace kernel {
 using Ours = cu_kernel_node;

@@ -85,7 +85,7 @@ describe("two GPUs of different architectures", function()
   it("fault separately", function()
     scenario.run(TWO, function()
       work.add()
-      driver.fail { code = driver.ILLEGAL_ADDRESS, call = "cuLaunchKernel" }
+      driver.fail { code = driver.ILLEGAL_ADDRESS, call = "cuLaunchKernelEx" }
       expect.error("device", work.add)
       gp.use "cuda:1"
       work.add()

@@ -95,7 +95,8 @@ unsigned first_word() {
 void launch(cu_function function, unsigned blocks = 1, unsigned threads = 128,
             unsigned shared = 0) {
   void *arguments[] = {&data};
-  check(cu.LaunchKernel(function, blocks, 1, 1, threads, 1, 1, shared, stream, arguments, nullptr));
+  const cu_launch shape = {{blocks, 1, 1}, {threads, 1, 1}, shared, stream, nullptr, 0};
+  check(cu.LaunchKernelEx(&shape, function, arguments, nullptr));
   printf("%u\n", first_word());
 }
 

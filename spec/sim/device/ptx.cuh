@@ -58,6 +58,12 @@ template <int least, int most> __forceinline__ void require_threads() {
 
 } // namespace gpuprim
 
+namespace gpuprim {
+
+inline void await_earlier_kernel() {}
+
+} // namespace gpuprim
+
 namespace gpuprim::ptx {
 
 template <class T> T &dynamic_shared() {

@@ -148,8 +148,13 @@ cu_result api::GraphAddKernelNode(cu_graph_node *node, cu_graph graph, const cu_
   Command command;
   SIM_TRY(intercept(command, [&](cu_stream stream) {
     const unsigned *blocks = launch->blocks, *threads = launch->threads;
-    return LaunchKernel(launch->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
-                        threads[2], launch->shared_bytes, stream, launch->arguments, launch->extra);
+    const cu_launch shape = {{blocks[0], blocks[1], blocks[2]},
+                             {threads[0], threads[1], threads[2]},
+                             launch->shared_bytes,
+                             stream,
+                             nullptr,
+                             0};
+    return LaunchKernelEx(&shape, launch->function, launch->arguments, launch->extra);
   }));
   return add_node(node, graph, after, after_count, std::move(command));
 }

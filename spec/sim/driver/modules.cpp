@@ -129,6 +129,7 @@ cu_result api::FuncGetAttribute(int *value, int attribute, cu_function function)
     *value = int(function->module->counted_shared_bytes());
     break;
   case GP_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = 0; break;
+  case GP_CU_FUNC_ATTRIBUTE_PTX_VERSION: *value = function->context->arch; break;
   case GP_CU_FUNC_ATTRIBUTE_NUM_REGS: *value = host_registers; break;
   default: return refuse(ERROR_NOT_SUPPORTED, "function attribute %d is not modelled", attribute);
   }
@@ -153,11 +154,14 @@ cu_result api::OccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cu_functio
   return SUCCESS;
 }
 
-cu_result api::LaunchKernel(cu_function function, unsigned blocks_x, unsigned blocks_y,
-                            unsigned blocks_z, unsigned threads_x, unsigned threads_y,
-                            unsigned threads_z, unsigned shared_bytes, cu_stream stream,
-                            void **arguments, void **extra) {
+cu_result api::LaunchKernelEx(const cu_launch *shape, cu_function function, void **arguments,
+                              void **extra) {
   SIM_TRY(functions.check(function));
+  const auto [blocks_x, blocks_y, blocks_z] = shape->blocks;
+  const auto [threads_x, threads_y, threads_z] = shape->threads;
+  const unsigned shared_bytes = shape->shared_bytes;
+  if (shape->attribute_count > 0 && function->context->arch < 90)
+    return refuse(ERROR_NOT_SUPPORTED, "an early start on sm_%d", function->context->arch);
   if (extra) return refuse(ERROR_NOT_SUPPORTED, "packed launch arguments are not modelled");
   Launch launch = {function->kernel,
                    {blocks_x, blocks_y, blocks_z},
@@ -178,7 +182,7 @@ cu_result api::LaunchKernel(cu_function function, unsigned blocks_x, unsigned bl
   for (unsigned k = 0; k < launch.kernel->argument_count; k++)
     launch.arguments.emplace_back(static_cast<const char *>(arguments[k]),
                                   launch.kernel->argument_bytes[k]);
-  return enqueue(stream, [launch = std::move(launch), context = function->context] {
+  return enqueue(shape->stream, [launch = std::move(launch), context = function->context] {
     return with_memory_guarded(context, [&] { return run_grid(launch); });
   });
 }
