@@ -219,6 +219,48 @@ describe("a Lua function #lua54", function()
     expect.same(arrays.build(15 * 256, walk), gp.range(1, 15 * 256):map(walk, Walk))
   end)
 
+  it("may be long, take `...`, jump back, and have types that settle late #slow", function()
+    local numerals = arrays.build(300, function(k) return k .. "000.25" end)
+    local long = assert(load(([[
+      local scaler = { by = 2, apply = function(self, v) return v * self.by end }
+      return function(v)
+        local list = { %s }
+        return scaler:apply(list[299] + list[v %% 8 + 1] + #list)
+      end]]):format(table.concat(numerals, ",\n"))))()
+    local function all_of(...) return ... end
+    local function winding(...)
+      local v, _, absent = all_of(...)
+      local total, last = absent or 0, nil
+      ::again::
+      total = total + 7
+      if total < v then goto again end
+      for k = 1, 5 do
+        if k > 2 then return last + long(v) end
+        last = k / total
+      end
+      return math.max(all_of(total, ...))
+    end
+    expect.same(arrays.map(items, winding), x:map(winding, "f64"))
+  end)
+
+  it("is frozen by a recording, and writes nothing that is read-only #slow", function()
+    local totals, divisor = gp.buffer("i32", { 10, 20 }), 2
+    local function halve(k) totals[k] = totals[k] // divisor end
+    local graph <close> = gp.record(function() gp.each(2, halve) end)
+    divisor = 0
+    graph:launch()
+    graph:launch()
+    expect.same({ 2, 5 }, totals)
+    expect.error("argument", function()
+      local flow = gp.flow()
+      flow:task { flow:data(totals):read(), function(shared)
+        gp.each(2, function(k) shared[k] = 0 end)
+      end }
+      flow:finish()
+    end, "read-only")
+    expect.same({ 2, 5 }, totals)
+  end)
+
   it("ends loops past 2^28 steps, without running each item that far #slow", function()
     local function spin(turns)
       local count = 0
