@@ -142,7 +142,7 @@ static void bucket_variants(int64_t key, int arch, gp_variant *variants) {
       tally(shape_tile("bucket_count", "bucket_plan.cuh", &tallying, key, 16), arch);
   *deal = shape_tile("bucket_deal", "bucket_sort.cuh", key == 8 ? &dealing_wide : &dealing, key + 4,
                      40);
-  while (gp_tile_items(deal) * key > shared_memory(arch)) deal->threads /= 2;
+  if (arch != 90) deal->threads = 512, deal->rows -= 3; // other code needs more registers
   *finish = shape_tile("bucket_finish", "bucket_sort.cuh", key == 8 ? &finishing_wide : &finishing,
                        key, 31);
   while (merge_tile_bytes(finish, key) + 32 * finish->threads > shared_memory(arch))
