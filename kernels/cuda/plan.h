@@ -47,7 +47,7 @@ typedef struct gp_buckets {
   unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
 } gp_buckets;
 
-enum { GP_MERGE_WAYS = 8 };
+enum { GP_MERGE_WAYS = 8, GP_RANKED_IN_A_BLOCK = 32 };
 
 // A segmented sort keeps this fraction of each tile free, for a segment that ends after it.
 enum { GP_SEGMENT_ROOM = 8 };

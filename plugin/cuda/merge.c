@@ -20,16 +20,16 @@ void gp_launch_merge(gp_launcher *run) {
   launch_rounds(run, &kernel, gp_tiles(run, &kernel));
 }
 
-static void sort_at_once(gp_launcher *run) {
+static void sort_at_once(gp_launcher *run, const gp_node *segments) {
   const gp_kernel kernel = gp_kernel_for(run, GP_MERGE_SORT_AT_ONCE);
   const int64_t capacity = gp_tile_items(&kernel.variant);
   int64_t tiles = gp_tiles(run, &kernel), checks = 0;
   if (tiles > 1)
     run->plan.merge.spare = gp_launch_scratch(run, run->length * gp_slot_bytes(run, "in"));
-  if (gp_request_number(run->job->request, "segmented")) {
+  if (segments) {
     if (tiles > 1) tiles = gp_divide_up(run->length, capacity - capacity / GP_SEGMENT_ROOM);
     run->plan.merge.cuts = gp_launch_scratch(run, (tiles + 1) * 3 * 8);
-    checks = gp_request_number(run->job->request, "segment_count") / (4 * capacity);
+    checks = segments->length / (4 * capacity);
   }
   launch_rounds(run, &kernel, gp_max(tiles, checks));
 }
@@ -67,9 +67,28 @@ static void sort_multiway(gp_launcher *run) {
   }
 }
 
+// Each block reads all the items and offsets, so they must be few, and the blocks run together.
+static bool repays_ranking(const gp_launcher *run, const gp_node *segments) {
+  if (run->length > (int64_t)GP_RANKED_IN_A_BLOCK * run->gpu->multiprocessors) return false;
+  gp_variant variants[GP_MAX_VARIANTS];
+  gp_cuda_variants(run->job->request, run->gpu->device.target.arch, variants);
+  const int64_t capacity = gp_tile_items(&variants[GP_RANK_ITEMS]);
+  return run->length <= capacity && (!segments || segments->length <= 2 * capacity);
+}
+
+static void sort_by_ranking(gp_launcher *run) {
+  const gp_kernel kernel = gp_kernel_for(run, GP_RANK_ITEMS);
+  run->plan.merge.spare = gp_launch_scratch(run, run->length * 4);
+  gp_use_workspace(run, 0);
+  gp_launch_blocks(run, &kernel, gp_max(gp_divide_up(run->length, GP_RANKED_IN_A_BLOCK), 1));
+}
+
 void gp_launch_merge_sort(gp_launcher *run) {
-  if (run->length > GP_MERGE_SMALL_LENGTH && !gp_request_number(run->job->request, "segmented"))
-    sort_multiway(run);
+  const gp_node *segments = gp_request_node(run->job->request, "segments");
+  if (repays_ranking(run, segments))
+    sort_by_ranking(run);
+  else if (segments || run->length <= GP_MERGE_SMALL_LENGTH)
+    sort_at_once(run, segments);
   else
-    sort_at_once(run);
+    sort_multiway(run);
 }

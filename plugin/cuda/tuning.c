@@ -31,6 +31,7 @@ static const tuning
   dealing_wide   = {1024,   156,  0,        1,          1,     0},
   finishing      = {256,    100,  0,        1,          3,     0},
   finishing_wide = {256,    200,  0,        1,          2,     0},
+  ranking        = {512,    72,   0,        1,          1,     0},
   merging        = {256,    68,   0,        1,          4,     0},
   multiway       = {512,    68,   0,        1,          3,     0};
 // clang-format on
@@ -199,8 +200,12 @@ static gp_variant merge_tile(const gp_request *request, const char *name, const 
 }
 
 static int merge_sort_variants(const gp_request *request, int64_t item, gp_variant *variants) {
-  variants[0] = merge_tile(request, "merge_sort", "merge_sort.cuh", &merging, item);
-  if (gp_request_number(request, "segmented")) return 1;
+  gp_variant *rank = &variants[GP_RANK_ITEMS];
+  *rank = view_tile(request, "rank_items", "ranking.cuh", &ranking, gp_round_up(item, 4), 9);
+  rank->shared_bytes = (int)(gp_tile_items(rank) * (item + 4));
+  variants[GP_MERGE_SORT_AT_ONCE] =
+      merge_tile(request, "merge_sort", "merge_sort.cuh", &merging, item);
+  if (gp_request_number(request, "segmented")) return GP_MERGE_SORT_AT_ONCE + 1;
   variants[GP_SORT_TILES] = merge_tile(request, "sort_tiles", "multiway.cuh", &multiway, item);
   variants[GP_SPLIT_MERGES] = (gp_variant){"split_merges", "multiway.cuh", 256, 1, 1, .blocks = 1};
   variants[GP_MERGE_TILES] = variants[GP_SORT_TILES];

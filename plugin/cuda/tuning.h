@@ -15,7 +15,7 @@ enum {
   GP_BUCKET_DEAL,
   GP_BUCKET_FINISH,
 };
-enum { GP_MERGE_SORT_AT_ONCE, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
+enum { GP_RANK_ITEMS, GP_MERGE_SORT_AT_ONCE, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
 
 // Lengths past which a radix sort takes several launches, and needs 64-bit
 // offsets; and past which a comparison sort merges several runs at once.
