@@ -95,7 +95,9 @@ describe("bad offsets are an error, and touch nothing else, in", function()
       return copy
     end
     return { with(1, -1), with(last, N + 1), with(middle, 0x7fffffff), with(middle, -0x80000000),
-      with(middle, offsets[middle - 1] - 1), arrays.reverse(offsets) }
+      arrays.map(offsets, function(offset, k) return k % 7 == 3 and k * 7919 % N or offset end),
+      with(middle, offsets[middle - 1] - 1), with(1, N), with(last, offsets[middle]),
+      arrays.reverse(offsets) }
   end
 
   local function check(name, n, spoil)

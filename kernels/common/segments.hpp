@@ -82,14 +82,16 @@ template <class Segments> struct SegmentPath {
 
   GP_INLINE i64 start_of(i64 piece) const { return lesser(piece * piece_length, items + count); }
   GP_INLINE bool ends_before(i64 segment, i64 piece) const {
-    return segments.end(segment) < origin + start_of(piece) - segment;
+    return segments.end(segment) < item_at(segment, piece);
   }
   GP_INLINE i64 piece_of(i64 segment, i64 item) const {
     return (item - origin + segment) / piece_length;
   }
+  // Where a piece starts, if that is in `segment`.
+  GP_INLINE i64 item_at(i64 segment, i64 piece) const { return origin + start_of(piece) - segment; }
   // The first item of `segment` that is not in a piece before this one.
   GP_INLINE i64 first_item(i64 segment, i64 piece) const {
-    return greater(segments.begin(segment), origin + start_of(piece) - segment);
+    return greater(segments.begin(segment), item_at(segment, piece));
   }
 };
 

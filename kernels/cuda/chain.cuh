@@ -98,6 +98,24 @@ template <class T> struct alignas(32) Status {
   }
 };
 
+// Waits for `count` statuses, at most `depth` for each lane. Lane 0 gets their total.
+template <int depth, class T, class StatusAt, class Op>
+GP_INLINE T fold_statuses(StatusAt status_at, int count, u32 epoch, const Op &op) {
+  const int first = lane_index() * depth;
+  T values[depth];
+  // With no branch between them, a lane's loads are in flight together.
+  for (bool ready = false; !ready;) {
+    ready = true;
+#pragma unroll
+    for (int k = 0; k < depth; k++)
+      ready &= status_at(lesser(first + k, count - 1))->peek(values[k], epoch);
+  }
+#pragma unroll
+  for (int k = 1; k < depth; k++)
+    if (first + k < count) values[0] = op(values[0], values[k]);
+  return warp_reduce(values[0], op, divide_up(count, depth));
+}
+
 struct Idle {
   GP_INLINE void operator()() const {}
 };
@@ -168,22 +186,10 @@ private:
   }
 
   GP_INLINE T look_back() const {
-    const int window = lesser<u32>(queue.tile, warp_lanes * depth), first = lane_index() * depth;
+    const int window = lesser<u32>(queue.tile, warp_lanes * depth);
     const Link *oldest = links + (queue.tile - window);
-    T values[depth];
-    // With no branch between them, a lane's loads are in flight together.
-    for (bool ready = false; !ready;) {
-      ready = true;
-#pragma unroll
-      for (int k = 0; k < depth; k++) {
-        const Link &link = oldest[lesser(first + k, window - 1)];
-        ready &= (first + k == 0 ? link.prefix : link.total).peek(values[k], queue.epoch);
-      }
-    }
-#pragma unroll
-    for (int k = 1; k < depth; k++)
-      if (first + k < window) values[0] = op(values[0], values[k]);
-    return shuffle(warp_reduce(values[0], op, divide_up(window, +depth)), 0);
+    const auto status_at = [&](int k) { return k == 0 ? &oldest->prefix : &oldest[k].total; };
+    return shuffle(fold_statuses<depth, T>(status_at, window, queue.epoch, op), 0);
   }
 };
 

@@ -33,9 +33,6 @@ GP_INLINE ItemOf<View> fold_row(const View &view, i64 at, i64 begin, i64 end, co
   return warp_reduce(total, op, divide_up(count, +Tuning::run));
 }
 
-// For a few items, which would not repay the code for whole tiles.
-template <class Tuning> struct OneRow : Tuning { static constexpr int rows = 1; };
-
 // Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
 template <class Tuning, class View, class Op>
 GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {

@@ -59,7 +59,6 @@ typedef struct gp_reduce_plan {
 
 typedef struct gp_segmented_plan {
   long long pieces;
-  void *open; // two totals for each piece, of segments that it shares
 } gp_segmented_plan;
 
 typedef struct gp_radix_plan {

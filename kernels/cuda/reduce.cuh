@@ -23,6 +23,9 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
   return reduce_warp_totals<warps>(totals, op, filled);
 }
 
+// For a few items, which would not repay the code for whole tiles.
+template <class Tuning> struct OneRow : Tuning { static constexpr int rows = 1; };
+
 template <class Tuning, class Request>
 GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;

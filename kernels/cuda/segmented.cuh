@@ -33,87 +33,106 @@ template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
                               [&](i64 segment) { return path.ends_before(segment, piece); });
 }
 
-// Whether all of a shared segment's pieces have come here; the warp then sees what they wrote.
-// Their count is tagged with the epoch, and so need not start at zero.
-GP_INLINE bool is_last_to_arrive(u64 *arrived, u32 epoch, i64 pieces) {
-  bool is_last = false;
-  if (lane_index() == 0) {
-    atomicMax(arrived, u64(epoch) << 32);
-    ptx::fence<ptx::device>();
-    is_last = u32(atomicAdd(arrived, 1ULL)) == pieces - 1;
-    if (is_last) ptx::fence<ptx::device>();
+// One warp's piece of the path.
+template <class Tuning, class Request> class Piece {
+public:
+  using T = ItemOf<decltype(Request::in)>;
+
+  GP_INLINE Piece(const Request &request, const gp_plan &plan, TileQueue &queue)
+      : request(request), path(request.segments, plan.segmented.pieces),
+        statuses(reinterpret_cast<Status<T> *>(plan.workspace + 1)) {
+    queue.next();
+    epoch = queue.epoch;
+    index = i64(queue.tile) * Span<Tuning>::warps + warp_index();
+    first = ended_before(path, index), last = ended_before(path, index + 1);
+    if (index == 0 && path.count == 0) request.segments.get(0);
   }
-  __syncwarp();
-  return __any_sync(all_lanes, is_last);
-}
 
-// Lane 0 has the piece's `part` of a shared segment, and gets the whole if that is complete.
-template <class Tuning, class T, class Path, class Op>
-GP_INLINE bool share_segment(const gp_plan &plan, const Path &path, u32 epoch, i64 piece,
-                             i64 segment, T &part, const Op &op) {
-  const i64 opener = path.piece_of(segment, path.segments.begin(segment));
-  const i64 closer = path.piece_of(segment, path.segments.end(segment) - 1);
-  T *const open = static_cast<T *>(plan.segmented.open), *const closing =
-                                                             open + plan.segmented.pieces;
-  if (lane_index() == 0) (piece == closer ? closing[opener] : open[piece]) = part;
-  u64 *const arrived = reinterpret_cast<u64 *>(plan.workspace + 1) + opener;
-  if (!is_last_to_arrive(arrived, epoch, closer - opener + 1)) return false;
-  part = warp_fold<OneRow<Tuning>>(Buffer<T>{open}, opener, closer, op, true);
-  if (lane_index() == 0) part = op(part, closing[opener]);
-  return true;
-}
+  // Every piece publishes something before it waits, so that no offsets can make another wait
+  // for ever.
+  GP_INLINE void publish_open_part() const {
+    T part{};
+    const Extent open = last < path.count ? extent_of(last) : Extent{};
+    const i64 begin = greater(open.first, path.item_at(last, index));
+    const i64 end = lesser(open.second, path.item_at(last, index + 1));
+    if (is_shared(open) && begin < end) part = fold(begin, end);
+    if (lane_index() == 0) statuses[index].publish(part, epoch);
+  }
 
-// The warp goes through its segments 32 at a time. A lane does a short one alone; the warp does the
-// others together.
+  // 32 at a time. A lane does a short one alone; the warp does the others together.
+  GP_INLINE void close_segments() const {
+    for (i64 batch = first; batch < last; batch += warp_lanes) {
+      const i64 segment = batch + lane_index();
+      const bool is_mine = segment < last;
+      auto [begin, end] = is_mine ? extent_of(segment) : Extent{};
+      if (__any_sync(all_lanes, begin < 0)) {
+        request.segments.longest_of(segment + 1, last + 1, warp_lanes); // which reports
+        return;
+      }
+
+      Maybe<T> total = init_of(request);
+      if (batch == first && shuffle(is_shared({begin, end}), 0))
+        append_earlier_parts(total, begin, end);
+      const bool is_short = end - begin <= short_segment;
+#pragma unroll 4
+      for (int k = 0; k < (is_short ? int(end - begin) : 0); k++)
+        total.append(request.in.get(begin + k), request.op);
+      for (u32 left = __ballot_sync(all_lanes, !is_short); left; left &= left - 1) {
+        const int owner = 31 - leading_zeros(left & -left);
+        const T whole = shuffle(fold(shuffle(begin, owner), shuffle(end, owner)), 0);
+        if (lane_index() == owner) total.append(whole, request.op);
+      }
+
+      if (is_mine && total.present)
+        request.out.set(segment, total.value);
+      else if (is_mine)
+        request.length.report(GP_EMPTY_SEGMENT, segment + 1);
+    }
+  }
+
+private:
+  static constexpr int short_segment = 32, longest_unshared = 512;
+  const Request &request;
+  const SegmentPath<decltype(Request::segments)> path;
+  Status<T> *statuses;
+  u32 epoch;
+  i64 index, first, last; // the segments from `first` up to `last` end in it
+
+  // {-1, -1} unless it lies on the path; the offset at fault may then be another segment's.
+  GP_INLINE Extent extent_of(i64 segment) const {
+    const i64 begin = request.segments.begin(segment), end = request.segments.end(segment);
+    const bool is_valid = path.origin <= begin && begin <= end && end <= path.origin + path.items;
+    return is_valid ? Extent{begin, end} : Extent{-1, -1};
+  }
+
+  GP_INLINE bool is_shared(Extent extent) const {
+    return extent.second - extent.first > greater<i64>(path.piece_length, longest_unshared);
+  }
+
+  GP_INLINE T fold(i64 begin, i64 end) const {
+    return warp_fold<Tuning>(request.in, begin, end, request.op, request.aligned);
+  }
+
+  // For the first segment, which is lane 0's; `begin` moves past what they cover.
+  GP_INLINE void append_earlier_parts(Maybe<T> &total, i64 &begin, i64 end) const {
+    constexpr int window = warp_lanes * Tuning::look_back;
+#pragma unroll 1
+    for (i64 from = path.piece_of(first, shuffle(begin, 0)); from < index; from += window) {
+      const T parts = fold_statuses<Tuning::look_back, T>(
+          [&](int k) { return statuses + from + k; }, int(lesser<i64>(index - from, window)), epoch,
+          request.op);
+      if (lane_index() == 0) total.append(parts, request.op);
+    }
+    if (lane_index() == 0) begin = lesser(path.first_item(first, index), end);
+  }
+};
+
 template <class Tuning, class Request>
 GP_INLINE void segmented_reduce(const Request &request, const gp_plan &plan) {
-  using T = ItemOf<decltype(request.in)>;
-  constexpr int short_segment = 32, longest_unshared = 512;
-  TileQueue queue(plan.workspace, 0); // for its epoch
-  const SegmentPath path(request.segments, plan.segmented.pieces);
-  const i64 piece = i64(blockIdx.x) * Span<Tuning>::warps + warp_index();
-  const i64 first = ended_before(path, piece), last = ended_before(path, piece + 1);
-  if (piece == 0 && path.count == 0) request.segments.get(0);
-  queue.next();
-
-  for (i64 batch = first; batch <= last; batch += warp_lanes) {
-    const i64 segment = batch + lane_index();
-    const bool exists = segment <= last && segment < path.count;
-    auto [begin, end] =
-        exists ? request.segments.get(segment + 1) : Extent{path.origin, path.origin};
-    if (__any_sync(all_lanes, begin < 0)) return;
-    const bool is_shared = end - begin > greater<i64>(path.piece_length, longest_unshared);
-    bool is_mine = exists && (is_shared || segment < last) && begin >= path.origin &&
-                   end <= path.origin + path.items;
-    if (is_shared) {
-      begin = path.first_item(segment, piece),
-      end = lesser(end, path.first_item(segment, piece + 1));
-      is_mine &= begin < end;
-    }
-
-    Maybe<T> total = init_of(request);
-    const bool alone = !is_shared && end - begin <= short_segment;
-    if (is_mine && alone) {
-#pragma unroll 4
-      for (int k = 0; k < int(end - begin); k++)
-        total.append(request.in.get(begin + k), request.op);
-    }
-    for (u32 left = __ballot_sync(all_lanes, is_mine && !alone); left; left &= left - 1) {
-      const int owner = 31 - leading_zeros(left & -left);
-      T part = warp_fold<Tuning>(request.in, shuffle(begin, owner), shuffle(end, owner), request.op,
-                                 request.aligned);
-      const bool is_whole =
-          !shuffle(is_shared, owner) ||
-          share_segment<Tuning>(plan, path, queue.epoch, piece, batch + owner, part, request.op);
-      part = shuffle(part, 0);
-      if (lane_index() == owner && is_whole) total.append(part, request.op);
-      if (lane_index() == owner) is_mine = is_whole;
-    }
-    if (is_mine && total.present)
-      request.out.set(segment, total.value);
-    else if (is_mine)
-      request.length.report(GP_EMPTY_SEGMENT, segment + 1);
-  }
+  TileQueue queue(plan.workspace, 0); // each block takes one ticket
+  const Piece<Tuning, Request> piece(request, plan, queue);
+  piece.publish_open_part();
+  piece.close_segments();
 }
 
 } // namespace gpuprim

@@ -41,8 +41,7 @@ static void run_segmented_reduce(gp_launcher *run) {
   const int64_t blocks =
       gp_min(steps / (256 * warps) + 1, gp_max(512, gp_min(steps / (4096 * warps), 4096)));
   run->plan.segmented.pieces = blocks * warps;
-  run->plan.segmented.open = gp_launch_scratch(run, 2 * blocks * warps * item);
-  gp_use_workspace(run, blocks * warps * 8);
+  gp_use_workspace(run, blocks * warps * gp_round_up(2 * item, 32));
   gp_launch_blocks(run, &kernel, blocks);
 }
 

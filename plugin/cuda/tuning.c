@@ -19,7 +19,7 @@ static const tuning
   scanning_wide  = {512,    176,  16,       16,         2,     2},
   compacting     = {512,    144,  16,       16,         2,     2},
   reducing_runs  = {512,    160,  32,       4,          2,     2},
-  segmenting     = {256,    64,   32,       16,         4,     0},
+  segmenting     = {256,    64,   32,       16,         4,     4},
   tallying       = {1024,   64,   16,       16,         1,     0},
   radix_block    = {512,    64,   0,        1,          1,     0},
   radix_small    = {256,    64,   0,        1,          2,     16},
@@ -31,7 +31,7 @@ static const tuning
   dealing_wide   = {1024,   156,  0,        1,          1,     0},
   finishing      = {256,    100,  0,        1,          3,     0},
   finishing_wide = {256,    200,  0,        1,          2,     0},
-  ranking        = {512,    72,   0,        1,          1,     0},
+  ranking        = {512,    64,   0,        1,          1,     0},
   merging        = {256,    68,   0,        1,          4,     0},
   multiway       = {512,    68,   0,        1,          3,     0};
 // clang-format on
@@ -199,9 +199,11 @@ static gp_variant merge_tile(const gp_request *request, const char *name, const 
   return tile;
 }
 
-static int merge_sort_variants(const gp_request *request, int64_t item, gp_variant *variants) {
+static int merge_sort_variants(const gp_request *request, int64_t item, int arch,
+                               gp_variant *variants) {
   gp_variant *rank = &variants[GP_RANK_ITEMS];
-  *rank = view_tile(request, "rank_items", "ranking.cuh", &ranking, gp_round_up(item, 4), 9);
+  *rank = view_tile(request, "rank_items", "ranking.cuh", &ranking, gp_round_up(item, 4),
+                    arch == 75 ? 12 : 16);
   rank->shared_bytes = (int)(gp_tile_items(rank) * (item + 4));
   variants[GP_MERGE_SORT_AT_ONCE] =
       merge_tile(request, "merge_sort", "merge_sort.cuh", &merging, item);
@@ -247,6 +249,7 @@ static int engine_variants(const gp_request *request, int arch, gp_variant *vari
   }
   case GP_SEGMENTED_REDUCE:
     variants[0] = view_tile(request, "segmented_reduce", "segmented.cuh", &segmenting, item, 32);
+    if (item > 8) variants[0].look_back = 1;
     return 1;
   case GP_HISTOGRAM:
     variants[0] =
@@ -254,7 +257,7 @@ static int engine_variants(const gp_request *request, int arch, gp_variant *vari
               arch);
     return 1;
   case GP_RADIX_SORT: return radix_variants(request, arch, variants);
-  case GP_MERGE_SORT: return merge_sort_variants(request, item, variants);
+  case GP_MERGE_SORT: return merge_sort_variants(request, item, arch, variants);
   default: variants[0] = merge_tile(request, "merge", "merge.cuh", &merging, item); return 1;
   }
 }
