@@ -5,7 +5,7 @@
 #include "cuda/gpus.h"
 #include "cuda/launch.h"
 #include "cuda/nvrtc.h"
-#include "cuda/tuning.h"
+#include "cuda/variants.h"
 #include "jit/headers.h"
 
 #include <pthread.h>

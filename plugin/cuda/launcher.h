@@ -6,7 +6,7 @@
 #include "core/request.h"
 #include "cuda/gpu.h"
 #include "cuda/plan.h"
-#include "cuda/tuning.h"
+#include "cuda/variants.h"
 
 typedef struct gp_launcher {
   const gp_job *job;

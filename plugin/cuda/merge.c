@@ -71,7 +71,7 @@ static void sort_multiway(gp_launcher *run) {
 static bool repays_ranking(const gp_launcher *run, const gp_node *segments) {
   if (run->length > (int64_t)2 * GP_RANKED_IN_A_BLOCK * run->gpu->multiprocessors) return false;
   gp_variant variants[GP_MAX_VARIANTS];
-  gp_cuda_variants(run->job->request, run->gpu->device.target.arch, variants);
+  gp_merge_variants(run->job->request, run->gpu->device.target.arch, variants);
   const int64_t capacity = gp_tile_items(&variants[GP_RANK_ITEMS]);
   return run->length <= capacity && (!segments || segments->length <= 2 * capacity);
 }

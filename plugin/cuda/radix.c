@@ -51,7 +51,7 @@ static void prepare_passes(gp_launcher *run, const gp_kernel *passes) {
 void gp_launch_radix_sort(gp_launcher *run) {
   const gp_request *request = run->job->request;
   gp_variant variants[GP_MAX_VARIANTS];
-  const int last = gp_cuda_variants(request, run->gpu->device.target.arch, variants) - 1;
+  const int last = gp_radix_variants(request, run->gpu->device.target.arch, variants) - 1;
   if (run->length <= gp_tile_items(&variants[GP_RADIX_BLOCK])) {
     const gp_kernel block = gp_kernel_for(run, GP_RADIX_BLOCK);
     gp_launch_blocks(run, &block, 1);

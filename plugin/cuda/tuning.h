@@ -1,33 +1,38 @@
-// Which kernels an engine has on the GPU, and the shape of their tiles.
+// The one table of tuning numbers, and the tiles that follow from them.
 #pragma once
 
 #include "core/device.h"
+#include "core/request.h"
 
-// The order in which an engine's variants are listed, if it has several.
-enum {
-  GP_RADIX_BLOCK,
-  GP_RADIX_SORT_AT_ONCE,
-  GP_RADIX_COUNT,
-  GP_RADIX_PASSES,
-  GP_RADIX_HUGE_PASSES,
-  GP_BUCKET_SAMPLE, // these four are there if gp_can_bucket
-  GP_BUCKET_COUNT,
-  GP_BUCKET_DEAL,
-  GP_BUCKET_FINISH,
-};
-enum { GP_RANK_ITEMS, GP_MERGE_SORT_AT_ONCE, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
+// A thread takes `bytes` of a tile's items, and loads them in runs of `run_bytes`.
+typedef struct gp_tuning {
+  int threads, bytes, run_bytes, longest_run, blocks, look_back;
+} gp_tuning;
 
-// Lengths past which a radix sort takes several launches, and needs 64-bit
-// offsets; and past which a comparison sort merges several runs at once.
-enum {
-  GP_RADIX_SMALL_LENGTH = 1 << 21,
-  GP_RADIX_HUGE_LENGTH = (1 << 30) - 1,
-  GP_MERGE_SMALL_LENGTH = 1 << 22,
-};
+typedef struct gp_tuning_table {
+  gp_tuning copying, reducing, reducing_wide, scanning, scanning_wide, compacting, reducing_runs,
+      segmenting, tallying;
+  gp_tuning radix_block, radix_small, radix_narrow, radix_wide, radix_ties;
+  gp_tuning sampling, dealing, dealing_wide, finishing, finishing_wide;
+  gp_tuning ranking, merging, multiway;
+} gp_tuning_table;
 
-bool gp_can_bucket(const gp_request *request);
-// With 64-bit keys, the last variant of a radix sort mends ties.
-int gp_cuda_variants(const gp_request *request, int arch, gp_variant *variants);
+extern const gp_tuning_table gp_tunings;
+
+enum { GP_KIB = 1024 };
+
+// The most that one block may use, less room for a kernel's own variables.
+int gp_shared_memory(int arch);
+// A narrow field takes a whole register.
+int64_t gp_register_bytes(const gp_type *type);
+
+gp_variant gp_shape_tile(const char *name, const char *header, const gp_tuning *from,
+                         int64_t item_bytes, int64_t most_items);
+// A tile whose items are read through views; fewer of them if those are wide or heavy.
+gp_variant gp_view_tile(const gp_request *request, const char *name, const char *header,
+                        const gp_tuning *from, int64_t item_bytes, int64_t most_items);
+// The same tile, for a kernel that counts into shared memory.
+gp_variant gp_tally_tile(gp_variant variant, int arch);
 
 static inline int64_t gp_tile_items(const gp_variant *variant) {
   return (int64_t)variant->threads * variant->rows * variant->run;
