@@ -238,34 +238,38 @@ struct EitherLoop {
   }
 };
 
-// Counts the turns of all the loops in one call of a function.
+// Counts the turns of all the loops in one call of a function. Once one item has run away, the
+// function's other long loops give up too, or the work would take days. A bit of the log's `taken`,
+// which the next wait clears, tells them.
 class Steps {
 public:
-  GP_INLINE bool run_out(const gpuprim::LuaErrors &error, u32 message) {
-    if (--until_check > 0) return false;
-    const u32 done = until_check = next_check;
-    next_check *= 2;
-    return must_stop(error, message, done);
+  // Holds each time the count has doubled. Kept apart from run_out, a turn costs one branch.
+  GP_INLINE bool are_due() { return count++ == next_look; }
+
+  GP_INLINE bool run_out(const gpuprim::LuaErrors &error) {
+    next_look *= 2;
+    return count > limit || (read(&error.report.log->taken) & mark_of(error)) != 0;
+  }
+
+  static GP_RARE void give_up(gpuprim::LuaErrors error, u32 message) {
+    error(message);
+    gpuprim::atomic_update(&error.report.log->taken,
+                           [&](u32 marks) { return marks | mark_of(error); });
   }
 
 private:
-  u32 next_check = 1024, until_check = next_check + 1; // it checks at each doubling
+  static constexpr u32 limit = 1 << 28;
+  u32 count = 0, next_look = 1024;
 
-  // Once one item has run away, the function's other long loops give up, or the work would take
-  // days. A bit of the log's `taken`, which the next wait clears, tells them.
-  static GP_RARE bool must_stop(gpuprim::LuaErrors error, u32 message, u32 done) {
-    using namespace gpuprim;
-    u32 *taken = &error.report.log->taken;
-    const u32 mark = 2U << reinterpret_cast<u64>(error.messages) % 31;
-    if (done == 1 << 28) {
-      error(message);
-      atomic_update(taken, [&](u32 marks) { return marks | mark; });
-      return true;
-    }
+  static GP_INLINE u32 mark_of(const gpuprim::LuaErrors &error) {
+    return 2U << u32(reinterpret_cast<u64>(error.messages)) % 31;
+  }
+
+  static GP_INLINE u32 read(const u32 *word) {
 #ifdef GP_CUDA
-    return ptx::load<ptx::relaxed>(taken) & mark;
+    return gpuprim::ptx::load<gpuprim::ptx::relaxed>(word);
 #else
-    return __atomic_load_n(taken, __ATOMIC_RELAXED) & mark;
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
 #endif
   }
 };

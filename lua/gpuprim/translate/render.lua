@@ -108,8 +108,10 @@ end
 
 function writers.step(writer, statement, depth)
   writer:declare_at_top("steps", "lua::Steps steps;")
-  writer:line(depth, "if (steps.run_out(error, %d)) %s", writer:message(statement.message),
-    writer.leave)
+  writer:line(depth, "if (steps.are_due() && steps.run_out(error)) {")
+  writer:line(depth + 1, "steps.give_up(error, %d);", writer:message(statement.message))
+  writer:line(depth + 1, "%s", writer.leave)
+  writer:line(depth, "}")
 end
 
 local function jump_text(writer, label, scope)
