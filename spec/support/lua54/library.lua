@@ -65,6 +65,16 @@ local library = {
   string = {},
 }
 
+local function is_word(value)
+  return type(value) == "number" and value % 1 == 0 and math.abs(value) < 2 ^ 32
+end
+
+-- The product of two 32-bit words needs all 64 bits.
+library["*"] = function(a, b)
+  local product = a * b
+  return is_word(a) and is_word(b) and math.abs(product) >= EXACT and int64(a) * b or product
+end
+
 -- The FFI's division cuts toward zero, where Lua's rounds down.
 library["%"] = function(a, b)
   local rest = a % b
