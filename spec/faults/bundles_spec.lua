@@ -3,6 +3,7 @@ local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
 local catalogue = require "spec.support.catalogue"
 local child = require "spec.support.child"
+local driver = require "spec.faults.support.driver"
 local expect = require "spec.support.expect"
 local machines = require "spec.faults.support.machines"
 local scenario = require "spec.faults.support.scenario"
@@ -95,6 +96,14 @@ describe("a bundle", function()
         expect.same("sm_" .. arch, gp.device().arch)
       end)
     end
+  end)
+
+  it("that is too new for the driver says so", function()
+    local folder <close> = bundled("sm_90", work.add)
+    shipped(machines.sim {}, folder.path, function()
+      driver.fail { code = driver.NO_BINARY_FOR_GPU, call = "cuModuleLoadData" }
+      expect.error("device", work.add, "bundle", "update the driver")
+    end)
   end)
 
   it("for the CPU alone leaves a GPU unused, and one for a GPU says what the CPU lacks", function()
