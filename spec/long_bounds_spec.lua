@@ -1,5 +1,5 @@
--- The sorts that a GPU keeps for millions of items. It picks them by the bound, so a count far below
--- that reaches them at lengths which the stand-in, and a reference in Lua, can afford.
+-- The sorts that a GPU keeps for millions of items. It picks them by the bound, so a count far
+-- below that reaches them at lengths which the stand-in, and a reference in Lua, can afford.
 local gp = require "gpuprim"
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"
@@ -88,11 +88,14 @@ describe("a comparison sort that merges many runs at once #sanitize", function()
       :copy { out = items:slice(1, n) }
     return items:first(gp.buffer("i64", { n })), items:slice(1, n)
   end
-  local LESS = "how == 0 ? a >> 22 < b >> 22 : how == 1 ? a >> 22 <= b >> 22 : (a * 7 ^ b) % 3 == 0"
+  local TILE = 11680
+  local LESS = [[how == 0 ? a >> 22 < b >> 22 : how == 1 ? a >> 22 <= b >> 22
+    : (a * 7 ^ b) % 3 == 0]]
 
   it("is stable", function()
-    local lengths = { 0, 1, 8639, 8640, 8641, 69120, 69121, 140001 }
-    for _, n in ipairs(device.choose { gpu = { 560001, table.unpack(lengths) }, default = lengths }) do
+    local lengths = { 0, 1, TILE - 1, TILE, TILE + 1, 8 * TILE, 8 * TILE + 1, 140001 }
+    table.insert(lengths, device.choose { gpu = 64 * TILE + 1, default = 3 * TILE })
+    for _, n in ipairs(lengths) do
       local items, filled = numbered(n)
       expect.bytes(sorted_in_lua(filled):bytes(), items:sort { less = { LESS, how = 0 } }:bytes())
     end

@@ -104,7 +104,8 @@ template <class Key> GP_INLINE bool has_twins(Key key) {
 }
 
 // Turns the counts into where each bucket starts.
-template <class Tuning> GP_INLINE void lay_out_buckets(const gp_plan &plan, u32 length, bool descending) {
+template <class Tuning>
+GP_INLINE void lay_out_buckets(const gp_plan &plan, u32 length, bool descending) {
   gp_buckets &buckets = *plan.radix.buckets;
   const u32 count = buckets.parents << buckets.child_bits, children = 1U << buckets.child_bits;
   const u32 rows = divide_up<u32>(count, Tuning::threads);
@@ -130,7 +131,8 @@ template <class Tuning> GP_INLINE void lay_out_buckets(const gp_plan &plan, u32 
     next = k + warp_lanes < end ? buckets.cursors[k + warp_lanes] : 0;
     const u32 cursor = descending ? length - through : through - keys;
     if (k < end) buckets.starts[k] = through - keys, buckets.cursors[k] = cursor;
-    if (k < end && ((k + descending) & (children - 1)) == 0) buckets.parent_cursors[k >> buckets.child_bits] = cursor;
+    if (k < end && ((k + descending) & (children - 1)) == 0)
+      buckets.parent_cursors[k >> buckets.child_bits] = cursor;
     start = shuffle(through, warp_lanes - 1);
   }
   if (threadIdx.x == 0) buckets.starts[count] = length;

@@ -103,12 +103,14 @@ GP_INLINE void deal_to_bins(const Key *from, int count, Key *sorted) {
   });
   bounds = enclose_block<Tuning>(bounds);
 
-  const f32 factor = (bins - 3) / (bounds.high - bounds.low), first = 0x1p23F + 1 - bounds.low * factor;
+  const f32 factor = (bins - 3) / (bounds.high - bounds.low);
+  const f32 first = 0x1p23F + 1 - bounds.low * factor;
   const u32 total = heaps.count([&](int row) {
     const f32 rounded = GP_BUILTIN(fmaf)(from_bytes<f32>(heaps.notes + row), factor, first);
     return from_bytes<u32>(&rounded) & (bins - 1);
   });
-  if (threadIdx.x < window_keys<Tuning>) sorted[count + threadIdx.x] = last_key<Key>(); // fills a window
+  // The last window runs past the keys.
+  if (threadIdx.x < window_keys<Tuning>) sorted[count + threadIdx.x] = last_key<Key>();
   heaps.deal(total, sorted);
   __syncthreads();
 }

@@ -16,7 +16,7 @@ struct Enclose {
     if constexpr (is_same<Key, f32>)
       return {GP_BUILTIN(fminf)(a.low, b.low), GP_BUILTIN(fmaxf)(a.high, b.high)};
     else
-    return {lesser(a.low, b.low), greater(a.high, b.high)};
+      return {lesser(a.low, b.low), greater(a.high, b.high)};
   }
 };
 
@@ -50,7 +50,8 @@ public:
   static constexpr u32 steps = 1 << 23, first_step = 0x4b000000; // the bits of 2^23, as a float
 
   Scale() = default;
-  GP_INLINE explicit Scale(Bounds<Key> bounds) : low(bounds.low), factor(1 / above_low(bounds.high)) {}
+  GP_INLINE explicit Scale(Bounds<Key> bounds)
+      : low(bounds.low), factor(1 / above_low(bounds.high)) {}
 
   GP_INLINE u32 operator()(Key key) const {
     // Whatever overflows to NaN goes first. The sum leaves a whole number in the low bits.
@@ -109,7 +110,8 @@ private:
 
 // Where the keys of some neighbouring buckets lie, once they have been dealt.
 template <class Request>
-GP_INLINE Bounds<u32> place_of_buckets(const Request &request, const gp_buckets &buckets, u32 first, u32 count) {
+GP_INLINE Bounds<u32> place_of_buckets(const Request &request, const gp_buckets &buckets, u32 first,
+                                       u32 count) {
   const u32 begin = buckets.starts[first], end = buckets.starts[first + count];
   if (!request.descending) return {begin, end};
   return {buckets.length - end, buckets.length - begin};

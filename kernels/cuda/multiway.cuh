@@ -89,8 +89,8 @@ GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
   request.length.report(GP_BAD_ORDER);
 }
 
-// Each run has a crew of whole warps to bring its items into the tile. Gives where they start there,
-// and then the end. A barrier.
+// Each run has a crew of whole warps to bring its items into the tile. Gives where they start
+// there, and then the end. A barrier.
 template <class Tuning, class T>
 GP_INLINE const int *gather_runs(const gp_plan &plan, i64 first, int count, T *tile) {
   constexpr int crew = Tuning::threads / ways, rows = Tuning::rows + 2; // runs give unequal shares

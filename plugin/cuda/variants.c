@@ -57,7 +57,10 @@ static int engine_variants(const gp_request *request, int arch, gp_variant *vari
     return 1;
   case GP_HISTOGRAM:
     variants[0] = gp_tally_tile(gp_view_tile(request, "histogram", "histogram.cuh",
-                                             &gp_tunings.tallying, item, item == 1 ? 64 : 8),
+                                             &gp_tunings.tallying, item,
+                                             item == 1    ? 64
+                                             : arch < 120 ? 8
+                                                          : 4),
                                 arch);
     return 1;
   case GP_RADIX_SORT: return gp_radix_variants(request, arch, variants);
