@@ -72,6 +72,16 @@ describe("a flow", function()
     expect.same({ { { key = 3, value = 4.0 } }, { 1, 4, 6 }, {} }, { items, whole, none })
   end)
 
+  it("reads slices that overlap, and writes those that only touch", function()
+    local whole, flow = gp.buffer("i32", { 1, 2, 3, 4, 5 }), gp.flow()
+    local function part(i, j) return flow:data(whole:slice(i, j)) end
+    flow:task { part(2, 3):read(), part(3, 4):read(), part(3, 2):rw(), nothing }
+    flow:task { part(1, 1):rw(), double }
+    flow:task { part(5, 5):rw(), double }
+    flow:finish()
+    expect.same({ 2, 2, 3, 4, 10 }, whole)
+  end)
+
   it("runs a task on its device, with a buffer there for each access but a token's", function()
     local flow, current, seen = gp.flow(), gp.device(), nil
     local X, T = flow:data({ 7 }, "i32"), flow:token()
@@ -227,6 +237,24 @@ describe("a failed flow", function()
     end)
   end)
 
+  it("is one that writes a buffer which overlaps another", function()
+    local whole = gp.buffer("i32", 9)
+    for _, slices in ipairs { -- the first is written
+      { { 1, 9 }, { 1, 9 } },
+      { { 1, 5 }, { 5, 9 } },
+      { { 5, 9 }, { 1, 5 } },
+      { { 8, 8 }, { 1, 9 }, { 2, 3 } },
+    } do
+      writes_nothing_back(function(flow)
+        for k, ends in ipairs(slices) do
+          local part = flow:data(whole:slice(ends[1], ends[2]))
+          flow:task { k == 1 and part:write() or part:read(), nothing }
+        end
+        expect.error("argument", function() flow:finish() end, "overlap")
+      end)
+    end
+  end)
+
   it("is one with an origin that was freed", function()
     writes_nothing_back(function(flow)
       local origin = gp.buffer("i32", 2)
@@ -260,6 +288,7 @@ describe("a flow refuses", function()
       ["the task's function"] = function() flow:task { X:read() } end,
       ["another flow's"] = function() gp.flow():task { X:read(), nothing } end,
       ["no task has written;"] = function() flow:task { unwritten:read(), nothing } end,
+      ["X:write() first"] = function() flow:task { unwritten:rw(), nothing } end,
       ["no task has written this"] = function() flow:wait(unwritten) end,
       ["this flow's data"] = function() flow:wait(values) end,
     } do
@@ -269,6 +298,21 @@ describe("a flow refuses", function()
     assert.is_true(flow:finish())
     expect.same({ 2 }, values)
     expect.error("state", function() flow:token() end, "finished")
+  end)
+
+  it("to write items that have more than their struct", function()
+    local Inner = gp.struct("Inner", { { "v", "i32" } })
+    local Outer = gp.struct("Outer", { { "one", Inner }, { "many", Inner, 2 } })
+    local function item() return { one = { v = 1 }, many = { { v = 2 }, { v = 3 } } } end
+    for k = 1, 3 do
+      local items, flow = { item(), item() }, gp.flow()
+      local holder = ({ items[2], items[2].one, items[2].many[2] })[k]
+      holder.name = "kept"
+      local X = flow:data(items, Outer)
+      flow:task { X:read(), flow:data({ item() }, Outer):rw(), nothing }
+      expect.error("argument", function() flow:task { X:rw(), nothing } end, "'name'", "item 2")
+      assert.is_true(flow:finish())
+    end
   end)
 
   it("what a graph cannot do", function()

@@ -9,6 +9,7 @@ local core = require "gpuprim.core"
 ---@field rearrange fun(bytes: string, size: number, sources: number[]): string
 ---A float as a number; an integer or bool as text, since not every Lua can hold all 64 bits.
 ---@field number_at fun(type: gpuprim.Type, from: string|gpuprim.Value, offset: integer): any
+---@field address fun(buffer: gpuprim.View): number of its first item
 ---@field nearest fun(word: string, names: string[]): string? the likeliest meaning of a misspelling
 ---Writes the pieces until one is nil. If anything fails, a file that was there stays as it was.
 ---@field replace_file fun(path: string, next_piece: fun(): string?): (problem: string?)

@@ -1,5 +1,6 @@
 #include "bind/internal.h"
 
+#include "bind/handles.h"
 #include "bind/types.h"
 #include "common/abi.h"
 #include "core/number.h"
@@ -66,6 +67,13 @@ static int number_at(lua_State *L, gp_context *context) {
   return 1;
 }
 
+static int address(lua_State *L, gp_context *context) {
+  const gp_node *buffer = gp_check_view(L, context, 1, 0);
+  if (!gp_is_buffer(buffer)) GP_REFUSE(L, context, "expected a buffer, not a view");
+  lua_pushinteger(L, (lua_Integer)(uintptr_t)gp_address(buffer));
+  return 1;
+}
+
 static int nearest(lua_State *L, gp_context *context) {
   gp_spelling spelling = {.word = lua_type(L, 1) == LUA_TSTRING ? lua_tostring(L, 1) : ""};
   for (int k = 1; lua_istable(L, 2) && k <= (int64_t)lua_rawlen(L, 2); k++, lua_pop(L, 1)) {
@@ -79,6 +87,7 @@ static int nearest(lua_State *L, gp_context *context) {
 void gp_push_internal(lua_State *L, gp_context *context) {
   static const gp_binding bindings[] = {{"rearrange", rearrange, false},
                                         {"number_at", number_at, false},
+                                        {"address", address, false},
                                         {"nearest", nearest, false},
                                         {0}};
   lua_newtable(L);

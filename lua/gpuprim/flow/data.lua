@@ -128,8 +128,7 @@ function data.acquire(access, device)
   if not item.type then
     return copy.buffer
   end
-  local needs_values = access.reads and data.has_values(item)
-  local source = needs_values and data.current(item, device)
+  local source = access.reads and data.current(item, device)
   -- Only `finish` may write the origin, so that a failed flow leaves it as it was.
   if copy.buffer == item.origin and (access.writes or not copy.is_current) then
     copy.buffer = gp.empty(item.type, item.length)

@@ -4,6 +4,7 @@ local check_request = require "gpuprim.flow.request"
 local data = require "gpuprim.flow.data"
 local draw = require "gpuprim.flow.dot"
 local errors = require "gpuprim.errors"
+local origins = require "gpuprim.flow.origins"
 local run_task = require "gpuprim.flow.task"
 local streams = require "gpuprim.flow.streams"
 
@@ -141,6 +142,7 @@ function actions.finish(flow)
   elseif flow.state ~= "finished" then
     check_usable(flow)
     or_fail(flow, settle, flow) -- a task's mistake must show before anything is written
+    or_fail(flow, origins.check_apart, flow.imported)
     or_fail(flow, data.write_back, flow)
     or_fail(flow, settle, flow)
     flow.state = "finished"

@@ -3,6 +3,7 @@ local gp = require "gpuprim.core"
 local data = require "gpuprim.flow.data"
 local errors = require "gpuprim.errors"
 local internal = require "gpuprim.internal"
+local origins = require "gpuprim.flow.origins"
 
 ---@class (private) gpuprim.flow.Request
 ---@field name? string
@@ -41,8 +42,10 @@ local function check_access(flow, access, position)
   elseif flow.scope and access.writes and type(access.data.origin) == "table" then
     errors.forbid("item %d writes data from a table, which a graph cannot write back; use a buffer",
       position)
-  elseif access.data.type and not access.writes and not data.has_values(access.data) then
+  elseif access.data.type and access.reads and not data.has_values(access.data) then
     errors.refuse("item %d reads data that no task has written; declare X:write() first", position)
+  elseif access.writes and not access.data.writer then
+    origins.check_replaceable(access.data)
   end
 end
 
