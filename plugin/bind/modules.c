@@ -117,18 +117,17 @@ static int global(lua_State *L, gp_context *context) {
 
 static int show_module(lua_State *L, gp_context *context) {
   const gp_user_module *module = gp_check_self(L, context, module_tag);
-  const gp_instance *instance = module->instances;
-  if (!instance) {
-    lua_pushliteral(L, "module, not loaded");
-    return 1;
+  const char *shown = NULL;
+  lua_settop(L, 2);
+  for (const gp_instance *instance = module->instances; instance; instance = instance->next) {
+    if (!instance->image) continue;
+    const int kernels = instance->catalogue.entry_count;
+    shown = shown ? lua_pushfstring(L, "%s, %s", shown, instance->device->name)
+                  : lua_pushfstring(L, "module of %d kernel%s on %s", kernels,
+                                    kernels == 1 ? "" : "s", instance->device->name);
+    lua_replace(L, 2);
   }
-  const int kernels = instance->catalogue.entry_count;
-  lua_pushfstring(L, "module of %d kernel%s on %s", kernels, kernels == 1 ? "" : "s",
-                  instance->device->name);
-  while ((instance = instance->next)) {
-    lua_pushfstring(L, ", %s", instance->device->name);
-    lua_concat(L, 2);
-  }
+  lua_pushstring(L, shown ? shown : "module, not loaded");
   return 1;
 }
 

@@ -19,6 +19,7 @@ typedef struct gp_entry {
 typedef struct gp_variable {
   int32_t name, symbol;
   int32_t is_used, is_constant; // by any kernel
+  int32_t elements, element_bytes;
 } gp_variable;
 
 typedef struct gp_catalogue {

@@ -3,6 +3,7 @@
 
 #include "jit/build.h"
 #include "module/compiler.h"
+#include "module/rehearsal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,14 +24,20 @@ static void destroy_instance(gp_context *context, gp_object *object) {
 
 static gp_memory *memory_of(gp_context *context, gp_instance *instance, int variable) {
   const gp_catalogue *catalogue = &instance->catalogue;
+  const gp_variable *wanted = &catalogue->variables[variable];
   if (!instance->memories[variable])
-    instance->memories[variable] = gp_retain(gp_image_variable(
-        context, instance->image, catalogue->words + catalogue->variables[variable].symbol));
+    instance->memories[variable] =
+        gp_retain(instance->image ? gp_image_variable(context, instance->image,
+                                                      catalogue->words + wanted->symbol)
+                                  : gp_rehearse_variable(context, instance->device, wanted));
   return instance->memories[variable];
 }
 
 static void load(gp_context *context, const gp_user_module *module, gp_instance *instance) {
-  const gp_target target = gp_module_target(&instance->device->target);
+  const bool is_rehearsal = !instance->device->target.arch;
+  gp_target target =
+      gp_module_target(is_rehearsal ? gp_rehearsal_target(context) : &instance->device->target);
+  target.bundled = false; // precompiling has seen to that
   gp_binary binary = {0};
   gp_build_program(context, &target, "module", &module->program, &binary);
   instance->binary = binary.code;
@@ -43,6 +50,7 @@ static void load(gp_context *context, const gp_user_module *module, gp_instance 
     gp_fail_host_memory(context);
     return;
   }
+  if (is_rehearsal) return;
   const int64_t weight =
       OVERHEAD_BYTES + (int64_t)(binary.code.length + module->program.text.length);
   instance->code = gp_retain(
@@ -60,7 +68,7 @@ static gp_instance *loaded_on(const gp_user_module *module, const gp_device *dev
 gp_instance *gp_instance_of(gp_context *context, gp_user_module *module) {
   gp_device *device = context->call->device;
   gp_precompile_module(context, module);
-  if (!gp_failed(context) && !device->target.arch)
+  if (!gp_failed(context) && !device->target.arch && !gp_rehearsal_target(context))
     gp_fail(
         context, GP_DEVICE,
         "a module's kernels and variables exist only on a GPU, but this call is on the CPU "
@@ -107,7 +115,9 @@ gp_user_kernel gp_find_kernel(gp_context *context, gp_instance *instance, const 
     const gp_entry *entry = &catalogue->entries[k];
     if (!is_named(catalogue->words + entry->name, name)) continue;
     gp_loaded_kernel *function = &instance->functions[k];
-    if (!function->handle)
+    if (!instance->image)
+      *function = gp_rehearse_kernel(entry);
+    else if (!function->handle)
       gp_image_function(context, instance->image, catalogue->words + entry->symbol, function);
     return (gp_user_kernel){catalogue->words + entry->name, entry, function};
   }
@@ -132,6 +142,7 @@ gp_node *gp_global(gp_context *context, gp_instance *instance, const char *name,
     else if (*known)
       gp_spelling_offer(&spelling, known);
   }
+  if (gp_failed(context)) return gp_placeholder();
   if (!memory) {
     fail_unknown(context, "__device__ or __constant__ variable", &spelling, "");
     return gp_placeholder();

@@ -91,7 +91,7 @@ static void write_program(gp_context *context, gp_user_module *module,
   gp_text *out = &module->program.text;
   for (int k = 0; k < parts->kernel_count; k++)
     gp_text_print(out, GP_LISTED_KERNEL "%s\n", parts->kernels[k]);
-  gp_text_print(out, "#define GP_CUDA 1\n#define GP_MODULE 1\n#include <gpuprim/module.cuh>\n");
+  gp_text_print(out, "#define GP_MODULE 1\n#define GP_CUDA 1\n#include <gpuprim/module.cuh>\n");
   write_types(out, module);
   write_source(context, &module->program, parts->source, parts->length);
   // These serve only to have a mistake in a listed name shown in that name.

@@ -1,4 +1,5 @@
-// A script's own CUDA source, and its instances: one for each GPU that it has been used on.
+// A script's own CUDA source, and its instances: one for each GPU that it has been used on, and
+// one for the CPU if it has been rehearsed there (see rehearsal.h).
 #pragma once
 
 #include "cuda/image.h"
@@ -23,7 +24,7 @@ struct gp_instance {
   gp_device *device;
   gp_text binary;
   gp_catalogue catalogue;
-  gp_image *image;
+  gp_image *image; // NULL in a rehearsal, as is `code`
   gp_memory *code;
   gp_loaded_kernel *functions; // for each entry
   gp_memory **memories;        // for each variable; NULL while nothing has used it
@@ -51,7 +52,8 @@ typedef struct gp_parameter_type {
 
 gp_parameter_type gp_decode_parameter(const gp_user_module *module, int32_t code);
 
-// The instance on the call's device, which must be a GPU. NULL once the call has failed.
+// The instance on the call's device: a GPU, unless it can be rehearsed. NULL once the call has
+// failed.
 gp_instance *gp_instance_of(gp_context *context, gp_user_module *module);
 
 typedef struct gp_user_kernel {

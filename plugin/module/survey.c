@@ -76,12 +76,21 @@ static bool is_users(span symbol) {
   return true;
 }
 
+// From what is around the symbol, as in ".b8 table[16]" or ".f32 total".
+static void read_size(const char *line, span symbol, gp_variable *variable) {
+  const span type = last_symbol((span){line, symbol.start});
+  variable->element_bytes = (int32_t)strtol(type.start + 1, NULL, 10) / 8;
+  variable->elements =
+      *symbol.end == '[' ? (int32_t)gp_min(strtoll(symbol.end + 1, NULL, 10), INT32_MAX) : 1;
+}
+
 static void add_variable(gp_draft *draft, const char *line, const char *end_of_ptx,
                          bool is_constant) {
   const span symbol = last_symbol((span){line, line + strcspn(line, "[=;\n")});
   if (!is_users(symbol)) return;
   gp_variable variable = {.name = add_name(draft, symbol), .is_constant = is_constant};
   variable.symbol = gp_add_word(draft, symbol.start, length_of(symbol));
+  read_size(line, symbol, &variable);
   variable.is_used = mentions((span){symbol.end, end_of_ptx}, symbol);
   gp_text_append(&draft->variables, &variable, sizeof variable);
 }

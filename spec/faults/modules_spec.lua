@@ -41,7 +41,9 @@ describe("a module", function()
     local dir = bundle.path .. "/bundle"
     scenario.run(machines.sim { GPUPRIM_DEVICE = "cpu", GPUPRIM_SIM_GPUS = "" }, function()
       gp.precompile(function()
-        new_module()
+        local module = new_module()
+        module:launch("add<u8>", ONE, gp.buffer("u8", 1), { by = 1 })
+        module:global("total", "i32"):max()
         gp.module "static_assert(__CUDA_ARCH__ >= 800);"
       end, { targets = { "sm_90" }, dir = dir })
     end)
@@ -50,6 +52,7 @@ describe("a module", function()
         function()
           gp.configure { compile = false, bundles = { dir }, cache_dir = false }
           local module = use_module()
+          expect.same(106, module:global("total", "i32"):max())
           expect.error("argument", function() module:launch("add<u8>", ONE) end, "const u8*, Step")
           expect.error("compile", function() gp.module "// another" end, "bundle")
         end)

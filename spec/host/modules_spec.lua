@@ -57,6 +57,32 @@ describe("precompiling a module", function()
     expect.same({}, rows_of "")
   end)
 
+  matrix.it("checks launches on the CPU device, and runs none", function()
+    local previous, module = gp.device(), nil
+    gp.use "cpu"
+    finally(function() gp.use(previous) end)
+    local x, one = gp.buffer("i32", { 5 }), { blocks = 1, threads = 1 }
+    local function launch() module:launch("clear", one, x) end
+    gp.precompile(function()
+      module = gp.module [[
+        __device__ f64 scale = 2;
+        __constant__ i16 grid[3][5];
+        __device__ f64 *places[2] = { &scale, &scale };
+        __global__ void clear(i32 *x) { *x = 0; }]]
+      launch()
+      expect.error("argument", function() module:launch("clear", one, x, 1) end, "clear(i32*)")
+      expect.error("argument", function() module:launch("clear", { blocks = 1 }, x) end, "threads")
+      expect.error("argument", function() module:global("grid", "i32") end, "30 bytes")
+      module:global("grid", "i16")[15] = 9
+      expect.same({ { 5 }, { 0.0 }, 9, 2 }, { x, module:global("scale", "f64"),
+        module:global("grid", "i16")[15], #module:global("places", "u64") })
+      assert.is_true(module:kernel "clear".registers > 0)
+    end, { targets = { "cpu", "sm_80" } })
+    expect.same("module, not loaded", tostring(module))
+    expect.error("device", launch, "GPU")
+    expect.error("device", function() gp.precompile(launch, { targets = { "cpu" } }) end, "GPU")
+  end)
+
   matrix.it("says what is wrong with its source", function()
     for source, parts in pairs {
       ["__global__ void k(int *x) {\n  *x = missing;\n}"] = { "line 2, column 8", "*x = missing;" },
