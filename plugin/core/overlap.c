@@ -90,7 +90,8 @@ static bool intersect(const footprint *a, const footprint *b) {
 // Both touch the same struct, or a part of it, for each item.
 static bool are_in_step(const footprint *a, const footprint *b) {
   const int64_t gap = (int64_t)((uintptr_t)b->start - (uintptr_t)a->start);
-  return a->in_step && b->in_step && a->stride == b->stride && -b->size < gap && gap < a->size;
+  return a->in_step && b->in_step && a->stride == b->stride && -b->size < gap && gap < a->size &&
+         gp_max(a->size, gap + b->size) - gp_min(gap, 0) <= a->stride;
 }
 
 void *gp_count_address(const gp_context *context, void *address) {
