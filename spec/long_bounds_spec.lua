@@ -88,6 +88,10 @@ describe("a comparison sort that merges many runs at once #sanitize", function()
       :copy { out = items:slice(1, n) }
     return items:first(gp.buffer("i64", { n })), items:slice(1, n)
   end
+  local function settle()
+    local ok, problem = pcall(gp.sync)
+    assert(ok or problem:find "gpuprim argument error", problem)
+  end
   local TILE = 11680
   local LESS = [[how == 0 ? a >> 22 < b >> 22 : how == 1 ? a >> 22 <= b >> 22
     : (a * 7 ^ b) % 3 == 0]]
@@ -101,13 +105,27 @@ describe("a comparison sort that merges many runs at once #sanitize", function()
     end
   end)
 
+  it("stays within bounds under a `less` that changes its mind", function()
+    local fickle = { "(uniform<u32>(1, ++*(volatile u32 *)calls.data) % 16 == 0) != (a < b)",
+      calls = gp.buffer("u32", 1) }
+    local items, filled = numbered(20000)
+    local known = {}
+    for _, item in ipairs(filled:totable()) do
+      known[item] = true
+    end
+    items:sort { less = fickle, out = items }
+    settle()
+    for _, item in ipairs(filled:totable()) do
+      assert(known[item], "an item came from nowhere")
+    end
+  end)
+
   it("loses no item to a `less` that is no order", function()
     for how = 1, 2 do
       local items, filled = numbered(80001)
       local wanted = sorted_in_lua(filled)
       items:sort { less = { LESS, how = how }, out = items }
-      local ok, problem = pcall(gp.sync)
-      assert(ok or problem:find "gpuprim argument error", problem)
+      settle()
       expect.bytes(wanted:bytes(), sorted_in_lua(filled):bytes())
     end
   end)

@@ -58,7 +58,8 @@ GP_INLINE i64 split_ways(const T *items, Way way, i64 taken, i64 step, const Les
       const Bid a = is_earlier ? best : other, b = is_earlier ? other : best;
       best = b.lane >= 0 && (a.lane < 0 || less(b.item, a.item)) ? b : a;
     }
-    is_stale = taken > 0 && best.lane == lane_index();
+    const int winner = shuffle(best.lane, lane_index() & -ways); // one, even if `less` is fickle
+    is_stale = taken > 0 && winner == lane_index();
     if (is_stale) split += step;
     if (taken > 0) taken -= step;
   }
