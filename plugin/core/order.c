@@ -110,6 +110,13 @@ void gp_order_use(gp_context *context, gp_memory *memory, bool writes) {
     gp_order_history(context, memory->device, &memory->blocks[k]->history, writes);
 }
 
+void gp_note_foreign_write(gp_context *context, gp_memory *memory) {
+  gp_recording *const recording = context->recording;
+  context->recording = NULL;
+  gp_order_use(context, memory, true);
+  context->recording = recording;
+}
+
 void gp_use_memory(gp_context *context, gp_memory *memory, bool writes) {
   if (!memory) return;
   if (writes && memory->read_only)

@@ -57,6 +57,9 @@ static inline int gp_next_lane(uint64_t *lanes) {
 void gp_use_memory(gp_context *context, gp_memory *memory, bool writes);
 // The same for all the memory beneath a view or operator, and its count.
 void gp_use_node(gp_context *context, const gp_node *node, bool writes);
+// For work that is not ours: other streams follow what the current one has been given, as if that
+// wrote the memory. It is so at once, even inside a recording.
+void gp_note_foreign_write(gp_context *context, gp_memory *memory);
 
 // Among the files of the core.
 // Brings the histories of `memory` up to date with a use on the current lane.

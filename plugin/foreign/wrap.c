@@ -33,10 +33,12 @@ gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_lender lender)
   if (gp_device_ready(context, device) && items->length) check_place(context, items);
   gp_memory *memory = gp_borrow(context, device, items->length ? items->data : NULL,
                                 items->length * items->type->size, lender);
-  if (memory)
+  if (memory) {
     memory->read_only = items->read_only;
-  else if (lender.release)
+    gp_note_foreign_write(context, memory); // its producer may still be at work on this stream
+  } else if (lender.release) {
     lender.release(lender.owner);
+  }
   return GP_NODE(context, &gp_buffer_form, .type = items->type, .length = items->length,
                  .memory = memory);
 }

@@ -46,6 +46,16 @@ for device, kind in pairs { cpu = "host", ["cuda:0"] = "device" } do
   end
 
   describe("an engine with memory on " .. device, function()
+    it("may still be writing it when a script wraps it, and reads it on another stream", function()
+      run(function()
+        local other = gp.stream()
+        for k = 1, 20 do
+          local x = gp.wrap(engine.store(kind, packed { k }), "u32", 1)
+          expect.same({ k }, other:run(function() return x:totable() end))
+        end
+      end)
+    end)
+
     it("has a script sort it in place, and gets it back once that is done", function()
       run(function()
         local data = engine.store(kind, falling())
