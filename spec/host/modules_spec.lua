@@ -94,6 +94,9 @@ describe("precompiling a module", function()
       ["int f();\n__global__ void k(int *x) { *x = f(); }"] = { "module: Unresolved extern" },
       ["#include <gpuprim/block.cuh>\n__global__ void k() {\n  gp::Block<1000> block;\n}"] =
         { "line 3", "whole warps" },
+      ["#include <gpuprim/warp.cuh>\n__global__ void k(f32 x, int before) {\n"
+        .. "  gp::Warp<>().exclusive_scan(x, gp::Sum(), before);\n}"] =
+        { "line 3", "the items' type" },
     } do
       expect.error("compile", function() rows_of(source) end, table.unpack(parts))
     end

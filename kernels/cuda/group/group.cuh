@@ -39,6 +39,10 @@ enum Direction { ascending, descending };
 
 namespace gpuprim {
 
+// Whether an argument that was passed as `T &&` can take a result.
+template <class T> struct Variable { static constexpr bool is = false; };
+template <class T> struct Variable<T &> { static constexpr bool is = !is_same<T, const T>; };
+
 // All threads of the group make each call, and differ only in their `items`: an array each, or a
 // single value. Those form a tile, which is blocked unless a name says striped.
 template <class Self, class Crew> class Group {
@@ -107,12 +111,12 @@ public:
   // `prefix` comes before the tile, and becomes the total through it, ready for the next.
   template <class Items, class Op, class Prefix>
   GP_INLINE void inclusive_scan(Items &items, const Op &op, Prefix &&prefix) const {
-    scan<false>(items, op, prefix);
+    scan<false>(items, op, static_cast<Prefix &&>(prefix));
   }
 
   template <class Items, class Op, class Prefix>
   GP_INLINE void exclusive_scan(Items &items, const Op &op, Prefix &&prefix) const {
-    scan<true>(items, op, prefix);
+    scan<true>(items, op, static_cast<Prefix &&>(prefix));
   }
 
   template <class Keys>
@@ -159,11 +163,13 @@ private:
   }
 
   template <bool exclusive, class Items, class Op, class Prefix>
-  GP_INLINE void scan(Items &items, const Op &op, Prefix &prefix) const {
+  GP_INLINE void scan(Items &items, const Op &op, Prefix &&prefix) const {
+    static_assert(!Variable<Prefix>::is || is_same<Prefix, ItemIn<Items> &>,
+                  "a prefix that is a variable must have the items' type, to hold their total");
     if (!limit) return;
     const ItemIn<Items> before = prefix;
     const auto total = scan_tile<Crew, exclusive>(items, count<Items>(), op, {before, true});
-    if constexpr (!is_same<Prefix, const Prefix>) prefix = total;
+    if constexpr (Variable<Prefix>::is) prefix = total;
   }
 };
 
