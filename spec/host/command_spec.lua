@@ -191,6 +191,14 @@ describe("gpuprim bundle", function()
     end
   end)
 
+  it("takes a script's own kernels with no GPU, and says that they did not run", function()
+    local script = folder:write("own.lua", [[
+      gp.module "__global__ void k() {}":launch("k", { items = 1 })]])
+    local words = { "bundle", script, "--targets=sm_90", "-o", folder.path .. "/kernels" }
+    expect.contains(output(0, words, machines.sim { GPUPRIM_DEVICE = "cpu" }), "did not run",
+      "Wrote 1 kernel")
+  end)
+
   it("shows progress on a terminal", function()
     local dir = folder.path .. "/kernels"
     local bundle = command { "bundle", folder:write("game.lua", GAME), "-o", dir, "--", dir }

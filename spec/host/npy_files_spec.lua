@@ -20,6 +20,7 @@ local function header_of(descr, shape)
 end
 
 local function load_bytes(bytes)
+  os.remove(folder.path .. "/x.npy") -- ext4 waits for the disk when a file is overwritten
   return gp.load(folder:write("x.npy", bytes), { device = "cpu" })
 end
 

@@ -71,6 +71,17 @@ local function tally(kernels)
   return text.table(rows)
 end
 
+---@param kernels gpuprim.Kernel[]
+---@return boolean
+local function has_module(kernels)
+  for _, kernel in ipairs(kernels) do
+    if kernel.source:find("#include <gpuprim/module.cuh>", 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param words string[]
 ---@return integer? status
 ---@return string? misuse
@@ -100,6 +111,9 @@ function bundle.run(words)
     error(result, 0)
   elseif #result == 0 then
     error(request.script .. " made no call that needs a kernel, so there is nothing to bundle", 0)
+  end
+  if has_module(result) and gp.device().kind == "cpu" then
+    print "With no GPU, the script's own kernels did not run: disregard its results."
   end
   print(("Wrote %s to %s\n%s"):format(text.count(#result, "kernel"), request.dir, tally(result)))
   print(("Use them with  gp.configure { bundles = { %q }, compile = false }"):format(request.dir))
