@@ -18,7 +18,8 @@ static void bucket_variants(int64_t key, int arch, gp_variant *variants) {
       gp_shape_tile("bucket_count", "bucket_plan.cuh", &gp_tunings.tallying, key, 16), arch);
   *deal = gp_shape_tile("bucket_deal", "bucket_sort.cuh",
                         key == 8 ? &gp_tunings.dealing_wide : &gp_tunings.dealing, key + 4, 40);
-  if (arch != 90) deal->threads = 512, deal->rows -= 3; // other code needs more registers
+  if (arch != 90)
+    deal->threads = 512, deal->rows = deal->rows * 7 / 8; // other code needs more registers
   *finish = gp_shape_tile("bucket_finish", "bucket_sort.cuh",
                           key == 8 ? &gp_tunings.finishing_wide : &gp_tunings.finishing, key, 31);
   while (merge_tile_bytes(finish, key) + 32 * finish->threads > gp_shared_memory(arch))
@@ -43,7 +44,8 @@ int gp_radix_variants(const gp_request *request, int arch, gp_variant *variants)
   const int64_t in_registers =
       gp_register_bytes(key_type) + (value_type ? gp_register_bytes(value_type) : 0);
   gp_tuning large = in_registers > 4 ? gp_tunings.radix_wide : gp_tunings.radix_narrow;
-  if (arch != 90) large.bytes = (int)gp_min(large.bytes, 208); // other code needs more registers
+  // Other code needs more registers, and most for the ranks of 16-bit floats.
+  if (arch != 90) large.bytes = (int)gp_min(large.bytes, key == 2 && arch / 10 == 10 ? 176 : 208);
   if (gp_shared_memory(arch) < 200 * GP_KIB) {
     large.threads /= 2;
     large.bytes = (int)gp_min(large.bytes, (gp_shared_memory(arch) - 10 * GP_KIB) / large.threads);
