@@ -22,6 +22,7 @@ template <class Request> GP_INLINE Digit digit_of(const Request &request, int in
 GP_INLINE f32 chance_to_agree(f32 share) {
   __shared__ f32 chance;
   const f32 before = sum_of_lower_digits(share * share);
+  __syncthreads(); // the wide loads of that sum may take in `chance`, which racecheck would report
   if (threadIdx.x == GP_RADIX - 1) chance = before + share * share;
   __syncthreads();
   return chance;
