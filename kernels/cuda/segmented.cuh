@@ -65,10 +65,7 @@ public:
       const i64 segment = batch + lane_index();
       const bool is_mine = segment < last;
       auto [begin, end] = is_mine ? extent_of(segment) : Extent{};
-      if (__any_sync(all_lanes, begin < 0)) {
-        request.segments.longest_of(segment + 1, last + 1, warp_lanes); // which reports
-        return;
-      }
+      if (__any_sync(all_lanes, begin < 0)) return report_from(segment);
 
       Maybe<T> total = init_of(request);
       if (batch == first && shuffle(is_shared({begin, end}), 0))
@@ -103,6 +100,11 @@ private:
     const i64 begin = request.segments.begin(segment), end = request.segments.end(segment);
     const bool is_valid = path.origin <= begin && begin <= end && end <= path.origin + path.items;
     return is_valid ? Extent{begin, end} : Extent{-1, -1};
+  }
+
+  GP_INLINE void report_from(i64 segment) const {
+#pragma unroll 1
+    while (segment < last && request.segments.get(segment + 1).first >= 0) segment += warp_lanes;
   }
 
   GP_INLINE bool is_shared(Extent extent) const {
