@@ -112,6 +112,23 @@ describe("translating a Lua function #lua54", function()
     expect.error("argument", function() x:map(load(chunk)(wide)) end, "257 parameters")
   end)
 
+  it("refuses tables that double wherever paths meet #slow", function()
+    local nest = "t = v > 2 and { l = t } or { r = t } "
+    for _, text in ipairs { nest:rep(60), "for _ = 1, v do " .. nest .. "end " } do
+      local tree = written("local t = {} " .. text .. "return t.l and 1 or 0")
+      expect.error("compile", function() x:map(tree) end, "rules.lua:3:", "16384 entries")
+    end
+  end)
+
+  it("refuses to unpack a long list", function()
+    local list = {}
+    for k = 1, 100000 do
+      list[k] = k
+    end
+    local greatest = load "local t = ... return function() return math.max(table.unpack(t)) end"
+    expect.error("compile", function() x:map(greatest(list)) end, "more than 1024 entries")
+  end)
+
   it("takes a stripped function, with poorer messages", function()
     local function stripped(text) return load(string.dump(load(text), true), "stripped", "b")() end
     expect.same({ 0, 1, 1 }, x:map(stripped "return function(v) return math.max(v // 2, 0) end"))

@@ -182,11 +182,16 @@ end
 
 local table_functions = {}
 
+local MOST_UNPACKED = 1024 -- the longest that an array field can be
+
 function table_functions.unpack(machine, arguments)
   local list, entries = any(machine, arguments, 1), {}
   local count = tables.length(machine, list).constant
   if not count or #arguments > 1 then
     machine:refuse "table.unpack of a buffer, or of a part of a table, cannot be translated"
+  elseif count > MOST_UNPACKED then
+    machine:refuse("table.unpack of more than %d entries cannot be translated; use a buffer",
+      MOST_UNPACKED)
   end
   for k = 1, count do
     entries[k] = tables.index(machine, list, values.constant(k))

@@ -9,6 +9,9 @@ local merge = {}
 
 local NOTHING = values.constant(nil)
 
+-- Of one meeting. Paths that each nest a table under another key double it whenever they meet.
+local MOST_VALUES = 16384
+
 ---@return gpuprim.translate.State
 function merge.copy(state)
   return { slots = values.with(state.slots, {}), heap = values.with(state.heap, {}) }
@@ -73,6 +76,11 @@ local EITHER = { kind = "unusable",
 
 -- `name` is for the variables that it may need.
 function Meeting:value(sides, name)
+  self.size = self.size + 1
+  if self.size > MOST_VALUES then
+    self.machine:give_up("compile",
+      ("tables that keep growing, past %d entries, cannot be translated"):format(MOST_VALUES))
+  end
   local value, objects, fixed = self:scalar(sides, name), {}, nil
   for side, source in ipairs(sides) do
     objects[side] = source and source.object or false
@@ -141,7 +149,7 @@ end
 
 -- `grew` says whether the result allows anything that the first state does not.
 local function meet(machine, states, label, is_loop)
-  local meeting = setmetatable({ machine = machine, states = states, label = label,
+  local meeting = setmetatable({ machine = machine, states = states, label = label, size = 0,
     is_loop = is_loop, state = { slots = {}, heap = {} }, varying = {}, objects = {}, became = {},
   }, Meeting)
   for side = 1, #states do
