@@ -62,6 +62,7 @@ static int engine_variants(const gp_request *request, int arch, gp_variant *vari
                                              : arch < 120 ? 8
                                                           : 4),
                                 arch);
+    if (arch >= 120 && item == 2) variants[0].threads /= 2; // it needs over 64 registers there
     return 1;
   case GP_RADIX_SORT: return gp_radix_variants(request, arch, variants);
   default: return gp_merge_variants(request, arch, variants);
