@@ -27,8 +27,16 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
   Given given;
 
   GP_INLINE i64 count() const { return given.get(); }
-  GP_INLINE i64 begin(i64 segment) const { return offsets.get(segment); }
-  GP_INLINE i64 end(i64 segment) const { return offsets.get(segment + 1); }
+  GP_INLINE i64 end(i64 segment) const { return begin(segment + 1); }
+
+  // Offsets are read in many places, so the code of a deep view is compiled just once.
+  GP_INLINE i64 begin(i64 segment) const {
+    if constexpr (sizeof(Offsets) > 64)
+      return begin_by_call(segment);
+    else
+      return offsets.get(segment);
+  }
+  GP_OUTLINE i64 begin_by_call(i64 segment) const { return offsets.get(segment); }
 
   GP_INLINE Extent get(i64 k) const {
     const i64 from = begin(greater<i64>(k - 1, 0)), to = begin(k), limit = length.get();
