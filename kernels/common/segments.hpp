@@ -58,7 +58,7 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
     for (i64 k = first; k < end; k += step) {
       const u64 from = begin(greater<i64>(k - 1, 0)), to = begin(k);
       longest = greater(longest, to - from);
-      bad = (from > to) | (to > limit) ? k : bad;
+      bad = ((from > to) | (to > limit)) ? k : bad;
     }
     if (bad >= 0) get(bad);
     return bad >= 0 ? ~0ULL : longest;

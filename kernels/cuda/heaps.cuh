@@ -44,8 +44,8 @@ public:
     return total;
   }
 
-  // Gives where this thread's own heaps start. Some places after the keys get the
-  // filler. The caller's next barrier completes it.
+  // Gives where this thread's own heaps start. Some places after the keys get the filler. The
+  // caller's next barrier completes it.
   GP_INLINE u32 deal(u32 total, Key *to) {
     const u32 start = sum_of_lower_digits<speakers>(total);
 #pragma unroll
