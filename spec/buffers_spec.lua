@@ -81,7 +81,7 @@ describe("a buffer", function()
   end)
 
   it("is filled at any length, and no further", function()
-    for _, n in ipairs(lengths.sweep()) do
+    for _, n in ipairs(lengths.sweep(function() gp.empty("u32", 1):fill(0) end)) do
       local x = gp.buffer("u32", n + 2)
       x:slice(2, n + 1):fill(0x61626364)
       expect.bytes("\0\0\0\0" .. ("dcba"):rep(n) .. "\0\0\0\0", x:bytes())

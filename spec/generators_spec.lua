@@ -107,7 +107,7 @@ end)
 
 describe("shuffle", function()
   it("is a permutation of positions at every length", function()
-    for _, n in ipairs(lengths.sweep(1 << 13)) do
+    for _, n in ipairs(lengths.round(1 << 13)) do
       expect.same(arrays.positions(n), reference.sort(gp.shuffle(n, n):totable()))
     end
   end)

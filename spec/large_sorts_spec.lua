@@ -5,6 +5,7 @@ local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local lengths = require "spec.support.lengths"
 local numbers = require "spec.support.numbers"
+local sort_paths = require "spec.support.sort_paths"
 
 local SHAPES = { "uniform", "equal", "sorted", "reversed", "16 distinct", "Zipf", "bell-shaped",
   "ANDed", "16-bit", "half equal" }
@@ -67,10 +68,12 @@ describe("a long sort of 64-bit keys #sanitize", function()
     return i64(bits);]]
 
   for name, layout in pairs {
-    ["with a few short runs of ties"] = { size = 3, spacing = 100 },
-    ["with runs at the longest that is mended"] = { size = 32, spacing = 50000 },
-    ["with runs just too long to mend"] = { size = 33, spacing = 50000 },
-    ["that all have many ties"] = { size = 200, spacing = 200 },
+    ["with a few short runs of ties"] = { size = 3, spacing = 100, paths = "high_digits $" },
+    ["with runs at the longest that is always mended"] = { size = 16, spacing = 50000,
+      paths = "high_digits $" },
+    ["with runs too long to mend"] = { size = 33, spacing = 50000,
+      paths = "high_digits second_sort $" },
+    ["that all have many ties"] = { size = 200, spacing = 200, paths = "$" },
   } do
     it(name, function()
       for _, n in ipairs(device.choose { gpu = { 140001, 3000017 }, default = { 140001 } }) do
@@ -79,7 +82,10 @@ describe("a long sort of 64-bit keys #sanitize", function()
         local _, order = check(keys)
         local flipped = keys:map "~x":copy()
         local moved = offsets_of(n)
-        flipped:sort_by_key(moved, { descending = true, out = { flipped, moved } })
+        local paths = layout.paths:gsub("%$", n > 1 << 21 and "onesweep" or "short_onesweep")
+        sort_paths.expect(paths, function()
+          flipped:sort_by_key(moved, { descending = true, out = { flipped, moved } })
+        end)
         expect.bytes(order:bytes(), moved:bytes())
       end
     end)

@@ -3,20 +3,24 @@
 local gp = require "gpuprim"
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"
+local lengths = require "spec.support.lengths"
 local numbers = require "spec.support.numbers"
+local sort_paths = require "spec.support.sort_paths"
 
 local BOUND = (1 << 22) + 1
 local LENGTHS = device.choose { gpu = { 131072, 140001, 1000003, BOUND }, default = { 140001 } }
 
+-- Where `in_buckets` is absent, the sample may go either way.
 local SHAPES = {
-  { "uniform", "r" },
-  { "bell-shaped", "r / 4 + s / 4 + t / 4" },
-  { "rare when large", "r < s ? r : s" },
-  { "far from zero", "(u64(1) << 63) + r / 16" },
-  { "each there some twenty times", "uniform<u64>(4, r % (n / 20))" },
+  { "uniform", "r", in_buckets = true },
+  { "bell-shaped", "r / 4 + s / 4 + t / 4", in_buckets = true },
+  { "rare when large", "r < s ? r : s", in_buckets = true },
+  { "far from zero", "(u64(1) << 63) + r / 16", in_buckets = true },
+  { "each there some twenty times", "uniform<u64>(4, r % (n / 20))", in_buckets = true },
   { "in tight clusters", "uniform<u64>(4, r % (n / 300)) + (s >> 24)" },
   { "with a few far outliers", "r % 9973 == 0 ? s : r >> 6" },
-  { "with one too common for a bucket", "r % n < 7000 ? u64(3) << 61 : s" },
+  { "with one too common for a bucket", "r % n < 7000 ? u64(3) << 61 : s",
+    in_buckets = false },
 }
 
 local function make_keys(type, n, shape)
@@ -48,11 +52,16 @@ for type, tag in numbers.sample({ "u32", "i32", "u64", "i64", "f32", "f64" }, "f
         for _, n in ipairs(LENGTHS) do
           local keys, filled = make_keys(type, n, shape)
           local wanted = n < 1e6 and sorted_in_lua(filled) or filled:sort_by_key(filled)
-          if shape % 2 == 1 then
-            expect.bytes(wanted:bytes(), keys:sort():bytes())
-          else
-            keys:sort { descending = true, out = keys }
-            expect.bytes(wanted:reverse():bytes(), filled:bytes())
+          local taken = sort_paths.taken(function()
+            if shape % 2 == 1 then
+              expect.bytes(wanted:bytes(), keys:sort():bytes())
+            else
+              keys:sort { descending = true, out = keys }
+              expect.bytes(wanted:reverse():bytes(), filled:bytes())
+            end
+          end)
+          if device.name ~= "cpu" and entry.in_buckets ~= nil then
+            expect.same(entry.in_buckets, taken == "buckets", ("%d keys took %s"):format(n, taken))
           end
         end
       end)
@@ -67,7 +76,9 @@ describe("a sort in buckets #sanitize", function()
       for k = 1, 12 do
         filled[k * 10007] = twins[k * k % 3 + 1]
       end
-      expect.bytes(filled:sort():bytes(), keys:sort():bytes())
+      local path = twins[1] == math.huge and "buckets" or "onesweep"
+      local sorted = sort_paths.expect(path, function() return keys:sort() end)
+      expect.bytes(filled:sort():bytes(), sorted:bytes())
     end
   end)
 
@@ -75,7 +86,9 @@ describe("a sort in buckets #sanitize", function()
     local _, filled = make_keys("f32", BOUND, 1)
     local keys = filled:slice(2)
     for _, n in ipairs { 0, 1, 5000, LENGTHS[1] } do
-      local sorted = keys:first(gp.buffer("i64", { n })):sort()
+      local sorted = sort_paths.expect(n > 5000 and "buckets" or "onesweep", function()
+        return keys:first(gp.buffer("i64", { n })):sort()
+      end)
       expect.bytes(sorted_in_lua(keys:slice(1, n)):bytes(), sorted:bytes())
     end
   end)
@@ -92,16 +105,18 @@ describe("a comparison sort that merges many runs at once #sanitize", function()
     local ok, problem = pcall(gp.sync)
     assert(ok or problem:find "gpuprim argument error", problem)
   end
-  local TILE = 11680
   local LESS = [[how == 0 ? a >> 22 < b >> 22 : how == 1 ? a >> 22 <= b >> 22
     : (a * 7 ^ b) % 3 == 0]]
 
   it("is stable", function()
-    local lengths = { 0, 1, TILE - 1, TILE, TILE + 1, 8 * TILE, 8 * TILE + 1, 140001 }
-    table.insert(lengths, device.choose { gpu = 64 * TILE + 1, default = 3 * TILE })
-    for _, n in ipairs(lengths) do
+    local options = { less = { LESS, how = 0 } }
+    local tiles = lengths.tiles(function() gp.empty("u32", 1):sort(options) end)
+    local tile = tiles.merge_tiles or tiles.merge_sort
+    for _, n in ipairs { 0, 1, tile - 1, tile, tile + 1, 8 * tile, 8 * tile + 1, 140001,
+      device.choose { gpu = 64 * tile + 1, default = 3 * tile } } do
       local items, filled = numbered(n)
-      expect.bytes(sorted_in_lua(filled):bytes(), items:sort { less = { LESS, how = 0 } }:bytes())
+      local sorted = sort_paths.expect("multiway", function() return items:sort(options) end)
+      expect.bytes(sorted_in_lua(filled):bytes(), sorted:bytes())
     end
   end)
 

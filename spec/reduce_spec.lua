@@ -31,7 +31,7 @@ describe("reduce", function()
   end
 
   it("never swaps operands", function()
-    for _, n in ipairs(lengths.sweep()) do
+    for _, n in ipairs(lengths.sweep(function() words(1):reduce "b" end)) do
       expect.same(n > 0 and n or nil, words(arrays.positions(n)):reduce "b")
     end
   end)
@@ -165,7 +165,7 @@ describe("an operator sees only real items and results in", function()
   }
   for name, call in pairs(CALLS) do
     it(name, function()
-      for _, n in ipairs(arrays.slice(lengths.sweep(1 << 14), 2)) do
+      for _, n in ipairs(arrays.slice(lengths.sweep(function() call(words { 1000 }) end), 2)) do
         local values = random.new(n):integers(n, 1000, 1002)
         expect.same(reference.reduce(values, math.max), call(words(values)))
       end

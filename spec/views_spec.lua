@@ -142,7 +142,7 @@ end)
 
 describe("reverse and slice", function()
   it("read and write at every length", function()
-    for _, n in ipairs(lengths.sweep(1 << 14)) do
+    for _, n in ipairs(lengths.sweep(function() words(1):reverse():copy() end)) do
       local x, out = words(arrays.positions(n)), gp.empty("u32", n)
       x:copy { out = out:reverse() }
       expect.same(arrays.reverse(arrays.positions(n)), out)

@@ -24,12 +24,23 @@ typedef struct gp_mistake {
   unsigned kind; // written last
 } gp_mistake;
 
+// The paths that a sort can take. The device chooses among some, so it counts those that run.
+// clang-format off
+#define GP_SORT_PATHS(X)                                                                           \
+  X(cpu_radix) X(block_radix) X(short_onesweep) X(onesweep) X(high_digits) X(second_sort)          \
+  X(buckets) X(enumeration) X(merge_sort) X(whole_segments) X(multiway)
+// clang-format on
+#define GP_DECLARE(name) GP_SORTED_BY_##name,
+typedef enum gp_sort_path { GP_SORT_PATHS(GP_DECLARE) GP_SORT_PATH_COUNT } gp_sort_path;
+#undef GP_DECLARE
+
 // In device memory. The first to set `taken` describes its mistake to the host.
 typedef struct gp_mistake_log {
   unsigned char zeros[GP_MAX_ITEM_BYTES]; // what a bad index reads
   unsigned char sink[GP_MAX_ITEM_BYTES];  // where a bad index writes
   gp_mistake *first;                      // in host memory
   unsigned taken;
+  unsigned sorts[GP_SORT_PATH_COUNT];
 } gp_mistake_log;
 
 // A segmented scan notes where the segments of every so many items start.

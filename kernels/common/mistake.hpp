@@ -36,4 +36,9 @@ struct Reporter {
   }
 };
 
+// For gp.stats "sorts". One thread of the sort calls it.
+template <class Request> GP_INLINE void count_sort(const Request &request, gp_sort_path path) {
+  atomic_add(request.length.report.log->sorts + path, 1U);
+}
+
 } // namespace gpuprim

@@ -13,9 +13,8 @@ template <class Request> void copy(const Request &request, const gp_cpu_plan &pl
   });
 }
 
-// Statements may take long, so the chunks are small.
 template <class Request> void each(const Request &request, const gp_cpu_plan &plan) {
-  for_chunks(plan, request.length.get(), GP_CPU_CHUNK / 16, [&](i64, i64 begin, i64 end) {
+  for_chunks(plan, request.length.get(), GP_CPU_EACH_CHUNK, [&](i64, i64 begin, i64 end) {
     GP_LOCAL(op);
     for (i64 i = begin; i < end; i++) op(i);
   });

@@ -2,8 +2,10 @@
 #pragma once
 
 enum {
-  GP_CPU_CHUNK = 16384,     // items in a task
-  GP_CPU_MAX_PIECES = 1024, // tasks, where each needs scratch
+  GP_CPU_CHUNK = 16384,           // items in a task
+  GP_CPU_EACH_CHUNK = 1024,       // statements may take long
+  GP_CPU_COMPACTION_CHUNK = 4096, // few enough for a list of offsets to stand on the stack
+  GP_CPU_MAX_PIECES = 1024,       // tasks, where each needs scratch
   GP_CPU_RADIX = 2048,
   GP_CPU_MAX_SORT_PIECES = 64,
 };

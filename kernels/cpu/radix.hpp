@@ -139,6 +139,7 @@ private:
 };
 
 template <class Request> void radix_sort(const Request &request, const gp_cpu_plan &plan) {
+  count_sort(request, GP_SORTED_BY_cpu_radix);
   RadixSort(request, plan).sort({request.keys.data, request.values.data}, 0, request.length.get());
 }
 

@@ -140,6 +140,7 @@ GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
   const gp_buckets &buckets = *plan.radix.buckets;
   if (!buckets.accepted || blockIdx.x >= buckets.parents << buckets.child_bits) return;
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_buckets);
   const auto [begin, end] = place_of_buckets(request, buckets, blockIdx.x, 1);
   Key *const home = request.keys_out.data + begin;
   const int count = end - begin;

@@ -52,6 +52,8 @@ GP_INLINE void merge_sort(const Request &request, const gp_plan &plan) {
     is_valid = !phases.is_raised(bad_offsets);
     is_whole = !phases.is_raised(long_segment);
   }
+  if (is_first_thread())
+    count_sort(request, is_whole ? GP_SORTED_BY_whole_segments : GP_SORTED_BY_merge_sort);
   const int rounds = is_valid && !is_whole && tiles > 1 ? 32 - leading_zeros(tiles - 1) : 0;
   const auto home = [&](int round) {
     return Buffer<T>{(rounds - round) % 2 ? static_cast<T *>(plan.merge.spare) : request.out.data};

@@ -14,6 +14,7 @@ template <class Tuning, class Request>
 GP_INLINE void sort_tiles(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   const i64 first = i64(blockIdx.x) * plan.multiway.tile_items, length = request.length.get();
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_multiway);
   if (first >= length) return;
   MergeTile<Tuning, T> tile(int(lesser<i64>(length - first, plan.multiway.tile_items)));
   tile.load([&](int k) { return request.in.get(first + k); });

@@ -15,6 +15,7 @@ using RadixTileFor = RadixTile<Tuning, ItemOf<decltype(Request::keys)>,
 // All of a sort that fits one tile.
 template <class Tuning, class Request>
 GP_INLINE void radix_block(const Request &request, const gp_plan &) {
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_block_radix);
   RadixTileFor<Tuning, Request> tile(int(request.length.get()));
   tile.load(request.keys.data, request.values.data);
   tile.sort([&](int index) { return digit_of(request, index); });
@@ -95,6 +96,7 @@ template <class Tuning, class Request>
 GP_INLINE void run_passes(const Request &request, const gp_plan &plan, Phases &phases, bool again) {
   __shared__ gp_radix_pass pass; // which is nearer than global memory, and spares registers
   const gp_radix_pass *next = plan.radix.schedule->passes[again];
+  if (again && is_first_thread()) count_sort(request, GP_SORTED_BY_second_sort);
 #pragma unroll 1
   for (; next->needed; next++) {
     if (threadIdx.x == 0) pass = *next;
@@ -114,6 +116,7 @@ GP_INLINE bool is_sorted_in_buckets(const gp_plan &plan) {
 template <class Tuning, class Request>
 GP_INLINE void radix_count(const Request &request, const gp_plan &plan) {
   if (is_sorted_in_buckets(plan)) return;
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_onesweep);
   count_all_digits<Tuning>(request, plan, Share::of_block());
   if (is_last_block(plan.workspace)) plan_radix_passes<Tuning>(request, plan);
 }
@@ -134,6 +137,7 @@ GP_INLINE void radix_ties(const Request &request, const gp_plan &plan) {
 // A shorter one has one launch for them all.
 template <class Tuning, class Request>
 GP_INLINE void radix_sort(const Request &request, const gp_plan &plan) {
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_short_onesweep);
   Phases phases(plan.workspace);
   phases.run(gridDim.x, [&](u32 k) { count_all_digits<Tuning>(request, plan, {k, gridDim.x}); });
   phases.run(1, [&](u32) { plan_radix_passes<Tuning>(request, plan); });

@@ -15,6 +15,7 @@ GP_INLINE void mend_ties(const Request &request, const gp_plan &plan, Share shar
   constexpr int longest = 32, tile_items = Tuning::threads * Tuning::rows;
   const u32 shift = plan.radix.schedule->skipped_bits;
   if (!shift) return;
+  if (share.index == 0 && threadIdx.x == 0) count_sort(request, GP_SORTED_BY_high_digits);
   const i64 length = request.length.get();
   const u64 flip = request.descending ? ~0ULL : 0;
   const auto keys = request.keys_out;

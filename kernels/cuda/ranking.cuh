@@ -68,6 +68,7 @@ GP_INLINE void rank_items(const Request &request, const gp_plan &plan) {
   if (i < length && part == 0) places[i] = begin + before;
   if (!is_last_block(plan.workspace)) return;
 
+  if (threadIdx.x == 0) count_sort(request, GP_SORTED_BY_enumeration);
   bool clash = false;
   for_own([&](int k) { return places[k]; },
           [&](int k, int place) { clash |= atomicExch(owners + place, k) != nobody; });

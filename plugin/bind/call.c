@@ -81,6 +81,16 @@ void gp_set_bindings(lua_State *L, gp_context *context, const gp_binding *bindin
   for (; bindings->name; bindings++) gp_set_binding(L, context, bindings->name, bindings);
 }
 
+void gp_set_integer(lua_State *L, const char *key, int64_t value) {
+  lua_pushinteger(L, value);
+  lua_setfield(L, -2, key);
+}
+
+void gp_set_string(lua_State *L, const char *key, const char *value) {
+  lua_pushstring(L, value);
+  lua_setfield(L, -2, key);
+}
+
 const char *gp_describe(lua_State *L, int index) {
   index = lua_absindex(L, index);
   luaL_checkstack(L, 4, NULL);

@@ -23,6 +23,9 @@ void gp_push_binding(lua_State *L, gp_context *context, const gp_binding *bindin
 // Both set fields of the table on top of the stack. A list ends in a binding with no name.
 void gp_set_binding(lua_State *L, gp_context *context, const char *key, const gp_binding *binding);
 void gp_set_bindings(lua_State *L, gp_context *context, const gp_binding *bindings);
+// And these set a plain value there.
+void gp_set_integer(lua_State *L, const char *key, int64_t value);
+void gp_set_string(lua_State *L, const char *key, const char *value);
 
 // Leaves the bound function if the call has failed.
 void gp_check(lua_State *L, gp_context *context);

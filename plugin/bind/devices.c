@@ -88,19 +88,14 @@ gp_device *gp_check_device(lua_State *L, gp_context *context, int index) {
   return device;
 }
 
-static void set_string(lua_State *L, const char *key, const char *value) {
-  lua_pushstring(L, value);
-  lua_setfield(L, -2, key);
-}
-
 void gp_push_device(lua_State *L, const gp_device *device) {
   if (lua_rawgetp(L, LUA_REGISTRYINDEX, device) == LUA_TTABLE) return;
   lua_pop(L, 1);
   lua_newtable(L);
-  set_string(L, "name", device->name);
-  set_string(L, "kind", device->backend->kind);
-  set_string(L, "model", device->model);
-  set_string(L, "arch", device->target.name);
+  gp_set_string(L, "name", device->name);
+  gp_set_string(L, "kind", device->backend->kind);
+  gp_set_string(L, "model", device->model);
+  gp_set_string(L, "arch", device->target.name);
   lua_pushinteger(L, device->memory);
   lua_setfield(L, -2, "memory");
   lua_rawgetp(L, LUA_REGISTRYINDEX, &device_metatable);
@@ -118,7 +113,7 @@ static int show_device(lua_State *L) {
 
 void gp_open_devices(lua_State *L) {
   lua_newtable(L);
-  set_string(L, "__name", "gpuprim device");
+  gp_set_string(L, "__name", "gpuprim device");
   lua_pushcfunction(L, show_device);
   lua_setfield(L, -2, "__tostring");
   lua_rawsetp(L, LUA_REGISTRYINDEX, &device_metatable);

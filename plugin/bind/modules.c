@@ -87,20 +87,15 @@ static int launch(lua_State *L, gp_context *context) {
   return 0;
 }
 
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, key);
-}
-
 static int describe_kernel(lua_State *L, gp_context *context) {
   gp_user_module *module = gp_check_self(L, context, module_tag);
   gp_check_no_more(L, context, 2);
   gp_instance *instance = NULL;
   const gp_resources resources = check_kernel(L, context, module, &instance).function->resources;
   lua_createtable(L, 0, 3);
-  set_integer(L, "registers", resources.registers);
-  set_integer(L, "shared_bytes", resources.shared_bytes);
-  set_integer(L, "local_bytes", resources.local_bytes);
+  gp_set_integer(L, "registers", resources.registers);
+  gp_set_integer(L, "shared_bytes", resources.shared_bytes);
+  gp_set_integer(L, "local_bytes", resources.local_bytes);
   return 1;
 }
 

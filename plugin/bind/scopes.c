@@ -72,18 +72,15 @@ static void read_targets(lua_State *L, gp_context *context, gp_precompilation *r
 }
 
 static void push_row(lua_State *L, const gp_precompiled *row) {
-  const char *const texts[][2] = {
-      {"name", row->name.data}, {"target", row->target.data}, {"source", row->source.data}};
-  const char *const figures[] = {"registers", "shared_bytes", "local_bytes"};
-  const int32_t amounts[] = {row->resources.registers, row->resources.shared_bytes,
-                             row->resources.local_bytes};
-  lua_createtable(L, 0, 6);
-  for (int k = 0; k < 3; k++) {
-    lua_pushstring(L, texts[k][1]);
-    lua_setfield(L, -2, texts[k][0]);
-    lua_pushinteger(L, amounts[k]);
-    lua_setfield(L, -2, figures[k]);
-  }
+  lua_newtable(L);
+  gp_set_string(L, "name", row->name.data);
+  gp_set_string(L, "target", row->target.data);
+  gp_set_string(L, "source", row->source.data);
+  gp_set_integer(L, "registers", row->resources.registers);
+  gp_set_integer(L, "shared_bytes", row->resources.shared_bytes);
+  gp_set_integer(L, "local_bytes", row->resources.local_bytes);
+  gp_set_integer(L, "threads", row->threads);
+  gp_set_integer(L, "tile_items", row->tile_items);
 }
 
 static const char progress_key = 0;

@@ -14,11 +14,6 @@
 
 enum { MAX_THREADS = 1024, MAX_BUNDLES = 256 };
 
-static void set_integer(lua_State *L, const char *key, int64_t value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, key);
-}
-
 static void set_boolean(lua_State *L, const char *key, bool value) {
   lua_pushboolean(L, value);
   lua_setfield(L, -2, key);
@@ -120,24 +115,40 @@ static int configure(lua_State *L, gp_context *context) {
   lua_newtable(L);
   set_boolean(L, "cache_dir", false);
   set_cache_dir(L, context);
-  set_integer(L, "cache_bytes", next.cache_bytes);
+  gp_set_integer(L, "cache_bytes", next.cache_bytes);
   set_boolean(L, "compile", next.compile);
-  set_integer(L, "threads", next.threads);
-  set_integer(L, "memory_limit", next.memory_limit);
+  gp_set_integer(L, "threads", next.threads);
+  gp_set_integer(L, "memory_limit", next.memory_limit);
   set_boolean(L, "auto_collect", next.auto_collect);
   set_bundles(L, gp_hold(context, context->settings.bundles));
   return 1;
 }
 
+static int count_sorts(lua_State *L, gp_context *context) {
+  gp_device *device = context->call->device = gp_current_device(L, context);
+  unsigned counts[GP_SORT_PATH_COUNT] = {0};
+  gp_wait_all(context, device);
+  gp_check(L, context);
+  gp_transfer(context, device, GP_DOWNLOAD, counts, device->log->sorts, sizeof counts);
+  gp_wait(context, device, 0);
+  lua_newtable(L);
+#define GP_SET(name) gp_set_integer(L, #name, counts[GP_SORTED_BY_##name]);
+  GP_SORT_PATHS(GP_SET)
+#undef GP_SET
+  return 1;
+}
+
 static int stats(lua_State *L, gp_context *context) {
+  if (lua_type(L, 1) == LUA_TSTRING && strcmp(lua_tostring(L, 1), "sorts") == 0)
+    return count_sorts(L, context);
   lua_createtable(L, 0, 6);
   const gp_stats now = context->stats;
-  set_integer(L, "compiles", now.compiles);
-  set_integer(L, "disk_hits", now.disk_hits);
-  set_integer(L, "launches", now.launches);
-  set_integer(L, "bytes_live", now.bytes_live);
-  set_integer(L, "bytes_peak", now.bytes_peak);
-  set_integer(L, "bytes_pooled", now.bytes_pooled);
+  gp_set_integer(L, "compiles", now.compiles);
+  gp_set_integer(L, "disk_hits", now.disk_hits);
+  gp_set_integer(L, "launches", now.launches);
+  gp_set_integer(L, "bytes_live", now.bytes_live);
+  gp_set_integer(L, "bytes_peak", now.bytes_peak);
+  gp_set_integer(L, "bytes_pooled", now.bytes_pooled);
   return 1;
 }
 

@@ -22,12 +22,18 @@ typedef struct gp_target {
 typedef struct gp_variant {
   const char *name, *header;
   int threads, rows, run; // a tile has threads * rows * run items
+  int tile_items;         // or this many, if it is not 0
   int blocks;             // that should fit a multiprocessor together
   int look_back, offset_bytes, shared_bytes;
   bool may_start_early; // as the kernel before it is ending, for which it then waits by itself
 } gp_variant;
 
 enum { GP_MAX_VARIANTS = 12 };
+
+static inline int64_t gp_tile_items(const gp_variant *variant) {
+  return variant->tile_items ? variant->tile_items
+                             : (int64_t)variant->threads * variant->rows * variant->run;
+}
 
 typedef struct gp_resources {
   int32_t registers, shared_bytes, local_bytes;

@@ -7,11 +7,17 @@
 int gp_cpu_variants(const gp_request *request, int arch, gp_variant *variants) {
   static const gp_variant kernels[] = {
       [GP_COPY] = {.name = "copy", .header = "cpu/elementwise.hpp"},
-      [GP_EACH] = {.name = "each", .header = "cpu/elementwise.hpp"},
+      [GP_EACH] = {.name = "each",
+                   .header = "cpu/elementwise.hpp",
+                   .tile_items = GP_CPU_EACH_CHUNK},
       [GP_REDUCE] = {.name = "reduce", .header = "cpu/reduce.hpp"},
       [GP_SCAN] = {.name = "scan", .header = "cpu/scan.hpp"},
-      [GP_COMPACT] = {.name = "compact", .header = "cpu/compact.hpp"},
-      [GP_REDUCE_RUNS] = {.name = "reduce_runs", .header = "cpu/compact.hpp"},
+      [GP_COMPACT] = {.name = "compact",
+                      .header = "cpu/compact.hpp",
+                      .tile_items = GP_CPU_COMPACTION_CHUNK},
+      [GP_REDUCE_RUNS] = {.name = "reduce_runs",
+                          .header = "cpu/compact.hpp",
+                          .tile_items = GP_CPU_COMPACTION_CHUNK},
       [GP_SEGMENTED_REDUCE] = {.name = "segmented_reduce", .header = "cpu/segmented.hpp"},
       [GP_HISTOGRAM] = {.name = "histogram", .header = "cpu/histogram.hpp"},
       [GP_RADIX_SORT] = {.name = "radix_sort", .header = "cpu/radix.hpp"},
@@ -20,6 +26,7 @@ int gp_cpu_variants(const gp_request *request, int arch, gp_variant *variants) {
   };
   (void)arch;
   variants[0] = kernels[request->engine];
+  if (!variants[0].tile_items) variants[0].tile_items = GP_CPU_CHUNK;
   return 1;
 }
 

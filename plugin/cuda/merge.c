@@ -22,12 +22,12 @@ void gp_launch_merge(gp_launcher *run) {
 
 static void sort_at_once(gp_launcher *run, const gp_node *segments) {
   const gp_kernel kernel = gp_kernel_for(run, GP_MERGE_SORT_AT_ONCE);
-  const int64_t capacity = gp_tile_items(&kernel.variant);
-  int64_t tiles = gp_tiles(run, &kernel), checks = 0;
+  const int64_t capacity = (int64_t)kernel.variant.threads * kernel.variant.rows;
+  const int64_t tiles = run->length > capacity ? gp_tiles(run, &kernel) : 1;
+  int64_t checks = 0;
   if (tiles > 1)
     run->plan.merge.spare = gp_launch_scratch(run, run->length * gp_slot_bytes(run, "in"));
   if (segments) {
-    if (tiles > 1) tiles = gp_divide_up(run->length, capacity - capacity / GP_SEGMENT_ROOM);
     run->plan.merge.cuts = gp_launch_scratch(run, (tiles + 1) * 3 * 8);
     checks = segments->length / (4 * capacity);
   }
@@ -38,9 +38,7 @@ static void sort_multiway(gp_launcher *run) {
   const gp_kernel sort = gp_kernel_for(run, GP_SORT_TILES);
   const gp_kernel split = gp_kernel_for(run, GP_SPLIT_MERGES);
   const gp_kernel merge = gp_kernel_for(run, GP_MERGE_TILES);
-  // Each merge on chip but the first costs a thread. Tiles start on whole cache lines.
-  const int64_t tile_items =
-      gp_max((merge.variant.threads - GP_MERGE_WAYS / 2 + 1) * merge.variant.rows / 32, 1) * 32;
+  const int64_t tile_items = gp_tile_items(&merge.variant);
   const int64_t tiles = gp_divide_up(run->length, tile_items);
   check_tiles(run, tiles);
   int passes = 0;

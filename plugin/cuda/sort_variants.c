@@ -1,5 +1,7 @@
 #include "cuda/variants.h"
 
+#include "cuda/plan.h"
+
 static int merge_tile_bytes(const gp_variant *tile, int64_t item) {
   return (int)((gp_tile_items(tile) + tile->rows + 1) * item + (int64_t)4 * tile->threads +
                GP_MAX_ALIGN);
@@ -91,9 +93,17 @@ int gp_merge_variants(const gp_request *request, int arch, gp_variant *variants)
   rank->shared_bytes = (int)(gp_tile_items(rank) * (item + 4));
   variants[GP_MERGE_SORT_AT_ONCE] =
       merge_tile(request, "merge_sort", "merge_sort.cuh", &gp_tunings.merging, item);
-  if (gp_request_number(request, "segmented")) return GP_MERGE_SORT_AT_ONCE + 1;
+  if (gp_request_number(request, "segmented")) {
+    gp_variant *sort = &variants[GP_MERGE_SORT_AT_ONCE];
+    sort->tile_items = (int)(gp_tile_items(sort) - gp_tile_items(sort) / GP_SEGMENT_ROOM);
+    return GP_MERGE_SORT_AT_ONCE + 1;
+  }
   variants[GP_SORT_TILES] =
       merge_tile(request, "sort_tiles", "multiway.cuh", &gp_tunings.multiway, item);
+  // Each merge on chip but the first costs a thread. Tiles start on whole cache lines.
+  gp_variant *tiles = &variants[GP_SORT_TILES];
+  tiles->tile_items =
+      (int)gp_max((tiles->threads - GP_MERGE_WAYS / 2 + 1) * tiles->rows / 32, 1) * 32;
   variants[GP_SPLIT_MERGES] = (gp_variant){"split_merges", "multiway.cuh", 256, 1, 1, .blocks = 1};
   variants[GP_MERGE_TILES] = variants[GP_SORT_TILES];
   variants[GP_MERGE_TILES].name = "merge_tiles";

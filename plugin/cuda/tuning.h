@@ -33,7 +33,3 @@ gp_variant gp_view_tile(const gp_request *request, const char *name, const char 
                         const gp_tuning *from, int64_t item_bytes, int64_t most_items);
 // The same tile, for a kernel that counts into shared memory.
 gp_variant gp_tally_tile(gp_variant variant, int arch);
-
-static inline int64_t gp_tile_items(const gp_variant *variant) {
-  return (int64_t)variant->threads * variant->rows * variant->run;
-}

@@ -31,7 +31,7 @@ bool gp_precompile_has(const gp_context *context, gp_digest shape) {
   return false;
 }
 
-void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *name,
+void gp_precompile_add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
                            const gp_target *target, const gp_text *source, gp_resources resources) {
   if (target->arch && target->portable && target->bundled) return; // nobody asked for it by name
   gp_precompiled *row = gp_failed(context) ? NULL : malloc(sizeof *row);
@@ -39,8 +39,11 @@ void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *nam
     gp_fail_host_memory(context);
     return;
   }
-  *row = (gp_precompiled){.shape = shape, .resources = resources};
-  gp_text_print(&row->name, "%s", name);
+  *row = (gp_precompiled){.shape = shape,
+                          .resources = resources,
+                          .threads = variant->threads,
+                          .tile_items = gp_tile_items(variant)};
+  gp_text_print(&row->name, "%s", variant->name);
   gp_text_print(&row->target, "%s", target->name);
   gp_text_append(&row->source, source->data, source->length);
   if (gp_check_text(context, &row->name) && gp_check_text(context, &row->target) &&
@@ -59,7 +62,7 @@ static void add_variant(gp_context *context, const gp_request *request, gp_diges
   gp_binary binary = {0};
   gp_build(context, request, target, variant, &program, &binary);
   binary.resources.shared_bytes += variant->shared_bytes;
-  gp_precompile_add_row(context, shape, variant->name, target, &program.text, binary.resources);
+  gp_precompile_add_row(context, shape, variant, target, &program.text, binary.resources);
   gp_program_free(&program);
   gp_text_free(&binary.code);
 }

@@ -9,6 +9,7 @@ typedef struct gp_precompiled {
   gp_digest shape;
   gp_text name, target, source;
   gp_resources resources;
+  int64_t threads, tile_items; // both 0 in a script's own kernel
 } gp_precompiled;
 
 enum { GP_MAX_TARGETS = 32 };
@@ -35,5 +36,5 @@ void gp_precompile_request(gp_context *context, const gp_request *request, gp_di
 // For code that no request stands for: whether it is in the report yet, and a row for it, of
 // copies.
 bool gp_precompile_has(const gp_context *context, gp_digest shape);
-void gp_precompile_add_row(gp_context *context, gp_digest shape, const char *name,
+void gp_precompile_add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
                            const gp_target *target, const gp_text *source, gp_resources resources);

@@ -136,8 +136,9 @@ static void precompile_for(gp_context *context, const gp_user_module *module,
   if (!gp_failed(context)) {
     const gp_catalogue catalogue = gp_read_catalogue(&binary.code);
     for (int k = 0; k < catalogue.entry_count; k++)
-      gp_precompile_add_row(context, module->identity, catalogue.words + catalogue.entries[k].name,
-                            gpu, &module->program.text, catalogue.entries[k].resources);
+      gp_precompile_add_row(context, module->identity,
+                            &(gp_variant){.name = catalogue.words + catalogue.entries[k].name}, gpu,
+                            &module->program.text, catalogue.entries[k].resources);
   } else if (gpu->portable && context->call->error == GP_COMPILE) {
     // A bundle's spare PTX is for the oldest GPU, which a user's source need not suit.
     context->call->error = GP_NO_ERROR;

@@ -5,7 +5,6 @@ local catalogue = require "spec.support.catalogue"
 local columns = require "spec.support.columns"
 local expect = require "spec.support.expect"
 local kinds = require "spec.support.kinds"
-local lengths = require "spec.support.lengths"
 local random = require "spec.support.random"
 
 local Trial = {}
@@ -87,9 +86,9 @@ function Trial:check_inputs_intact()
   expect.same(self.values, self.inputs, self.context .. ", inputs")
 end
 
---- Checks the primitive at each of `sizes`: by default, around every boundary.
+--- Checks the primitive at each of `sizes`.
 function trial.sweep(name, sizes, setup)
-  for _, n in ipairs(sizes or lengths.sweep()) do
+  for _, n in ipairs(sizes) do
     trial.new(name, n, setup):check()
   end
 end

@@ -68,5 +68,7 @@ function gp.trim() end
 function gp.info() end
 
 ---Counts compiles, launches and bytes of device memory.
----@return gpuprim.Stats
-function gp.stats() end
+---With "sorts", waits, and counts the current device's sorts by the path that each took.
+---@param what? "sorts"
+---@return gpuprim.Stats|table<string, integer>
+function gp.stats(what) end
