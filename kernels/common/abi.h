@@ -3,8 +3,8 @@
 
 enum { GP_MAX_ITEM_BYTES = 1024 };
 
-typedef enum gp_mistake_kind {
-  GP_NO_MISTAKE,
+typedef enum gp_async_error_kind {
+  GP_NO_ASYNC_ERROR,
   GP_BAD_INDEX,      // value: a parameter's index; limit: its size
   GP_BAD_POSITION,   // value: the position; limit: the length
   GP_BAD_COUNT,      // value: the count; limit: the bound
@@ -16,13 +16,13 @@ typedef enum gp_mistake_kind {
   GP_BAD_DIVISION,
   GP_ENDLESS_GRAPH_LOOP, // limit: the most turns
   GP_LUA_ERROR,          // this and all above it: the first of `messages`, the second, and so on
-} gp_mistake_kind;
+} gp_async_error_kind;
 
-typedef struct gp_mistake {
+typedef struct gp_async_error {
   const char *call, *messages; // host addresses, which a kernel only passes on
   long long value, limit;
   unsigned kind; // written last
-} gp_mistake;
+} gp_async_error;
 
 // The paths that a sort can take. The device chooses among some, so it counts those that run.
 // clang-format off
@@ -34,14 +34,14 @@ typedef struct gp_mistake {
 typedef enum gp_sort_path { GP_SORT_PATHS(GP_DECLARE) GP_SORT_PATH_COUNT } gp_sort_path;
 #undef GP_DECLARE
 
-// In device memory. The first to set `taken` describes its mistake to the host.
-typedef struct gp_mistake_log {
+// In device memory. The first to set `taken` describes its async error to the host.
+typedef struct gp_device_log {
   unsigned char zeros[GP_MAX_ITEM_BYTES]; // what a bad index reads
   unsigned char sink[GP_MAX_ITEM_BYTES];  // where a bad index writes
-  gp_mistake *first;                      // in host memory
+  gp_async_error *first;                  // in host memory
   unsigned taken;
   unsigned sorts[GP_SORT_PATH_COUNT];
-} gp_mistake_log;
+} gp_device_log;
 
 // A segmented scan notes where the segments of every so many items start.
 enum { GP_SEGMENT_INDEX_STEP = 1024 };

@@ -1,28 +1,29 @@
 // The leaves of every request: memory, values and lengths.
 //
-// A view has an `Item` type, and `get(i)`, `set(i, item)` or both. read_run and write_run move
-// `run` neighbours at once; `run` is a power of two that divides `i`, and the request is aligned.
+// A view has an `Item` type, and `get(i)`, `set(i, item)` or both. load_vector and store_vector
+// move `run` neighbours at once; `run` is a power of two that divides `i`, and the request is
+// aligned.
 //
 // The host packs each of these structs as its children, its pointer, its words and its Reporter,
 // in that order, and each is a multiple of 8 bytes.
 #pragma once
 
-#include <gpuprim/common/mistake.hpp>
+#include <gpuprim/common/async_error.hpp>
 
 namespace gpuprim {
 
 template <class View> using ItemOf = typename View::Item;
 
-template <class View, int run>
-GP_INLINE void read_run(const View &view, i64 i, ItemOf<View> (&items)[run]) {
+template <class View, int width>
+GP_INLINE void load_vector(const View &view, i64 i, ItemOf<View> (&items)[width]) {
 #pragma unroll
-  for (int k = 0; k < run; k++) items[k] = view.get(i + k);
+  for (int k = 0; k < width; k++) items[k] = view.get(i + k);
 }
 
-template <class View, int run>
-GP_INLINE void write_run(const View &view, i64 i, const ItemOf<View> (&items)[run]) {
+template <class View, int width>
+GP_INLINE void store_vector(const View &view, i64 i, const ItemOf<View> (&items)[width]) {
 #pragma unroll
-  for (int k = 0; k < run; k++) view.set(i + k, items[k]);
+  for (int k = 0; k < width; k++) view.set(i + k, items[k]);
 }
 
 enum CachePolicy { usual_caching, stream_caching, keep_caching, readonly_caching };
@@ -67,9 +68,9 @@ template <class T, int policy = usual_caching> struct Buffer {
   GP_INLINE void set(i64 i, const T &item) const { store_cached<policy>(data + i, item); }
 };
 
-// A bulky item is copied by itself.
-template <class T, int policy, int run, class = typename Only<!is_bulky<T>>::Type>
-GP_INLINE void read_run(const Buffer<T, policy> &buffer, i64 i, T (&items)[run]) {
+// An opaque item is copied by itself.
+template <class T, int policy, int width, class = typename Only<!is_opaque<T>>::Type>
+GP_INLINE void load_vector(const Buffer<T, policy> &buffer, i64 i, T (&items)[width]) {
   Packets<sizeof items> wide;
   const auto *from = reinterpret_cast<const decltype(wide) *>(buffer.data + i);
 #pragma unroll
@@ -77,8 +78,8 @@ GP_INLINE void read_run(const Buffer<T, policy> &buffer, i64 i, T (&items)[run])
   copy_bytes(items, &wide, sizeof items);
 }
 
-template <class T, int policy, int run, class = typename Only<!is_bulky<T>>::Type>
-GP_INLINE void write_run(const Buffer<T, policy> &buffer, i64 i, const T (&items)[run]) {
+template <class T, int policy, int width, class = typename Only<!is_opaque<T>>::Type>
+GP_INLINE void store_vector(const Buffer<T, policy> &buffer, i64 i, const T (&items)[width]) {
   auto wide = from_bytes<Packets<sizeof items>>(items);
   auto *to = reinterpret_cast<decltype(wide) *>(buffer.data + i);
 #pragma unroll
@@ -131,7 +132,8 @@ struct Counter {
   }
 };
 
-// A bound, and perhaps a count on the device. A count out of range is a mistake, and counts as 0.
+// A bound, and perhaps a count on the device. A count out of range is an async error, and counts as
+// 0.
 struct Length {
   Counter counter;
   i64 bound;

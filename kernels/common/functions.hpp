@@ -96,13 +96,13 @@ template <class T> GP_INLINE auto abs(T x) {
 // Both count within the width of their argument's own type.
 template <class T> GP_INLINE int popcount(T x) {
   static_assert(gpuprim::is_integer<T>, "popcount takes an integer");
-  return gpuprim::count_ones(gpuprim::Rank<T>(gpuprim::Bits<sizeof(T)>(x)));
+  return gpuprim::count_ones(gpuprim::OrderedBits<T>(gpuprim::Bits<sizeof(T)>(x)));
 }
 
 template <class T> GP_INLINE int clz(T x) {
   static_assert(gpuprim::is_integer<T>, "clz takes an integer");
-  constexpr int padding = 8 * (sizeof(gpuprim::Rank<T>) - sizeof(T));
-  return gpuprim::leading_zeros(gpuprim::Rank<T>(gpuprim::Bits<sizeof(T)>(x))) - padding;
+  constexpr int padding = 8 * (sizeof(gpuprim::OrderedBits<T>) - sizeof(T));
+  return gpuprim::leading_zeros(gpuprim::OrderedBits<T>(gpuprim::Bits<sizeof(T)>(x))) - padding;
 }
 
 template <class T, class U> GP_INLINE T atomicAdd(T *at, U amount) {

@@ -5,13 +5,6 @@
 #include <gpuprim/common/order.hpp>
 #include <gpuprim/common/user.hpp>
 
-// For long routines, which would cost seconds to compile once an engine has unrolled their callers.
-#ifdef GP_CUDA
-#define GP_APART __noinline__
-#else
-#define GP_APART inline
-#endif
-
 namespace gpuprim {
 
 // The parameter `error` of a function that can raise.
@@ -21,7 +14,7 @@ struct LuaErrors {
 
   GP_INLINE LuaErrors get() const { return *this; }
   GP_INLINE void operator()(u32 message, i64 value = 0, i64 limit = 0) const {
-    log_mistake(report.log, report.call, GP_LUA_ERROR + message, value, limit, messages);
+    log_async_error(report.log, report.call, GP_LUA_ERROR + message, value, limit, messages);
   }
 };
 
@@ -104,7 +97,8 @@ GP_MATH(sinh) GP_MATH(cosh) GP_MATH(tanh) GP_MATH(floor) GP_MATH(ceil) GP_MATH(t
 GP_INLINE f64 float_negate(f64 x) { return -x; }
 // clang-format on
 GP_INLINE f64 float_abs(f64 x) { return float_fabs(x); }
-static GP_APART f64 float_fmod(f64 a, f64 b) { return GP_BUILTIN(fmod)(a, b); }
+// This and general_power are long. Inlined in an unrolled loop, they would take seconds to compile.
+GP_OUTLINE static inline f64 float_fmod(f64 a, f64 b) { return GP_BUILTIN(fmod)(a, b); }
 GP_INLINE f64 float_floor_divide(f64 a, f64 b) { return float_floor(a / b); }
 
 GP_INLINE f64 float_modulo(f64 a, f64 b) {
@@ -113,7 +107,7 @@ GP_INLINE f64 float_modulo(f64 a, f64 b) {
 }
 
 // Scripts count on 2^k and 10^k being whole, and a GPU's pow may be off by two in the last place.
-static GP_APART f64 general_power(f64 a, f64 b) {
+GP_OUTLINE static inline f64 general_power(f64 a, f64 b) {
   if (a == 2 && has_integer(b) && float_abs(b) < 2048) return GP_BUILTIN(ldexp)(1.0, int(b));
   const f64 near = float_pow(a, b);
   const bool is_whole = b >= 0 && has_integer(a) && has_integer(b) && float_abs(near) < 0x1p49;

@@ -8,7 +8,7 @@
 namespace gpuprim {
 
 // Unsigned arithmetic wraps where signed would be undefined.
-template <class T> using Wrapping = Either<is_float<T>, Arithmetic<T>, Rank<T>>;
+template <class T> using Wrapping = Either<is_float<T>, Arithmetic<T>, OrderedBits<T>>;
 
 #define GP_ARITHMETIC(Name, expression)                                                            \
   template <class T> struct alignas(8) Name {                                                      \
@@ -61,7 +61,7 @@ template <class> struct ByBits {
   u64 mask;
 
   template <class T> GP_INLINE bool operator()(T a, T b) const {
-    return (rank_of(a) & Rank<T>(mask)) < (rank_of(b) & Rank<T>(mask));
+    return (ordered_bits(a) & OrderedBits<T>(mask)) < (ordered_bits(b) & OrderedBits<T>(mask));
   }
 };
 

@@ -48,12 +48,12 @@ template <class T, u64 count> GP_INLINE bool equals(const T (&a)[count], const T
   return all;
 }
 
-template <class T> using Rank = Either<sizeof(T) == 8, u64, u32>;
+template <class T> using OrderedBits = Either<sizeof(T) == 8, u64, u32>;
 
 // An unsigned number, no wider than the key, that sorts as the key does.
-template <class T> GP_INLINE Rank<T> rank_of(T key) {
-  constexpr Rank<T> sign = Rank<T>(1) << (8 * sizeof(T) - 1), all = sign | (sign - 1);
-  [[maybe_unused]] const Rank<T> bits = from_bytes<Bits<sizeof(T)>>(&key);
+template <class T> GP_INLINE OrderedBits<T> ordered_bits(T key) {
+  constexpr OrderedBits<T> sign = OrderedBits<T>(1) << (8 * sizeof(T) - 1), all = sign | (sign - 1);
+  [[maybe_unused]] const OrderedBits<T> bits = from_bytes<Bits<sizeof(T)>>(&key);
 #ifdef __CUDACC_RTC__
   if constexpr (is_same<T, f32>) { // a GPU's sum has one zero, and one NaN: the largest word
     const i32 word = __float_as_int(__fadd_rn(key, 0));
@@ -73,7 +73,7 @@ struct Digit {
   u32 shift, mask, flip;
 
   template <class T> GP_INLINE u32 operator()(T key) const {
-    return (u32(rank_of(key) >> shift) ^ flip) & mask;
+    return (u32(ordered_bits(key) >> shift) ^ flip) & mask;
   }
 };
 

@@ -1,7 +1,7 @@
 // What a stretch of items adds up to, when heads restart the total.
 #pragma once
 
-#include <gpuprim/common/mistake.hpp>
+#include <gpuprim/common/async_error.hpp>
 
 namespace gpuprim {
 

@@ -1,4 +1,4 @@
-// Segments, given by offsets: checking them, and dealing them out.
+// Segments, given by offsets: checking them, and sharing them out.
 #pragma once
 
 #include <gpuprim/common/search.hpp>
@@ -72,7 +72,7 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
   }
 };
 
-// Work is dealt out evenly along the segments' *path*, which has a step for each item and one more
+// Work is shared out evenly along the segments' *path*, which has a step for each item and one more
 // for the end of each segment. This cuts it into `pieces` equal parts.
 template <class Segments> struct SegmentPath {
   const Segments &segments;

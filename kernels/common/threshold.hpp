@@ -17,9 +17,10 @@ template <class, class Known> struct NextDigit {
 
   GP_INLINE auto prepare(u32 bins) const {
     return [*this, bins, digits = known.get(0).first](auto key) {
-      using Word = decltype(rank_of(key));
-      const Word rank = rank_of(key) ^ Word(flip);
-      return (rank & Word(known_mask)) == Word(digits) ? u32(rank >> shift) & (bins - 1) : bins;
+      using Word = decltype(ordered_bits(key));
+      const Word ordered = ordered_bits(key) ^ Word(flip);
+      return (ordered & Word(known_mask)) == Word(digits) ? u32(ordered >> shift) & (bins - 1)
+                                                          : bins;
     };
   }
 };
@@ -47,8 +48,8 @@ template <class, class Known, bool tie> struct Reaches {
   u64 flip;
 
   template <class Entry> GP_INLINE bool operator()(const Entry &entry, i64) const {
-    const u64 rank = rank_of(entry.first) ^ flip;
-    return tie ? rank == known.get(0).first : rank < known.get(0).first;
+    const u64 ordered = ordered_bits(entry.first) ^ flip;
+    return tie ? ordered == known.get(0).first : ordered < known.get(0).first;
   }
 };
 

@@ -38,14 +38,14 @@ template <> struct Only<true> { using Type = void; };
 template <int bytes>
 using Bits = Either<bytes == 1, u8, Either<bytes == 2, u16, Either<bytes == 4, u32, u64>>>;
 
-// Whether a T holds one of the wrappers of bulky.hpp, and what is inside if it is one.
-template <class T> constexpr bool is_bulky = sizeof(T) > 64 && !__is_trivially_copyable(T);
-template <> inline constexpr bool is_bulky<void> = false;
+// Whether a T holds one of the wrappers of opaque.hpp, and what is inside if it is one.
+template <class T> constexpr bool is_opaque = sizeof(T) > 64 && !__is_trivially_copyable(T);
+template <> inline constexpr bool is_opaque<void> = false;
 template <class T> struct Unwrapped { using Type = T; };
 template <class T> using Plain = typename Unwrapped<T>::Type;
 
 // A call, so that the compiler cannot see through it.
-GP_OUTLINE inline void copy_bulk(void *to, const void *from, u64 count) {
+GP_OUTLINE inline void copy_opaque(void *to, const void *from, u64 count) {
   u64 done = 0;
 #ifdef __CUDACC_RTC__
   const u64 words = (u64(to) | u64(from)) % 4 == 0 ? count / 4 : 0;
@@ -58,8 +58,8 @@ GP_OUTLINE inline void copy_bulk(void *to, const void *from, u64 count) {
 }
 
 template <class To, class From> GP_INLINE void copy_bytes(To *to, const From *from, u64 count) {
-  if constexpr (is_bulky<To> || is_bulky<From>)
-    copy_bulk(to, from, count);
+  if constexpr (is_opaque<To> || is_opaque<From>)
+    copy_opaque(to, from, count);
   else
     GP_BUILTIN(memcpy)(static_cast<void *>(to), from, count);
 }

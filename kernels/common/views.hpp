@@ -13,12 +13,12 @@ template <class T, class Base, class Op> struct Map {
   GP_INLINE T get(i64 i) const { return op(base.get(i), i); }
 };
 
-template <class T, class Base, class Op, int run>
-GP_INLINE void read_run(const Map<T, Base, Op> &map, i64 i, T (&items)[run]) {
-  ItemOf<Base> from[run];
-  read_run(map.base, i, from);
+template <class T, class Base, class Op, int width>
+GP_INLINE void load_vector(const Map<T, Base, Op> &map, i64 i, T (&items)[width]) {
+  ItemOf<Base> from[width];
+  load_vector(map.base, i, from);
 #pragma unroll
-  for (int k = 0; k < run; k++) items[k] = map.op(from[k], i + k);
+  for (int k = 0; k < width; k++) items[k] = map.op(from[k], i + k);
 }
 
 template <class T, class Base, class Op> struct OnWrite {
@@ -29,12 +29,12 @@ template <class T, class Base, class Op> struct OnWrite {
   GP_INLINE void set(i64 i, const T &item) const { base.set(i, op(item, i)); }
 };
 
-template <class T, class Base, class Op, int run>
-GP_INLINE void write_run(const OnWrite<T, Base, Op> &view, i64 i, const T (&items)[run]) {
-  ItemOf<Base> to[run];
+template <class T, class Base, class Op, int width>
+GP_INLINE void store_vector(const OnWrite<T, Base, Op> &view, i64 i, const T (&items)[width]) {
+  ItemOf<Base> to[width];
 #pragma unroll
-  for (int k = 0; k < run; k++) to[k] = view.op(items[k], i + k);
-  write_run(view.base, i, to);
+  for (int k = 0; k < width; k++) to[k] = view.op(items[k], i + k);
+  store_vector(view.base, i, to);
 }
 
 template <class T> struct alignas(8) Discard {
@@ -52,14 +52,14 @@ template <class T, class Base> struct Slice {
   GP_INLINE void set(i64 i, const T &item) const { base.set(first + i, item); }
 };
 
-template <class T, class Base, int run>
-GP_INLINE void read_run(const Slice<T, Base> &slice, i64 i, T (&items)[run]) {
-  read_run(slice.base, slice.first + i, items);
+template <class T, class Base, int width>
+GP_INLINE void load_vector(const Slice<T, Base> &slice, i64 i, T (&items)[width]) {
+  load_vector(slice.base, slice.first + i, items);
 }
 
-template <class T, class Base, int run>
-GP_INLINE void write_run(const Slice<T, Base> &slice, i64 i, const T (&items)[run]) {
-  write_run(slice.base, slice.first + i, items);
+template <class T, class Base, int width>
+GP_INLINE void store_vector(const Slice<T, Base> &slice, i64 i, const T (&items)[width]) {
+  store_vector(slice.base, slice.first + i, items);
 }
 
 template <class T, class Base> struct Reverse {
@@ -100,27 +100,27 @@ template <class T, class Base, class Positions, class BaseLength> struct Gather 
 template <class T, class Base, int offset> struct Column {
   Base base;
 
-  template <int run> GP_INLINE void read(i64 i, T (&items)[run]) const {
-    ItemOf<Base> parts[run];
-    if constexpr (run == 1)
+  template <int width> GP_INLINE void read(i64 i, T (&items)[width]) const {
+    ItemOf<Base> parts[width];
+    if constexpr (width == 1)
       parts[0] = base.get(i);
     else
-      read_run(base, i, parts);
+      load_vector(base, i, parts);
 #pragma unroll
-    for (int k = 0; k < run; k++)
+    for (int k = 0; k < width; k++)
       *reinterpret_cast<ItemOf<Base> *>(reinterpret_cast<u8 *>(&items[k]) + offset) = parts[k];
   }
 
-  template <int run> GP_INLINE void write(i64 i, const T (&items)[run]) const {
-    ItemOf<Base> parts[run];
+  template <int width> GP_INLINE void write(i64 i, const T (&items)[width]) const {
+    ItemOf<Base> parts[width];
 #pragma unroll
-    for (int k = 0; k < run; k++)
+    for (int k = 0; k < width; k++)
       parts[k] =
           *reinterpret_cast<const ItemOf<Base> *>(reinterpret_cast<const u8 *>(&items[k]) + offset);
-    if constexpr (run == 1)
+    if constexpr (width == 1)
       base.set(i, parts[0]);
     else
-      write_run(base, i, parts);
+      store_vector(base, i, parts);
   }
 };
 
@@ -139,15 +139,15 @@ template <class T, class... Columns> struct Zip : Columns... {
   }
 };
 
-template <class T, class... Columns, int run>
-GP_INLINE void read_run(const Zip<T, Columns...> &zip, i64 i, T (&items)[run]) {
+template <class T, class... Columns, int width>
+GP_INLINE void load_vector(const Zip<T, Columns...> &zip, i64 i, T (&items)[width]) {
 #pragma unroll
-  for (int k = 0; k < run; k++) items[k] = T{};
+  for (int k = 0; k < width; k++) items[k] = T{};
   (static_cast<const Columns &>(zip).read(i, items), ...);
 }
 
-template <class T, class... Columns, int run>
-GP_INLINE void write_run(const Zip<T, Columns...> &zip, i64 i, const T (&items)[run]) {
+template <class T, class... Columns, int width>
+GP_INLINE void store_vector(const Zip<T, Columns...> &zip, i64 i, const T (&items)[width]) {
   (static_cast<const Columns &>(zip).write(i, items), ...);
 }
 

@@ -84,8 +84,8 @@ private:
   Items other(Items from) const { return from.keys == spare.keys ? out : spare; }
 
   u64 varying_bits(const Key *keys, i64 begin, i64 end, Key sample) const {
-    Rank<Key> varying = 0;
-    for (i64 i = begin; i < end; i++) varying |= rank_of(keys[i]) ^ rank_of(sample);
+    OrderedBits<Key> varying = 0;
+    for (i64 i = begin; i < end; i++) varying |= ordered_bits(keys[i]) ^ ordered_bits(sample);
     return varying & counted;
   }
 

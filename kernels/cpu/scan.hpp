@@ -43,9 +43,9 @@ template <class Request> void scan(const Request &request, const gp_cpu_plan &pl
       const auto is_head = [&](i64 i) { return marks[i - begin]; };
       i64 last_head = end - 1;
       while (last_head >= begin && !is_head(last_head)) last_head--;
-      const auto before = chain(plan, chunk, running,
-                                {last_head >= begin, open_total(request, begin, last_head, end)},
-                                Restarting<decltype(request.op)>{request.op});
+      const auto before = take_prefix(
+          plan, chunk, running, {last_head >= begin, open_total(request, begin, last_head, end)},
+          Restarting<decltype(request.op)>{request.op});
       for (i64 from = begin, to = 0; from < end; from = to) {
         for (to = from + 1; to < end && !is_head(to);) to++;
         const bool continues = from == begin && !is_head(from);
@@ -57,7 +57,7 @@ template <class Request> void scan(const Request &request, const gp_cpu_plan &pl
     Maybe<T> running = init_of(request);
     for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
       const T total = fold(request.in, begin, end, request.op);
-      scan_stretch(request, begin, end, chain(plan, chunk, running, total, request.op));
+      scan_stretch(request, begin, end, take_prefix(plan, chunk, running, total, request.op));
     });
   }
 }

@@ -12,7 +12,7 @@ template <class Request> i64 longest_segment(const Request &request, const gp_cp
   const auto &segments = request.segments;
   Maybe<u64> longest{};
   for_chunks(plan, segments.count() + 1, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-    chain(plan, chunk, longest, segments.longest_of(begin, end, 1), greater<u64>);
+    take_prefix(plan, chunk, longest, segments.longest_of(begin, end, 1), greater<u64>);
   });
   return i64(longest.value);
 }

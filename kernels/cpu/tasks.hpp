@@ -1,4 +1,4 @@
-// Dealing work out to the host's threads. How it is cut depends on the length alone.
+// Sharing work out among the host's threads. How it is cut depends on the length alone.
 #pragma once
 
 #include <gpuprim/common/buffer.hpp>
@@ -22,8 +22,8 @@ void for_chunks(const gp_cpu_plan &plan, i64 length, i64 chunk_items, Visit visi
 
 // Adds a chunk's total to `running` once the earlier chunks have; gives what was there before.
 template <class T, class Op>
-Maybe<T> chain(const gp_cpu_plan &plan, i64 chunk, Maybe<T> &running, const T &total,
-               const Op &op) {
+Maybe<T> take_prefix(const gp_cpu_plan &plan, i64 chunk, Maybe<T> &running, const T &total,
+                     const Op &op) {
   plan.await_turn(chunk);
   const Maybe<T> before = running;
   running.append(total, op);

@@ -1,4 +1,5 @@
-// gp::Block: the collectives of a whole block. See group/group.cuh for them, and docs/kernels.md.
+// gp::Block: the collectives of a whole block. See tile/group/group.cuh for them, and
+// docs/kernels.md.
 #pragma once
 
 #include <gpuprim/warp.cuh>

@@ -47,7 +47,7 @@ typedef struct gp_buckets {
   unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
 } gp_buckets;
 
-enum { GP_MERGE_WAYS = 8, GP_RANKED_IN_A_BLOCK = 32 };
+enum { GP_MERGE_WAYS = 8, GP_ENUMERATED_BY_A_BLOCK = 32 };
 
 // A segmented sort keeps this fraction of each tile free, for a segment that ends after it.
 enum { GP_SEGMENT_ROOM = 8 };
@@ -67,7 +67,10 @@ typedef struct gp_radix_plan {
   void *statuses, *spare_keys, *spare_values;
   long long status_words;
   unsigned bucket_keys, bucket_capacity; // on average, and at most
-  int again, copies_log2, may_skip;
+  int is_second_sort; // this launch runs only if skipping the low digits has not paid off
+  int copies_log2;    // of the digits' counters
+  int may_skip;       // the low digits
+  int scatter_level;  // 0: keys go to the buckets' parents; 1: from there to the buckets
 } gp_radix_plan;
 
 typedef struct gp_multiway_plan {

@@ -33,7 +33,8 @@ GP_PTX_OPTIONS(GP_SPELL)
                : "memory")
 #define GP_UNHINTED(verb, space, rest, ...)                                                        \
   GP_SPELT(verb "%6%7" space "%8%9%10%11" rest ";", __VA_ARGS__)
-#ifdef GP_MODULE // no engine uses L2 policies or the atomics, and all that it reads costs it time
+#ifdef GP_MODULE // no algorithm uses L2 policies or the atomics, and all that it reads costs it
+                 // time
 #define GP_ASM(verb, space, rest, ...)                                                             \
   if constexpr ((options & l2_policy) == 0)                                                        \
     GP_UNHINTED(verb, space, rest, __VA_ARGS__);                                                   \
@@ -185,8 +186,8 @@ template <int least, int most> GP_INLINE void require_threads() {
 
 namespace gpuprim {
 
-// Every engine starts with this, so that it can be launched before the kernel ahead of it is over.
-// A small one lets the next be launched in turn; the blocks after a large one would be placed
+// Every algorithm starts with this, so that it can be launched before the kernel ahead of it is
+// over. A small one lets the next be launched in turn; the blocks after a large one would be placed
 // badly.
 GP_INLINE void await_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900

@@ -149,7 +149,7 @@ template <Option... options> GP_INLINE void fence() {
     constexpr u32 chosen = access::for_atomic<change, T, (0U | ... | options)>();                  \
     return access::atomic<chosen, change>(at, value, expected);                                    \
   }
-#ifdef GP_MODULE // no engine needs these, and all that it reads costs it time
+#ifdef GP_MODULE // no algorithm needs these, and all that it reads costs it time
 GP_ATOMIC(atomic_add, add, value, access::Like<T> value)
 GP_ATOMIC(atomic_min, min, value, access::Like<T> value)
 GP_ATOMIC(atomic_max, max, value, access::Like<T> value)

@@ -1,7 +1,7 @@
-// gp::Warp: the collectives of one warp. See group/group.cuh for most, and docs/kernels.md.
+// gp::Warp: the collectives of one warp. See tile/group/group.cuh for most, and docs/kernels.md.
 #pragma once
 
-#include <gpuprim/group/group.cuh>
+#include <gpuprim/tile/group/group.cuh>
 
 namespace gp {
 

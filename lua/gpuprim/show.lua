@@ -121,7 +121,7 @@ local function described(x)
   end), " ")
 end
 
----A freed buffer says so, but any other error is raised: it may be the only word of a mistake.
+---A freed buffer says so, but any other error is raised: it may be the only word of an async error.
 ---@param x gpuprim.View
 ---@return string
 function show.view(x)

@@ -3,8 +3,8 @@
 
 static const char keeper_key = 0, anchor_metatable = 0;
 
-// A loan ends where no Lua is running, or none may be. So the table of anchors lies on the stack of
-// a thread of its own, from which one can be removed with no allocation and no error.
+// A external memory ends where no Lua is running, or none may be. So the table of anchors lies on
+// the stack of a thread of its own, from which one can be removed with no allocation and no error.
 typedef struct anchor {
   lua_State *keeper; // NULL once it has been let go
   gp_device *device;
@@ -43,7 +43,7 @@ static lua_State *find_keeper(lua_State *L) {
   return keeper;
 }
 
-gp_lender gp_anchor(lua_State *L, gp_context *context, int count) {
+gp_owner gp_anchor(lua_State *L, gp_context *context, int count) {
   lua_State *keeper = find_keeper(L);
   anchor *self = lua_newuserdatauv(L, sizeof *self, 0);
   *self = (anchor){NULL, context->call->device};
@@ -59,5 +59,5 @@ gp_lender gp_anchor(lua_State *L, gp_context *context, int count) {
   lua_rawsetp(L, -2, self);
   lua_pop(L, 1);
   self->keeper = keeper;
-  return (gp_lender){let_go, self};
+  return (gp_owner){let_go, self};
 }

@@ -1,5 +1,7 @@
 #include "bind/call.h"
 
+#include "runtime/graph.h"
+
 #include <string.h>
 
 static const char failure = 0; // its address is raised in place of a message
@@ -60,6 +62,7 @@ int gp_enter(lua_State *L) {
     lua_pcall(L, 1, 1, 0);
   }
   gp_call_end(current.context);
+  if (current.context->recording) gp_record_end_of_call(current.context, &current.call);
   module->thread = outer;
   return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }

@@ -2,8 +2,8 @@
 // released, and its failure is worded and raised, in one place.
 #pragma once
 
+#include "base/context.h"
 #include "bind/lua_api.h"
-#include "core/context.h"
 
 typedef struct gp_binding {
   const char *name;

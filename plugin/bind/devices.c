@@ -3,13 +3,13 @@
 #include "bind/bindings.h"
 #include "cpu/cpu.h"
 #include "cuda/gpus.h"
+#include "os/process.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char device_metatable = 0;
 
-static bool is_cpu(const gp_device *device) { return device->target.arch == 0; }
+static bool is_cpu(const gp_device *device) { return !gp_is_cuda(&device->target); }
 
 static gp_device *find_cpu(gp_context *context) {
   for (int k = 0; k < context->device_count; k++)
@@ -64,9 +64,9 @@ static gp_device *device_named(lua_State *L, gp_context *context, const char *na
 
 gp_device *gp_current_device(lua_State *L, gp_context *context) {
   if (context->current) return context->current;
-  const char *chosen = secure_getenv("GPUPRIM_DEVICE");
-  gp_device *device = chosen && *chosen ? device_named(L, context, chosen, "GPUPRIM_DEVICE=")
-                                        : find_gpu(context, "cuda");
+  const char *chosen = gp_environment("GPUPRIM_DEVICE");
+  gp_device *device =
+      chosen ? device_named(L, context, chosen, "GPUPRIM_DEVICE=") : find_gpu(context, "cuda");
   gp_check(L, context);
   if (!device) device = device_named(L, context, "cpu", "");
   return context->current = device;

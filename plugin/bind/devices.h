@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/device.h"
+#include "runtime/device.h"
 
 // Finds the default on first use.
 gp_device *gp_current_device(lua_State *L, gp_context *context);

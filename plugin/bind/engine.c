@@ -4,9 +4,9 @@
 #include "bind/foreign.h"
 #include "bind/handles.h"
 #include "bind/types.h"
-#include "core/stream.h"
 #include "include/gpuprim.h"
 #include "prim/call.h"
+#include "runtime/stream.h"
 
 #include <string.h>
 
@@ -96,7 +96,7 @@ static int push_buffer(lua_State *L, gp_context *context) {
               "the engine's items have %zu bytes, but %s has %lld; match them with gp.struct's "
               "offset and size",
               buffer->item_size, items.type->name, (long long)items.type->size);
-  gp_push_foreign(L, context, &items, (gp_lender){buffer->release, buffer->owner});
+  gp_push_foreign(L, context, &items, (gp_owner){buffer->release, buffer->owner});
   return 1;
 }
 

@@ -38,11 +38,11 @@ static void place(lua_State *L, gp_context *context, gp_foreign *items) {
   lua_pop(L, 1);
 }
 
-void gp_push_foreign(lua_State *L, gp_context *context, gp_foreign *items, gp_lender lender) {
+void gp_push_foreign(lua_State *L, gp_context *context, gp_foreign *items, gp_owner owner) {
   place(L, context, items);
   gp_share *share = gp_share_new(context);
-  gp_push_view(L, context, gp_wrap(context, items, (gp_lender){gp_share_drop, share}), true);
-  gp_share_set_lender(share, lender);
+  gp_push_view(L, context, gp_wrap(context, items, (gp_owner){gp_share_drop, share}), true);
+  gp_share_set_owner(share, owner);
 }
 
 static int wrap(lua_State *L, gp_context *context) {
@@ -62,7 +62,7 @@ static int wrap(lua_State *L, gp_context *context) {
   if (!lua_isnil(L, DEVICE)) context->call->device = gp_check_device(L, context, DEVICE);
 
   if (lua_isnil(L, OWNER) && !is_ffi) {
-    gp_push_foreign(L, context, &items, (gp_lender){0});
+    gp_push_foreign(L, context, &items, (gp_owner){0});
   } else {
     place(L, context, &items);
     lua_pushvalue(L, POINTER); // a cdata may own its memory too
@@ -96,7 +96,7 @@ static int pointer_info(lua_State *L, gp_context *context) {
   int count = 0;
   for (int k = 0; k < context->device_count; k++) {
     const gp_device *device = context->devices[k];
-    if (!device->target.arch || !gp_reaches(device, &location)) continue;
+    if (!gp_is_cuda(&device->target) || !gp_reaches(device, &location)) continue;
     lua_pushstring(L, device->name);
     lua_rawseti(L, -2, ++count);
   }
@@ -126,7 +126,7 @@ int gp_bind_from_dlpack(lua_State *L, gp_context *context) {
   gp_check(L, context);
   lua_pushstring(L, device);
   context->call->device = gp_check_device(L, context, -1);
-  gp_push_foreign(L, context, &items, (gp_lender){gp_tensor_delete, tensor});
+  gp_push_foreign(L, context, &items, (gp_owner){gp_tensor_delete, tensor});
   return 1;
 }
 

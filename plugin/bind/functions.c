@@ -3,7 +3,7 @@
 #include "bind/handles.h"
 #include "bind/operators.h"
 #include "bind/types.h"
-#include "core/device.h"
+#include "runtime/device.h"
 
 #if LUA_VERSION_NUM == 504
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/operator.h"
+#include "expr/operator.h"
 
 // It is translated once a primitive has given it a role, and so its types.
 const gp_operator *gp_check_lua_operator(lua_State *L, gp_context *context, int index);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/node.h"
+#include "expr/node.h"
 
 extern const char gp_view_tag[];
 

@@ -3,7 +3,7 @@
 #include "bind/handles.h"
 #include "bind/types.h"
 #include "common/abi.h"
-#include "core/number.h"
+#include "expr/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

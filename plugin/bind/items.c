@@ -1,8 +1,8 @@
 #include "bind/items.h"
 
 #include "bind/types.h"
-#include "core/number.h"
-#include "core/view.h"
+#include "expr/number.h"
+#include "expr/view.h"
 
 #include <math.h>
 #include <string.h>

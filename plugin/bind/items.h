@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/node.h"
+#include "expr/node.h"
 
 void gp_push_item(lua_State *L, const gp_type *type, const void *item);
 // A Value node of `type`. `what` names the Lua value in an error.

@@ -3,8 +3,8 @@
 #include "bind/devices.h"
 #include "bind/operators.h"
 #include "bind/types.h"
-#include "cpu/workers.h"
 #include "jit/run.h"
+#include "os/machine.h"
 
 #include <stdlib.h>
 

@@ -49,7 +49,7 @@ static int new_module(lua_State *L, gp_context *context) {
                                                      kernels, type_count, kernel_count});
   gp_check(L, context);
   gp_choose_device(L, context);
-  if (context->call->device->target.arch)
+  if (gp_is_cuda(&context->call->device->target))
     gp_instance_of(context, module);
   else
     gp_precompile_module(context, module);

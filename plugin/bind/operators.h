@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/operator.h"
+#include "expr/operator.h"
 
 // A string, a function, or a table that starts with one; so not a table of options.
 bool gp_is_operator(lua_State *L, int index);

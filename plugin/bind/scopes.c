@@ -32,11 +32,11 @@ static int time_function(lua_State *L, gp_context *context) {
   gp_check_function(L, context, 1);
   gp_check_no_more(L, context, 1);
   gp_device *device = gp_current_device(L, context);
-  void *mark =
-      gp_device_ready(context, device) ? device->backend->mark_time(context, device) : NULL;
+  void *timer =
+      gp_device_ready(context, device) ? device->backend->start_timer(context, device) : NULL;
   const bool raised = !gp_failed(context) && !gp_run_function(L, context, 1, 0);
   if (raised) gp_fail(context, GP_STATE, "the function raised"); // so that nothing waits
-  const double seconds = device->backend->seconds_since(context, device, mark);
+  const double seconds = device->backend->stop_timer(context, device, timer);
   if (raised) return lua_error(L);
   lua_pushnumber(L, seconds);
   return 1;
@@ -115,7 +115,7 @@ static void aim_at_bundle(gp_precompilation *report) {
   for (gp_target *target = report->targets; target < report->targets + report->target_count;
        target++) {
     target->bundled = true;
-    target->portable |= !target->arch;
+    target->portable |= !gp_is_cuda(target);
     has_gpu |= !target->portable;
   }
   if (!has_gpu) return;

@@ -3,8 +3,7 @@
 #include "bind/devices.h"
 #include "bind/options.h"
 #include "cpu/cpu.h"
-#include "cuda/driver.h"
-#include "cuda/nvrtc.h"
+#include "cuda/gpus.h"
 #include "jit/bundle.h"
 #include "jit/precompile.h"
 #include "jit/store.h"
@@ -152,11 +151,11 @@ static int stats(lua_State *L, gp_context *context) {
   return 1;
 }
 
-static void set_library(lua_State *L, const char *key, const char *path, int version) {
-  if (!*path) return;
+static void set_library(lua_State *L, const char *key, gp_cuda_library library) {
+  if (!*library.path) return;
   lua_newtable(L);
-  set_text(L, "path", path);
-  lua_pushfstring(L, "%d.%d", version / 1000, version % 1000 / 10);
+  set_text(L, "path", library.path);
+  lua_pushfstring(L, "%d.%d", library.version / 1000, library.version % 1000 / 10);
   lua_setfield(L, -2, "version");
   lua_setfield(L, -2, key);
 }
@@ -176,12 +175,10 @@ static int info(lua_State *L, gp_context *context) {
   set_text(L, "lua", GP_LUA_RELEASE);
   gp_push_binding(L, context, &current);
   lua_setfield(L, -2, lua_pcall(L, 0, 1, 0) == LUA_OK ? "device" : "no_device");
-  const gp_driver *driver = gp_driver_open();
-  const gp_nvrtc *nvrtc = gp_nvrtc_open();
-  set_library(L, "driver", driver->path, driver->version);
-  set_library(L, "nvrtc", nvrtc->path, nvrtc->version);
+  set_library(L, "driver", gp_cuda_driver_library());
+  set_library(L, "nvrtc", gp_cuda_compiler_library());
   const bool is_passed_over =
-      !*context->why_no_gpu && context->current && context->current->target.arch == 0;
+      !*context->why_no_gpu && context->current && !gp_is_cuda(&context->current->target);
   set_text(L, "no_gpu",
            is_passed_over ? "the CPU was chosen, by GPUPRIM_DEVICE or gp.use"
                           : context->why_no_gpu);

@@ -7,8 +7,8 @@
 #include "bind/handles.h"
 #include "bind/options.h"
 #include "bind/scopes.h"
-#include "core/graph.h"
-#include "core/stream.h"
+#include "runtime/graph.h"
+#include "runtime/stream.h"
 
 #include <string.h>
 
@@ -87,7 +87,7 @@ static int show_stream(lua_State *L, gp_context *context) {
   const gp_stream *stream = gp_check_self(L, context, stream_tag);
   const gp_device *device = stream->device;
   lua_pushfstring(L, "%sstream on %s",
-                  device->lanes.at[stream->lane].is_borrowed ? "engine's " : "", device->name);
+                  device->queues.at[stream->queue].is_borrowed ? "engine's " : "", device->name);
   return 1;
 }
 
@@ -103,7 +103,7 @@ static int read_only(lua_State *L, gp_context *context) {
     GP_REFUSE(L, context, "expected a buffer, not a view that computes its items; copy it first");
   gp_parts parts = gp_parts_of(buffer);
   parts.memory = gp_read_only(context, buffer->memory);
-  gp_push_view(L, context, gp_node_new(context, buffer->form, &parts), false);
+  gp_push_view(L, context, gp_node_new(context, buffer->kind, &parts), false);
   return 1;
 }
 
@@ -114,8 +114,8 @@ static int recording(lua_State *L, gp_context *context) {
   return 1;
 }
 
-static int mistakes(lua_State *L, gp_context *context) {
-  lua_pushinteger(L, context->mistakes);
+static int async_errors(lua_State *L, gp_context *context) {
+  lua_pushinteger(L, context->async_errors);
   return 1;
 }
 
@@ -131,7 +131,7 @@ void gp_open_streams(lua_State *L, gp_context *context) {
   static const gp_binding for_flows[] = {{"touch", touch, false},
                                          {"read_only", read_only, false},
                                          {"recording", recording, false},
-                                         {"mistakes", mistakes, false},
+                                         {"async_errors", async_errors, false},
                                          {0}};
   static const gp_binding field = {"stream", read_field, false},
                           show = {"tostring", show_stream, false};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/node.h"
+#include "expr/node.h"
 
 void gp_push_type(lua_State *L, gp_context *context, const gp_type *type);
 // Whether the value is a type object, or a string that may name one.

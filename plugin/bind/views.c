@@ -6,7 +6,7 @@
 #include "bind/operators.h"
 #include "bind/options.h"
 #include "bind/types.h"
-#include "core/number.h"
+#include "expr/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/call.h"
-#include "core/node.h"
+#include "expr/node.h"
 
 // The field of `view` whose name is at `index`. `element` counts from 1 in an array; else it is 0.
 gp_node *gp_check_field(lua_State *L, gp_context *context, gp_node *view, int index,

@@ -3,7 +3,7 @@
 #include "bind/types.h"
 #include "bind/views.h"
 #include "common/abi.h"
-#include "core/view.h"
+#include "expr/view.h"
 
 #include <stdlib.h>
 #include <string.h>

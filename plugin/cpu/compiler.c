@@ -1,18 +1,13 @@
 // Source to a shared library, through the host's C++ compiler.
+#include "base/files.h"
 #include "cpu/cpu.h"
 #include "jit/headers.h"
+#include "os/machine.h"
+#include "os/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 // Without the default libraries, the checks on division call the kernel's own handler. With
 // wrapping on, no other arithmetic is checked.
@@ -41,36 +36,18 @@ static const char *const options[] = {
 };
 static const char *const libraries[] = {"-lm", "-lc", "-lgcc"};
 
-static bool is_program(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-static bool find_program(const char *name, char *found, size_t size) {
-  if (strchr(name, '/')) return snprintf(found, size, "%s", name) < (int)size && is_program(found);
-  const char *folders = secure_getenv("PATH");
-  for (const char *at = folders ? folders : "/usr/local/bin:/usr/bin:/bin"; *at;) {
-    const int length = (int)strcspn(at, ":");
-    if (length && snprintf(found, size, "%.*s/%s", length, at, name) < (int)size &&
-        is_program(found))
-      return true;
-    at += length + (at[length] == ':');
-  }
-  return false;
-}
-
 bool gp_cpu_find_compiler(char *found, size_t size) {
-  const char *chosen = secure_getenv("GPUPRIM_CXX");
-  if (chosen && *chosen) {
-    if (find_program(chosen, found, size)) return true;
+  const char *chosen = gp_environment("GPUPRIM_CXX");
+  if (chosen) {
+    if (gp_find_program(chosen, found, size)) return true;
     snprintf(found, size,
              "GPUPRIM_CXX names '%.400s', which is no program; install a C++ compiler such as g++, "
              "and name that",
              chosen);
     return false;
   }
-  if (find_program("g++", found, size) || find_program("clang++", found, size) ||
-      find_program("c++", found, size))
+  if (gp_find_program("g++", found, size) || gp_find_program("clang++", found, size) ||
+      gp_find_program("c++", found, size))
     return true;
   snprintf(found, size,
            "the CPU device needs a C++ compiler, and none is on the PATH; install g++ or clang++, "
@@ -82,14 +59,13 @@ bool gp_cpu_find_compiler(char *found, size_t size) {
 static void identify(gp_context *context, int arch, gp_text *identity) {
   (void)arch;
   char path[1024], features[3072];
-  struct stat status = {0};
+  gp_file_status status = {0};
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
-  stat(path, &status);
-  gp_text_print(identity, "%s %lld %lld\n", path, (long long)status.st_size,
-                (long long)status.st_mtime);
+  gp_path_describe(path, &status);
+  gp_text_print(identity, "%s %lld %lld\n", path, (long long)status.bytes,
+                (long long)status.modified);
   for (int k = 0; k < GP_COUNT_OF(options); k++) gp_text_print(identity, "%s\n", options[k]);
-  gp_cpu_info("flags", features, sizeof features);
-  if (!*features) gp_cpu_info("Features", features, sizeof features);
+  gp_processor_features(features, sizeof features);
   gp_text_print(identity, "%s\n", features);
 }
 
@@ -116,128 +92,66 @@ static void expand_includes(gp_text *out, const char *text, bool *seen) {
   }
 }
 
-typedef struct workshop {
-  char folder[512], source[544], library[544], log[544];
-} workshop;
+// The files in a compile's temporary folder.
+static const char source_name[] = "kernel.cpp", library_name[] = "kernel.so", log_name[] = "log";
 
-static bool open_workshop(workshop *shop) {
-  const char *const places[] = {secure_getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-  for (int k = 0; k < GP_COUNT_OF(places); k++) {
-    if (!places[k] || *places[k] != '/') continue;
-    snprintf(shop->folder, sizeof shop->folder, "%s/gpuprim-XXXXXX", places[k]);
-    if (!mkdtemp(shop->folder)) continue;
-    snprintf(shop->source, sizeof shop->source, "%s/kernel.cpp", shop->folder);
-    snprintf(shop->library, sizeof shop->library, "%s/kernel.so", shop->folder);
-    snprintf(shop->log, sizeof shop->log, "%s/log", shop->folder);
-    return true;
-  }
-  return false;
-}
-
-static bool read_file(const char *path, gp_text *text) {
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
-  const bool whole = gp_text_read(text, file);
-  close(file);
-  return whole;
-}
-
-static void write_source(gp_context *context, const char *path, const char *source) {
+static void write_source(gp_context *context, const char *folder, const char *source) {
+  bool *seen = gp_temporary(context, (size_t)gp_header_count * sizeof *seen);
+  if (!seen) return;
+  memset(seen, 0, (size_t)gp_header_count * sizeof *seen);
   gp_text expanded = {0};
-  bool seen[128] = {0};
   expand_includes(&expanded, source, seen);
-  if (gp_check_text(context, &expanded)) {
-    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0 || !gp_text_write(&expanded, file))
-      gp_fail(context, GP_DEVICE, "cannot write %s (errno %d); set TMPDIR to a folder with room",
-              path, errno);
-    if (file >= 0) close(file);
-  }
+  if (gp_check_text(context, &expanded) &&
+      !gp_replace_file(folder, source_name, &expanded, GP_PRIVATE_FILE))
+    gp_fail(context, GP_DEVICE, "cannot write %s/%s (errno %d); set TMPDIR to a folder with room",
+            folder, source_name, errno);
   gp_text_free(&expanded);
 }
 
-// Messages are read by a program, so they must be in English. Its own temporaries go beside ours.
-static char **environment_for(gp_context *context, const workshop *shop) {
-  size_t count = 0;
-  while (environ && environ[count]) count++;
-  char **variables = gp_temporary(context, (count + 3) * sizeof(char *) + sizeof shop->folder + 8);
-  if (!variables) return NULL;
-  size_t kept = 0;
-  variables[kept++] = "LC_ALL=C";
-  variables[kept++] = (char *)(variables + count + 3);
-  snprintf(variables[1], sizeof shop->folder + 8, "TMPDIR=%s", shop->folder);
-  for (size_t k = 0; k < count; k++)
-    if (strncmp(environ[k], "LC_ALL=", 7) != 0 && strncmp(environ[k], "TMPDIR=", 7) != 0)
-      variables[kept++] = environ[k];
-  variables[kept] = NULL;
-  return variables;
-}
-
-static int spawn(pid_t *child, char *const *arguments, char *const *variables, const char *log) {
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  sigset_t none, defaults;
-  sigemptyset(&none);
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGCHLD); // the compiler waits for children of its own
-  posix_spawn_file_actions_init(&actions);
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  int error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  if (!error)
-    error =
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
-  if (!error) error = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  if (!error) error = posix_spawn(child, arguments[0], &actions, &attributes, arguments, variables);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
-// Gives false if the compiler is known to have failed. Where the host ignores SIGCHLD, or reaps
-// children itself, the wait ends with the child but says nothing.
-static bool run_compiler(gp_context *context, const workshop *shop, bool portable) {
+// Gives false if the compiler is known to have failed.
+static bool run_compiler(gp_context *context, const char *folder, bool portable) {
   char path[1024];
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
-  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 6] = {path, "-o",
-                                                                              shop->library};
-  memcpy(arguments + 3, options, sizeof options);
-  arguments[3 + GP_COUNT_OF(options)] = shop->source;
-  memcpy(arguments + 4 + GP_COUNT_OF(options), libraries, sizeof libraries);
-  if (!portable) arguments[4 + GP_COUNT_OF(options) + GP_COUNT_OF(libraries)] = "-march=native";
-  char **variables = environment_for(context, shop);
-  if (!variables) return false;
+  struct {
+    char source[GP_PATH_BYTES], library[GP_PATH_BYTES], log[GP_PATH_BYTES],
+        tmpdir[GP_PATH_BYTES + 8];
+  } *paths = gp_temporary(context, sizeof *paths);
+  if (!paths) return false;
+  gp_path_join(paths->source, folder, source_name);
+  gp_path_join(paths->library, folder, library_name);
+  gp_path_join(paths->log, folder, log_name);
+  snprintf(paths->tmpdir, sizeof paths->tmpdir, "TMPDIR=%s", folder);
 
-  pid_t child = 0;
-  const int error = spawn(&child, (char *const *)arguments, variables, shop->log);
-  if (error) {
-    gp_fail(context, error == ENOMEM ? GP_MEMORY : GP_DEVICE,
-            "cannot start the compiler %s (errno %d)", path, error);
-    return false;
-  }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  return status == 0;
+  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 6] = {path, "-o",
+                                                                              paths->library};
+  int count = 3;
+  for (int k = 0; k < GP_COUNT_OF(options); k++) arguments[count++] = options[k];
+  arguments[count++] = paths->source;
+  for (int k = 0; k < GP_COUNT_OF(libraries); k++) arguments[count++] = libraries[k];
+  if (!portable) arguments[count] = "-march=native";
+
+  // Its messages are read by a program, so they must be in English. Its temporaries go beside ours.
+  const char *const variables[] = {"LC_ALL=C", paths->tmpdir, NULL};
+  const gp_outcome outcome = gp_run_program(&(gp_program_run){arguments, variables, paths->log});
+  if (outcome == GP_NOT_STARTED)
+    gp_fail(context, errno == ENOMEM ? GP_MEMORY : GP_DEVICE,
+            "cannot start the compiler %s (errno %d)", path, errno);
+  return outcome == GP_EXITED;
 }
 
 static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
                     gp_text *log) {
   (void)arch;
-  workshop shop;
-  if (!open_workshop(&shop)) {
+  char folder[GP_PATH_BYTES];
+  if (!gp_make_temporary_folder(folder)) {
     gp_fail(context, GP_DEVICE, "cannot make a temporary folder to compile in; set TMPDIR");
     return false;
   }
-  write_source(context, shop.source, source);
-  const bool compiled = !gp_failed(context) && run_compiler(context, &shop, binary->portable) &&
-                        read_file(shop.library, &binary->code);
-  if (!compiled) read_file(shop.log, log);
-  unlink(shop.source);
-  unlink(shop.library);
-  unlink(shop.log);
-  rmdir(shop.folder);
+  write_source(context, folder, source);
+  const bool compiled = !gp_failed(context) && run_compiler(context, folder, binary->portable) &&
+                        gp_read_file(folder, library_name, &binary->code);
+  if (!compiled) gp_read_file(folder, log_name, log);
+  gp_remove_temporary_folder(folder);
   return compiled;
 }
 
@@ -251,6 +165,10 @@ static void write_entry(gp_text *source, const gp_variant *variant, int64_t requ
 }
 
 gp_target gp_cpu_target(void) {
-  static const gp_compiler compiler = {"", gp_cpu_variants, write_entry, identify, compile};
-  return (gp_target){.compiler = &compiler, .name = "cpu"};
+  static const gp_compiler compiler = {.prologue = "",
+                                       .list_variants = gp_cpu_list_variants,
+                                       .write_entry = write_entry,
+                                       .identify = identify,
+                                       .compile = compile};
+  return (gp_target){.compiler = &compiler, .platform = GP_CPU, .name = "cpu"};
 }

@@ -1,7 +1,7 @@
 // The host's own processors as a device.
 #pragma once
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 gp_target gp_cpu_target(void);
 // NULL if there is no memory for it.
@@ -10,10 +10,8 @@ gp_device *gp_cpu_new(void);
 bool gp_cpu_find_compiler(char *found, size_t size);
 
 // Among the files of this folder.
-int gp_cpu_variants(const gp_request *request, int arch, gp_variant *variants);
+void gp_cpu_list_variants(const gp_request *request, int arch, gp_variant *variants);
 void gp_cpu_run(const gp_job *job);
 // Runs a kernel on its request and plan. Gives false if it met a division that has no answer.
 bool gp_cpu_launch(gp_device *device, const gp_launch *launch, const char *call_name);
 void gp_cpu_replay(gp_context *context, gp_device *device, const gp_graph *graph);
-// The value of a line of /proc/cpuinfo, or nothing.
-void gp_cpu_info(const char *key, char *value, size_t size);

@@ -1,6 +1,6 @@
 // A graph on the CPU: its commands, one after another.
-#include "core/graph.h"
 #include "cpu/cpu.h"
+#include "runtime/graph.h"
 
 #include <string.h>
 

@@ -1,15 +1,13 @@
 // Source to cubin, through NVRTC.
 #include "cuda/compiler.h"
 
+#include "cuda/algorithms.h"
 #include "cuda/errata.h"
 #include "cuda/gpus.h"
-#include "cuda/launch.h"
 #include "cuda/nvrtc.h"
-#include "cuda/variants.h"
 #include "jit/headers.h"
+#include "os/threads.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +19,13 @@ typedef struct compilation {
   bool deep;     // may nest templates past NVRTC's 200
   bool cautious; // is not optimised by ptxas
   bool as_ptx;
-  gp_naming *naming; // NULL for an engine's kernel
+  gp_naming *naming; // NULL for an algorithm's kernel
   gp_binary *binary;
   gp_text *log;
   nvrtc_result result;
 } compilation;
 
-enum { COMPILATION_ERROR = 6, MAX_OPTIONS = 16 };
+enum { MAX_OPTIONS = 16 };
 
 // The newest architecture that NVRTC knows, up to `arch`; 0 if there is none.
 static int known_arch(const gp_nvrtc *nvrtc, int arch) {
@@ -108,7 +106,7 @@ static void *run_nvrtc(void *closure) {
   const char *options[MAX_OPTIONS];
   int count = list_options(nvrtc, job->arch, job->as_ptx, target, options);
   if (!job->naming) options[count++] = "--fmad=false"; // or an item would round by what reads it
-  if (job->relaxed) options[count++] = "-DGP_BLOCKS=1";
+  if (job->relaxed) options[count++] = "-DGP_MIN_BLOCKS=1";
   if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
   if (job->cautious) options[count++] = job->as_ptx ? "-G" : "--ptxas-options=-O0";
 
@@ -133,26 +131,10 @@ static void *run_nvrtc(void *closure) {
   return NULL;
 }
 
-// NVRTC recurses deeply, so it gets a thread with a large stack. It also replaces signal handlers,
-// which are put back.
+// NVRTC recurses deeply, and replaces signal handlers.
 static void run_sheltered(compilation *job) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static const int signals[] = {SIGINT, SIGTERM, SIGFPE, SIGXFSZ};
-  struct sigaction handlers[GP_COUNT_OF(signals)];
-  pthread_mutex_lock(&lock);
-  for (int k = 0; k < GP_COUNT_OF(signals); k++) sigaction(signals[k], NULL, &handlers[k]);
-
-  job->result = GP_NVRTC_ERROR_OUT_OF_MEMORY;
-  pthread_attr_t attributes;
-  pthread_t thread;
-  if (pthread_attr_init(&attributes) == 0) {
-    pthread_attr_setstacksize(&attributes, (size_t)256 << 20);
-    if (pthread_create(&thread, &attributes, run_nvrtc, job) == 0) pthread_join(thread, NULL);
-    pthread_attr_destroy(&attributes);
-  }
-
-  for (int k = 0; k < GP_COUNT_OF(signals); k++) sigaction(signals[k], &handlers[k], NULL);
-  pthread_mutex_unlock(&lock);
+  if (!gp_call_sheltered(run_nvrtc, job, (size_t)256 << 20))
+    job->result = GP_NVRTC_ERROR_OUT_OF_MEMORY;
 }
 
 // The largest number in ptxas's report that is followed by `unit`.
@@ -181,7 +163,8 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
                      .log = log};
   run_sheltered(&job);
   // The option for this is undocumented, so only views that need it depend on it.
-  if (job.result == COMPILATION_ERROR && strstr(gp_text_string(log), "excessive recursion")) {
+  if (job.result == GP_NVRTC_ERROR_COMPILATION &&
+      strstr(gp_text_string(log), "excessive recursion")) {
     job.deep = true;
     run_sheltered(&job);
   }
@@ -202,7 +185,7 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
   }
   if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY)
     gp_fail_host_memory(context);
-  else if (job.result != GP_NVRTC_SUCCESS && job.result != COMPILATION_ERROR)
+  else if (job.result != GP_NVRTC_SUCCESS && job.result != GP_NVRTC_ERROR_COMPILATION)
     gp_fail(context, GP_COMPILE, "NVRTC failed with status %d: %.800s", job.result,
             gp_text_string(log));
   binary->resources = gp_reported_resources(gp_text_string(log));
@@ -215,24 +198,32 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
 }
 
 static void write_entry(gp_text *source, const gp_variant *variant, int64_t request_bytes) {
+  gp_text_print(
+      source,
+      "struct gp_tuning {\n  static constexpr int threads = %d, items_per_thread = %d;\n"
+      "  static constexpr int vector_items = %d, vectors_per_thread = %d;\n"
+      "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n",
+      variant->threads, variant->items_per_thread, variant->vector_items,
+      variant->items_per_thread / variant->vector_items, variant->look_back, variant->offset_bytes,
+      variant->shared_bytes);
   gp_text_print(source,
-                "struct gp_tuning {\n  static constexpr int threads = %d, rows = %d, run = %d;\n"
-                "  static constexpr int look_back = %d, offset_bytes = %d, shared_bytes = %d;\n};\n"
-                "#ifndef GP_BLOCKS\n#define GP_BLOCKS %d\n#endif\n"
-                "extern \"C\" __global__ void __launch_bounds__(%d, GP_BLOCKS)\n"
+                "#ifndef GP_MIN_BLOCKS\n#define GP_MIN_BLOCKS %d\n#endif\n"
+                "extern \"C\" __global__ void __launch_bounds__(%d, GP_MIN_BLOCKS)\n"
                 "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::await_earlier_kernel();\n"
                 "  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
-                variant->threads, variant->rows, variant->run, variant->look_back,
-                variant->offset_bytes, variant->shared_bytes, variant->blocks, variant->threads,
+                variant->min_blocks, variant->threads,
                 request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request"
                                                       : "__grid_constant__ gp_request request",
                 variant->name);
 }
 
 gp_target gp_cuda_target(int arch) {
-  static const gp_compiler compiler = {"#define GP_CUDA 1\n", gp_cuda_variants, write_entry,
-                                       identify, compile};
-  gp_target target = {.compiler = &compiler, .arch = arch};
+  static const gp_compiler compiler = {.prologue = "#define GP_CUDA 1\n",
+                                       .list_variants = gp_cuda_list_variants,
+                                       .write_entry = write_entry,
+                                       .identify = identify,
+                                       .compile = compile};
+  gp_target target = {.compiler = &compiler, .platform = GP_CUDA, .arch = arch};
   snprintf(target.name, sizeof target.name, "sm_%d", arch);
   return target;
 }

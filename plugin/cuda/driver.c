@@ -1,11 +1,10 @@
 #include "cuda/driver.h"
 
-#include "cuda/library.h"
+#include "os/library.h"
+#include "os/process.h"
+#include "os/threads.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static gp_driver driver;
@@ -29,7 +28,7 @@ static bool find_function(finder find, const char *name, int version, void *func
 
 static bool find_functions(void *library) {
   finder find;
-  if (!gp_find_symbol(library, "cuGetProcAddress_v2", &find)) return false;
+  if (!gp_library_find(library, "cuGetProcAddress_v2", &find)) return false;
 #define GP_FIND(name, parameters)                                                                  \
   &&find_function(find, "cu" #name, GP_DRIVER_LOOP_ABI, &driver.name)
   driver.has_loops = true GP_DRIVER_LOOP_FUNCTIONS(GP_FIND);
@@ -40,12 +39,12 @@ static bool find_functions(void *library) {
 }
 
 static void open_driver(void) {
-  const char *chosen = secure_getenv("GPUPRIM_LIBCUDA");
-  void *library = dlopen(chosen && *chosen ? chosen : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  const char *chosen = gp_environment("GPUPRIM_LIBCUDA");
+  void *library = gp_library_open(chosen ? chosen : "libcuda.so.1");
   if (!library) {
     PROBLEM("no NVIDIA driver was found (%.400s); install one for CUDA 12 or later, or set "
             "GPUPRIM_LIBCUDA to its libcuda.so.1",
-            dlerror());
+            gp_library_error());
     return;
   }
   gp_library_path(library, driver.path, sizeof driver.path);
@@ -54,7 +53,7 @@ static void open_driver(void) {
     return;
   }
 
-  pthread_atfork(NULL, NULL, note_fork);
+  gp_watch_forks(note_fork);
   int count = 0;
   cu_result result = driver.DriverGetVersion(&driver.version);
   if (result == GP_CU_SUCCESS) result = driver.Init(0);
@@ -69,8 +68,8 @@ static void open_driver(void) {
 }
 
 const gp_driver *gp_driver_open(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, open_driver);
+  static gp_once once = GP_ONCE_INIT;
+  gp_call_once(&once, open_driver);
   return &driver;
 }
 

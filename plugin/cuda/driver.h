@@ -80,6 +80,16 @@ typedef struct cu_conditional_node {
   X(ERROR_OUT_OF_MEMORY, 2)                                                                        \
   X(ERROR_NO_DEVICE, 100)                                                                          \
   X(ERROR_NOT_READY, 600)                                                                          \
+  X(ERROR_ECC_UNCORRECTABLE, 214)                                                                  \
+  X(ERROR_ILLEGAL_ADDRESS, 700)                                                                    \
+  X(ERROR_LAUNCH_TIMEOUT, 702)                                                                     \
+  X(ERROR_ASSERT, 710)                                                                             \
+  X(ERROR_HARDWARE_STACK_ERROR, 714)                                                               \
+  X(ERROR_ILLEGAL_INSTRUCTION, 715)                                                                \
+  X(ERROR_MISALIGNED_ADDRESS, 716)                                                                 \
+  X(ERROR_INVALID_ADDRESS_SPACE, 717)                                                              \
+  X(ERROR_INVALID_PC, 718)                                                                         \
+  X(ERROR_LAUNCH_FAILED, 719)                                                                      \
   X(EVENT_DISABLE_TIMING, 2)                                                                       \
   X(GRAPH_NODE_TYPE_CONDITIONAL, 13)                                                               \
   X(GRAPH_COND_TYPE_WHILE, 1)                                                                      \

@@ -1,10 +1,23 @@
 #include "cuda/errata.h"
 
-#include <elf.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { MACHINE_CUDA = 190, INSTRUCTION_BYTES = 16 };
+// A cubin is a 64-bit ELF file. These are the parts of its headers that are read here.
+typedef struct elf_header {
+  char magic[4], beformachine[14];
+  uint16_t machine;
+  char before_sections[20];
+  uint64_t sections;
+  char before_count[12];
+  uint16_t section_count;
+} elf_header;
+
+typedef struct elf_section {
+  uint64_t name_and_type, flags, address, offset, bytes, rest[3];
+} elf_section;
+
+enum { MACHINE_CUDA = 190, SECTION_IS_CODE = 4, INSTRUCTION_BYTES = 16 };
 
 // For `max(min(x, k), 0) == k`, ptxas 13.0 emits a VIMNMX.RELU and takes the comparison from that
 // instruction's predicate, which holds something else. Used rightly, it writes no predicate.
@@ -21,20 +34,20 @@ static bool lies_within(const gp_text *cubin, uint64_t offset, uint64_t bytes) {
 }
 
 bool gp_is_miscompiled(const gp_text *cubin, int arch) {
-  Elf64_Ehdr header;
+  elf_header header;
   if (arch < 90 || arch >= 120 || !lies_within(cubin, 0, sizeof header)) return false;
   memcpy(&header, cubin->data, sizeof header);
-  if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != MACHINE_CUDA ||
-      !lies_within(cubin, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)))
+  if (memcmp(header.magic, "\177ELF", 4) != 0 || header.machine != MACHINE_CUDA ||
+      !lies_within(cubin, header.sections, header.section_count * sizeof(elf_section)))
     return false;
 
-  for (size_t k = 0; k < header.e_shnum; k++) {
-    Elf64_Shdr section;
-    memcpy(&section, cubin->data + header.e_shoff + k * sizeof section, sizeof section);
-    const bool is_code = section.sh_flags & SHF_EXECINSTR;
-    if (!is_code || !lies_within(cubin, section.sh_offset, section.sh_size)) continue;
-    for (size_t at = 0; at + INSTRUCTION_BYTES <= section.sh_size; at += INSTRUCTION_BYTES)
-      if (is_bad_clamp(cubin->data + section.sh_offset + at)) return true;
+  for (size_t k = 0; k < header.section_count; k++) {
+    elf_section section;
+    memcpy(&section, cubin->data + header.sections + k * sizeof section, sizeof section);
+    const bool is_code = section.flags & SECTION_IS_CODE;
+    if (!is_code || !lies_within(cubin, section.offset, section.bytes)) continue;
+    for (size_t at = 0; at + INSTRUCTION_BYTES <= section.bytes; at += INSTRUCTION_BYTES)
+      if (is_bad_clamp(cubin->data + section.offset + at)) return true;
   }
   return false;
 }

@@ -1,7 +1,7 @@
 // Known faults of NVIDIA's compiler, recognised in what it has made.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 // Whether a cubin holds an instruction that the optimiser is known to get wrong.
 bool gp_is_miscompiled(const gp_text *cubin, int arch);

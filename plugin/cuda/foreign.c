@@ -31,7 +31,7 @@ int gp_gpu_ordinal(const gp_device *device) {
 }
 
 bool gp_reaches(const gp_device *device, const gp_location *location) {
-  if (!device->target.arch) return location->kind != GP_IN_GPU;
+  if (!gp_is_cuda(&device->target)) return location->kind != GP_IN_GPU;
   if (location->kind == GP_IN_GPU) return location->ordinal == gp_gpu_ordinal(device);
   if (location->kind != GP_IN_HOST) return true;
   const gp_gpu *gpu = (const gp_gpu *)device;
@@ -48,7 +48,7 @@ bool gp_is_in_other_context(const gp_device *device, const gp_location *location
 
 void gp_gpu_borrow_context(gp_context *context, gp_device *device, void *theirs) {
   gp_gpu *gpu = (gp_gpu *)device;
-  if (!device->target.arch || !theirs) {
+  if (!gp_is_cuda(&device->target) || !theirs) {
     gp_fail(context, GP_ARGUMENT, "it takes the name of a GPU, and a context on that GPU");
   } else if (!gpu->context) {
     gpu->context = theirs;

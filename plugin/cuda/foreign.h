@@ -1,7 +1,7 @@
 // What the driver knows of other people's memory, and contexts that are not ours.
 #pragma once
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 typedef struct gp_location {
   enum { GP_IN_HOST, GP_IN_PINNED, GP_IN_MANAGED, GP_IN_GPU } kind;

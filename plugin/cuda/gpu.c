@@ -1,23 +1,34 @@
 // The device interface over the CUDA driver, in the primary context.
 #include "cuda/gpu.h"
 
-#include "core/graph.h"
+#include "cuda/algorithms.h"
 #include "cuda/gpus.h"
 #include "cuda/graphs.h"
 #include "cuda/image.h"
-#include "cuda/lanes.h"
-#include "cuda/launch.h"
 #include "cuda/nvrtc.h"
+#include "cuda/queues.h"
 #include "cuda/transfers.h"
+#include "os/machine.h"
+#include "runtime/graph.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 // After these the driver refuses every call in the context.
 static bool is_lasting(cu_result error) {
-  return error == 214 || error == 700 || error == 702 || error == 710 ||
-         (714 <= error && error <= 719);
+  switch (error) {
+  case GP_CU_ERROR_ECC_UNCORRECTABLE:
+  case GP_CU_ERROR_ILLEGAL_ADDRESS:
+  case GP_CU_ERROR_LAUNCH_TIMEOUT:
+  case GP_CU_ERROR_ASSERT:
+  case GP_CU_ERROR_HARDWARE_STACK_ERROR:
+  case GP_CU_ERROR_ILLEGAL_INSTRUCTION:
+  case GP_CU_ERROR_MISALIGNED_ADDRESS:
+  case GP_CU_ERROR_INVALID_ADDRESS_SPACE:
+  case GP_CU_ERROR_INVALID_PC:
+  case GP_CU_ERROR_LAUNCH_FAILED: return true;
+  default: return false;
+  }
 }
 
 static void fail_faulted(gp_context *context, const gp_gpu *gpu) {
@@ -82,7 +93,7 @@ static cu_result start(gp_gpu *gpu) {
   gp_device *device = &gpu->device;
   cu_result result = GP_CU_SUCCESS;
   cu_pointer pointer = 0;
-  cu_stream *stream = (cu_stream *)&device->lanes.at[0].handle;
+  cu_stream *stream = (cu_stream *)&device->queues.at[0].handle;
   if (!*stream && (result = cu->StreamCreate(stream, GP_CU_STREAM_NON_BLOCKING))) return result;
   if (!device->log) {
     if ((result = cu->MemAlloc(&pointer, sizeof *device->log))) return result;
@@ -95,7 +106,7 @@ static cu_result start(gp_gpu *gpu) {
   if ((result = cu->MemHostGetDevicePointer(&pointer, device->mailbox, 0))) return result;
   *device->mailbox = (gp_mailbox){0};
   device->mailbox_memory = (gp_memory){.device = device, .data = address_of(pointer)};
-  const gp_mistake_log log = {.first = address_of(pointer + offsetof(gp_mailbox, mistake))};
+  const gp_device_log log = {.first = address_of(pointer + offsetof(gp_mailbox, async_error))};
   result = cu->MemcpyHtoDAsync(gp_cu_pointer(device->log), &log, sizeof log, *stream);
   return result ? result : cu->StreamSynchronize(*stream); // as every stream relies on the log
 }
@@ -128,14 +139,14 @@ static void release(gp_device *device, void *data) {
 }
 
 static void trim(gp_device *device) {
-  gp_cuda_free_parcels(device);
-  gp_cuda_trim_lanes((gp_gpu *)device);
-  gp_unload_retired_images((gp_gpu *)device);
+  gp_cuda_free_stagings(device);
+  gp_cuda_trim_queues((gp_gpu *)device);
+  gp_unload_retired_images(device);
 }
 
 static void close_gpu(gp_device *device) {
   gp_gpu *gpu = (gp_gpu *)device;
-  gp_cuda_close_lanes(gpu);
+  gp_cuda_close_queues(gpu);
   if (device->log) release(device, device->log);
   if (device->mailbox) GP_GPU_CALL(NULL, gpu, "", MemFreeHost(device->mailbox));
   if (gpu->context && !gpu->borrows_context && !gp_driver_forked())
@@ -159,17 +170,12 @@ static void zero(gp_context *context, gp_device *device, void *data, int64_t byt
               MemsetD8Async(gp_cu_pointer(data), 0, (size_t)bytes, gp_gpu_stream(gpu)));
 }
 
-static int64_t nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 // A short reduction's answer arrives microseconds before the driver would say that it is done.
 static bool await_answer(const gp_device *device, int words) {
   const gp_mailbox *mailbox = device->mailbox;
   int arrived = 0;
-  for (const int64_t deadline = nanoseconds() + 50000; arrived < words && nanoseconds() < deadline;)
+  for (const int64_t deadline = gp_nanoseconds() + 50000;
+       arrived < words && gp_nanoseconds() < deadline;)
     arrived += __atomic_load_n(&mailbox->answer[arrived], __ATOMIC_ACQUIRE) != GP_PENDING;
   return arrived == words;
 }
@@ -249,15 +255,15 @@ const gp_backend gp_cuda_backend = {
     .load = load,
     .unload = unload,
     .run = gp_cuda_run,
-    .mark_time = gp_cuda_mark_time,
-    .seconds_since = gp_cuda_seconds_since,
+    .start_timer = gp_cuda_start_timer,
+    .stop_timer = gp_cuda_stop_timer,
     .launch_graph = gp_cuda_launch_graph,
-    .open_lane = gp_cuda_open_lane,
+    .open_queue = gp_cuda_open_queue,
     .check_handle = gp_cuda_check_handle,
-    .mark = gp_cuda_mark,
-    .follow = gp_cuda_follow,
-    .reach = gp_cuda_reach,
-    .finish = gp_cuda_finish,
+    .record_event = gp_cuda_record_event,
+    .wait_event = gp_cuda_wait_event,
+    .sync_event = gp_cuda_sync_event,
+    .sync_queue = gp_cuda_sync_queue,
     .await_answer = await_answer,
     .send = gp_cuda_send,
     .receive = gp_cuda_receive,

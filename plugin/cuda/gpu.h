@@ -1,8 +1,8 @@
 // One GPU, as the files of this folder see it.
 #pragma once
 
-#include "core/device.h"
 #include "cuda/driver.h"
+#include "runtime/device.h"
 
 typedef struct gp_gpu {
   gp_device device;
@@ -16,7 +16,7 @@ typedef struct gp_gpu {
   bool started;
   cu_result fault; // that has spoilt the context for good
 
-  struct gp_parcel *parcels; // pinned memory for transfers, the least recently used first
+  struct gp_staging *stagings; // pinned memory for transfers, the least recently used first
   struct {
     struct gp_image *retired;
     int64_t weight, collect_at;
@@ -46,6 +46,6 @@ void gp_gpu_launch(gp_context *context, gp_gpu *gpu, const gp_launch *launch);
 bool gp_gpu_load_image(gp_context *context, gp_gpu *gpu, const void *image, cu_module *module);
 
 static inline cu_stream gp_gpu_stream(const gp_gpu *gpu) {
-  return gpu->device.lanes.at[gpu->device.lane].handle;
+  return gpu->device.queues.at[gpu->device.queue].handle;
 }
 static inline cu_pointer gp_cu_pointer(const void *address) { return (uintptr_t)address; }

@@ -2,8 +2,8 @@
 // so work on one stream is a straight line, which the driver launches fastest.
 #include "cuda/graphs.h"
 
-#include "core/graph.h"
 #include "cuda/nvrtc.h"
+#include "runtime/graph.h"
 
 #include <string.h>
 

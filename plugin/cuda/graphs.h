@@ -1,4 +1,4 @@
-// Recorded graphs as CUDA's. core/device.h says what each function does.
+// Recorded graphs as CUDA's. runtime/device.h says what each function does.
 #pragma once
 
 #include "cuda/gpu.h"

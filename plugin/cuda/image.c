@@ -1,13 +1,14 @@
 #include "cuda/image.h"
 
-#include "core/loan.h"
+#include "cuda/gpu.h"
+#include "runtime/external.h"
 
 #include <stdlib.h>
 
 struct gp_image {
   gp_gpu *gpu;
   cu_module module;
-  int loans;
+  int references;
   int64_t weight;
   gp_image *next_retired;
 };
@@ -17,23 +18,25 @@ enum { USUAL_SHARED_BYTES = 48 << 10 };
 // How much the dropped modules that await the collector may weigh, beyond the live ones.
 static const int64_t slack = (int64_t)256 << 20;
 
-static void end_loan(void *owner) {
+static void drop_reference(void *owner) {
   gp_image *image = owner;
-  if (--image->loans > 0) return;
+  if (--image->references > 0) return;
   image->gpu->images.weight -= image->weight;
   image->next_retired = image->gpu->images.retired;
   image->gpu->images.retired = image;
 }
 
-static gp_memory *lend(gp_context *context, gp_image *image, void *data, int64_t bytes) {
-  image->loans++;
-  gp_memory *memory =
-      gp_borrow(context, &image->gpu->device, data, bytes, (gp_lender){end_loan, image});
-  if (!memory) end_loan(image);
+static gp_memory *import_from_image(gp_context *context, gp_image *image, void *data,
+                                    int64_t bytes) {
+  image->references++;
+  gp_memory *memory = gp_import_memory(context, &image->gpu->device, data, bytes,
+                                       (gp_owner){drop_reference, image});
+  if (!memory) drop_reference(image);
   return memory;
 }
 
-void gp_unload_retired_images(gp_gpu *gpu) {
+void gp_unload_retired_images(gp_device *device) {
+  gp_gpu *gpu = (gp_gpu *)device;
   while (gpu->images.retired) {
     gp_image *image = gpu->images.retired;
     gpu->images.retired = image->next_retired;
@@ -49,8 +52,8 @@ static void make_room(gp_context *context, gp_gpu *gpu, int64_t weight) {
     context->collect(context, false);
     gpu->images.collect_at = 2 * gpu->images.weight;
   }
-  gp_repay_loans(context, &gpu->device);
-  gp_unload_retired_images(gpu);
+  gp_release_retired(context, &gpu->device);
+  gp_unload_retired_images(&gpu->device);
 }
 
 gp_memory *gp_load_image(gp_context *context, gp_device *device, const void *code, int64_t weight,
@@ -74,7 +77,7 @@ gp_memory *gp_load_image(gp_context *context, gp_device *device, const void *cod
   }
   gpu->images.weight += weight;
   *image = fresh;
-  return lend(context, fresh, NULL, 0);
+  return import_from_image(context, fresh, NULL, 0);
 }
 
 gp_memory *gp_image_variable(gp_context *context, gp_image *image, const char *symbol) {
@@ -87,7 +90,7 @@ gp_memory *gp_image_variable(gp_context *context, gp_image *image, const char *s
   image->weight += (int64_t)bytes;
   image->gpu->images.weight += (int64_t)bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the host never follows it
-  return lend(context, image, (void *)(uintptr_t)pointer, (int64_t)bytes);
+  return import_from_image(context, image, (void *)(uintptr_t)pointer, (int64_t)bytes);
 }
 
 static cu_result look_up(const gp_image *image, const char *symbol, gp_loaded_kernel *function) {

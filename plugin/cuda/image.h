@@ -1,7 +1,7 @@
 // A user's module as the driver holds it. It stays loaded while any memory that it lent is in use.
 #pragma once
 
-#include "cuda/gpu.h"
+#include "runtime/device.h"
 
 typedef struct gp_image gp_image;
 
@@ -25,4 +25,4 @@ void gp_image_launch(gp_context *context, gp_image *image, gp_loaded_kernel *fun
                      const gp_launch *launch);
 
 // Unloading may wait, which a finalizer must not, so it is left to this.
-void gp_unload_retired_images(gp_gpu *gpu);
+void gp_unload_retired_images(gp_device *device);

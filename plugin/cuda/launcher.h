@@ -3,16 +3,17 @@
 // leaves an output as it was.
 #pragma once
 
-#include "core/request.h"
 #include "cuda/gpu.h"
 #include "cuda/plan.h"
-#include "cuda/variants.h"
+#include "cuda/tuning.h"
+#include "expr/request.h"
 
 typedef struct gp_launcher {
   const gp_job *job;
   gp_context *context;
+  const gp_request *request;
   gp_gpu *gpu;
-  int64_t length;
+  int64_t length; // the bound
   void *uploaded; // the request, if it is too large to pass
   gp_plan plan;
 } gp_launcher;
@@ -20,19 +21,31 @@ typedef struct gp_launcher {
 enum { GP_MAX_BLOCKS = INT32_MAX };
 
 // After a failure, a kernel of a harmless shape that is never launched.
-gp_kernel gp_kernel_for(const gp_launcher *run, int variant);
+gp_kernel gp_kernel_for(const gp_launcher *launcher, int variant);
 // At least one.
-int64_t gp_tiles(const gp_launcher *run, const gp_kernel *kernel);
-// The size of a slot's items.
-int64_t gp_slot_bytes(const gp_launcher *run, const char *slot);
-void *gp_launch_scratch(const gp_launcher *run, int64_t bytes);
+int64_t gp_tiles(const gp_launcher *launcher, const gp_kernel *kernel);
+void *gp_launch_scratch(const gp_launcher *launcher, int64_t bytes);
 // Comes after all scratch, whose allocation may run a finalizer that replaces the workspace.
-void gp_use_workspace(gp_launcher *run, int64_t status_bytes);
+void gp_use_workspace(gp_launcher *launcher, int64_t status_bytes);
 
-void gp_launch_blocks(gp_launcher *run, const gp_kernel *kernel, int64_t blocks);
+void gp_launch_blocks(gp_launcher *launcher, const gp_kernel *kernel, int64_t blocks);
 // For kernels whose blocks take tile after tile.
-void gp_launch_resident(gp_launcher *run, const gp_kernel *kernel);
-// How many copies of its counters a block can hold, and the length repays clearing. Negative if
-// not even one fits.
-int gp_tally_copies_log2(const gp_launcher *run, const gp_kernel *kernel, int64_t counters);
-void gp_launch_tally(gp_launcher *run, const gp_kernel *kernel, int64_t counters);
+void gp_launch_resident(gp_launcher *launcher, const gp_kernel *kernel);
+// For kernels that stride over uneven work, and may find that they have none. More blocks than fit
+// at once even out the work, and a few waves of them cost little when they return at once.
+void gp_launch_in_waves(gp_launcher *launcher, const gp_kernel *kernel);
+
+// The size of a Status of grid/look_back.cuh, and at least that of a RunTotal of common/runs.hpp.
+static inline int64_t gp_status_bytes(int64_t value_bytes) {
+  return gp_round_up(2 * value_bytes, 32);
+}
+static inline int64_t gp_run_total_bytes(const gp_type *type) {
+  return type->size + 2 * gp_max(type->align, 8);
+}
+// For kernels with a decoupled look-back, whose tiles each publish two totals of this size.
+void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_bytes);
+
+// For kernels with a block histogram. Gives how many copies of its counters a block can hold, and
+// has items enough to repay clearing; negative if not even one fits.
+int gp_counter_copies_log2(const gp_launcher *launcher, const gp_kernel *kernel, int64_t counters);
+void gp_launch_counting(gp_launcher *launcher, const gp_kernel *kernel, int64_t counters);

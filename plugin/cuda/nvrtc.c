@@ -1,10 +1,12 @@
 #include "cuda/nvrtc.h"
 
 #include "cuda/driver.h"
-#include "cuda/library.h"
+#include "os/library.h"
+#include "os/process.h"
+#include "os/threads.h"
 
-#include <pthread.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 
 static gp_nvrtc nvrtc;
 
@@ -12,8 +14,8 @@ static gp_nvrtc nvrtc;
 
 // A cubin runs on any driver of its compiler's major version or later, so that one is tried first.
 static void *find_library(void) {
-  const char *chosen = secure_getenv("GPUPRIM_LIBNVRTC"), *toolkit = secure_getenv("CUDA_HOME");
-  if (chosen && *chosen) return dlopen(chosen, RTLD_NOW | RTLD_LOCAL);
+  const char *chosen = gp_environment("GPUPRIM_LIBNVRTC"), *toolkit = gp_environment("CUDA_HOME");
+  if (chosen) return gp_library_open(chosen);
   const int driver_major = gp_driver_open()->version / 1000;
   const int majors[] = {driver_major == 12 ? 12 : 13, driver_major == 12 ? 13 : 12};
   const char *const roots[] = {toolkit, "/usr/local/cuda", "/opt/cuda"};
@@ -21,11 +23,11 @@ static void *find_library(void) {
   for (int k = 0; k < 2 && !library; k++) {
     char path[512];
     snprintf(path, sizeof path, "libnvrtc.so.%d", majors[k]);
-    library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    library = gp_library_open(path);
     for (int root = 0; root < 3 && !library; root++) {
       if (!roots[root]) continue;
       snprintf(path, sizeof path, "%s/lib64/libnvrtc.so.%d", roots[root], majors[k]);
-      library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+      library = gp_library_open(path);
     }
   }
   return library;
@@ -37,22 +39,22 @@ static void preload_builtins(int major, int minor) {
   char path[sizeof nvrtc.path + 64];
   snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
            slash ? (int)(slash + 1 - nvrtc.path) : 0, nvrtc.path, major, minor);
-  (void)dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  (void)gp_library_open(path);
 }
 
 static void open_nvrtc(void) {
   void *library = find_library();
   if (!library) {
-    const char *chosen = secure_getenv("GPUPRIM_LIBNVRTC");
+    const char *chosen = gp_environment("GPUPRIM_LIBNVRTC");
     PROBLEM(
         "NVRTC, NVIDIA's run-time compiler, was not found (%.400s); install the CUDA toolkit or "
         "its cuda-nvrtc package, version 12 or 13, or set GPUPRIM_LIBNVRTC to its libnvrtc.so",
-        chosen && *chosen ? dlerror() : "no libnvrtc.so.13 or libnvrtc.so.12");
+        chosen ? gp_library_error() : "no libnvrtc.so.13 or libnvrtc.so.12");
     return;
   }
   gp_library_path(library, nvrtc.path, sizeof nvrtc.path);
   bool sound = true;
-#define GP_FIND(name, parameters) sound &= gp_find_symbol(library, "nvrtc" #name, &nvrtc.name);
+#define GP_FIND(name, parameters) sound &= gp_library_find(library, "nvrtc" #name, &nvrtc.name);
   GP_NVRTC_FUNCTIONS(GP_FIND)
 #undef GP_FIND
   int major = 0, minor = 0;
@@ -69,7 +71,7 @@ static void open_nvrtc(void) {
 }
 
 const gp_nvrtc *gp_nvrtc_open(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, open_nvrtc);
+  static gp_once once = GP_ONCE_INIT;
+  gp_call_once(&once, open_nvrtc);
   return &nvrtc;
 }

@@ -6,7 +6,7 @@
 typedef int nvrtc_result;
 typedef struct _nvrtcProgram *nvrtc_program; // NOLINT(bugprone-reserved-identifier): NVRTC's tag
 
-enum { GP_NVRTC_SUCCESS = 0, GP_NVRTC_ERROR_OUT_OF_MEMORY = 1 };
+enum { GP_NVRTC_SUCCESS = 0, GP_NVRTC_ERROR_OUT_OF_MEMORY = 1, GP_NVRTC_ERROR_COMPILATION = 6 };
 
 // X(name, parameters): the entry point is "nvrtc" name.
 #define GP_NVRTC_FUNCTIONS(X)                                                                      \

@@ -93,3 +93,13 @@ void gp_cuda_probe(gp_context *context) {
   }
   if (context->device_count > before) *problem = '\0';
 }
+
+gp_cuda_library gp_cuda_driver_library(void) {
+  const gp_driver *driver = gp_driver_open();
+  return (gp_cuda_library){driver->path, driver->version};
+}
+
+gp_cuda_library gp_cuda_compiler_library(void) {
+  const gp_nvrtc *nvrtc = gp_nvrtc_open();
+  return (gp_cuda_library){nvrtc->path, nvrtc->version};
+}

@@ -1,56 +1,53 @@
 // A GPU reaches only pinned memory by itself. The driver copies any other through its own, on one
-// thread and with the host waiting; so all but small transfers go through parcels of ours.
+// thread and with the host waiting; so all but small transfers go through staging buffers of ours.
 #include "cuda/transfers.h"
 
-#include "cpu/workers.h"
-#include "cuda/lanes.h"
+#include "base/thread_pool.h"
+#include "cuda/queues.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
   MOST_UNSTAGED = 64 << 10,
-  SMALLEST_PARCEL = 4 << 10,
+  SMALLEST_STAGING = 4 << 10,
   PIECE = 8 << 20, // of a large transfer
   PIECES_IN_FLIGHT = 3,
   STRIPE = 256 << 10, // of a piece, for one thread to copy
   MOST_THREADS = 8,
 };
 
-typedef struct gp_parcel {
+typedef struct gp_staging {
   void *data, *event;
   int64_t bytes;
   gp_delivery *delivery; // that its contents are for, if any
-  struct gp_parcel *next;
-} parcel;
+  struct gp_staging *next;
+} staging;
 
 typedef struct stripes {
   char *to;
   const char *from;
   int64_t bytes;
+  atomic_llong taken; // of those bytes
 } stripes;
 
-static void copy_stripe(void *closure, long long stripe) {
-  const stripes *copy = closure;
-  const int64_t first = stripe * STRIPE;
-  memcpy(copy->to + first, copy->from + first, (size_t)gp_min(STRIPE, copy->bytes - first));
-}
-
-static void copy_stripes(const void *request, const gp_cpu_plan *plan) {
-  stripes copy = *(const stripes *)request;
-  plan->parallel(plan, gp_divide_up(copy.bytes, STRIPE), copy_stripe, &copy);
+static void copy_stripes(void *closure) {
+  stripes *copy = closure;
+  for (int64_t first; (first = atomic_fetch_add(&copy->taken, STRIPE)) < copy->bytes;)
+    memcpy(copy->to + first, copy->from + first, (size_t)gp_min(STRIPE, copy->bytes - first));
 }
 
 // One thread copies at a fraction of the bus's speed.
 static void copy_on_host(const gp_context *context, void *to, const void *from, int64_t bytes) {
   const int threads = context && bytes >= 8 * (int64_t)STRIPE ? context->settings.threads : 1;
-  gp_run_kernel(copy_stripes, &(stripes){to, from, bytes},
-                &(gp_cpu_plan){.threads = (int)gp_min(threads, MOST_THREADS)});
+  gp_work_together((int)gp_min(threads, MOST_THREADS), copy_stripes,
+                   &(stripes){to, from, bytes, 0});
 }
 
-// Gives whether the parcel is free again.
-static bool unpack(gp_context *context, gp_gpu *gpu, parcel *sent, bool waits) {
-  if (sent->event && !gp_cuda_reach(context, &gpu->device, sent->event, waits)) return false;
+// Gives whether the staging buffer is free again.
+static bool unpack(gp_context *context, gp_gpu *gpu, staging *sent, bool waits) {
+  if (sent->event && !gp_cuda_sync_event(context, &gpu->device, sent->event, waits)) return false;
   gp_delivery *delivery = sent->delivery;
   if (!delivery) return true;
   copy_on_host(context, delivery->to, sent->data, delivery->bytes);
@@ -59,8 +56,8 @@ static bool unpack(gp_context *context, gp_gpu *gpu, parcel *sent, bool waits) {
 }
 
 // NULL, without failing, if the driver has no more to pin.
-static parcel *new_parcel(gp_context *context, gp_gpu *gpu, int64_t bytes) {
-  parcel *fresh = calloc(1, sizeof *fresh);
+static staging *new_staging(gp_context *context, gp_gpu *gpu, int64_t bytes) {
+  staging *fresh = calloc(1, sizeof *fresh);
   if (!fresh) gp_fail_host_memory(context);
   if (fresh && gp_gpu_enter(context, gpu)) {
     const cu_result result = gpu->driver->MemHostAlloc(&fresh->data, (size_t)bytes, 0);
@@ -75,10 +72,10 @@ static parcel *new_parcel(gp_context *context, gp_gpu *gpu, int64_t bytes) {
 
 // With `may_wait`, it waits for the oldest of this size once there are enough of them. NULL,
 // perhaps without failing, if there is none to be had.
-static parcel *take_parcel(gp_context *context, gp_gpu *gpu, int64_t least, bool may_wait) {
-  int64_t bytes = SMALLEST_PARCEL, busy_bytes = 0;
+static staging *take_staging(gp_context *context, gp_gpu *gpu, int64_t least, bool may_wait) {
+  int64_t bytes = SMALLEST_STAGING, busy_bytes = 0;
   while (bytes < least) bytes *= 2;
-  parcel **link = &gpu->parcels, **oldest = NULL;
+  staging **link = &gpu->stagings, **oldest = NULL;
   for (; *link && !gp_failed(context); link = &(*link)->next) {
     if ((*link)->bytes != bytes) continue;
     if (unpack(context, gpu, *link, false)) break;
@@ -88,8 +85,8 @@ static parcel *take_parcel(gp_context *context, gp_gpu *gpu, int64_t least, bool
   if (gp_failed(context)) return NULL;
   if (!*link && may_wait && busy_bytes >= (int64_t)PIECES_IN_FLIGHT * PIECE)
     unpack(context, gpu, *(link = oldest), true);
-  if (!*link) *link = new_parcel(context, gpu, bytes);
-  parcel *taken = *link;
+  if (!*link) *link = new_staging(context, gpu, bytes);
+  staging *taken = *link;
   if (!taken || gp_failed(context)) return NULL;
 
   *link = taken->next;
@@ -98,16 +95,17 @@ static parcel *take_parcel(gp_context *context, gp_gpu *gpu, int64_t least, bool
   return *link = taken;
 }
 
-// Comes after the copy that uses the parcel. With no event to say when that is done, it waits.
-static void seal(gp_context *context, gp_gpu *gpu, parcel *used) {
-  const gp_lane *lane = &gpu->device.lanes.at[gpu->device.lane];
-  if (!gp_failed(context)) gp_cuda_mark(context, &gpu->device, lane, &used->event);
-  if (gp_failed(context)) gp_cuda_finish(NULL, &gpu->device, lane, true);
+// Comes after the copy that uses the staging buffer. With no event to say when that is done, it
+// waits.
+static void seal(gp_context *context, gp_gpu *gpu, staging *used) {
+  const gp_queue *queue = &gpu->device.queues.at[gpu->device.queue];
+  if (!gp_failed(context)) gp_cuda_record_event(context, &gpu->device, queue, &used->event);
+  if (gp_failed(context)) gp_cuda_sync_queue(NULL, &gpu->device, queue, true);
 }
 
 static void upload_piece(gp_context *context, gp_gpu *gpu, void *to, const void *from,
                          int64_t bytes) {
-  parcel *staged = bytes > MOST_UNSTAGED ? take_parcel(context, gpu, bytes, true) : NULL;
+  staging *staged = bytes > MOST_UNSTAGED ? take_staging(context, gpu, bytes, true) : NULL;
   if (gp_failed(context)) return;
   if (staged) copy_on_host(context, staged->data, from, bytes);
   GP_GPU_CALL(context, gpu, "an upload",
@@ -126,25 +124,25 @@ static void download_to(gp_context *context, gp_gpu *gpu, void *to, const void *
 
 void gp_cuda_send(gp_context *context, gp_device *device, gp_delivery *delivery, const void *from) {
   gp_gpu *gpu = (gp_gpu *)device;
-  parcel *sent = take_parcel(context, gpu, delivery->bytes, false);
+  staging *sent = take_staging(context, gpu, delivery->bytes, false);
   download_to(context, gpu, sent ? sent->data : delivery->to, from, delivery->bytes);
   if (!sent) {
-    gp_cuda_finish(context, device, &device->lanes.at[device->lane], true);
+    gp_cuda_sync_queue(context, device, &device->queues.at[device->queue], true);
     return;
   }
   seal(context, gpu, sent);
   if (gp_failed(context)) return;
   sent->delivery = delivery;
-  delivery->parcel = sent;
+  delivery->staging = sent;
 }
 
 void gp_cuda_receive(gp_context *context, gp_device *device, gp_delivery *delivery, bool waits) {
-  if (delivery->parcel) unpack(context, (gp_gpu *)device, delivery->parcel, waits);
+  if (delivery->staging) unpack(context, (gp_gpu *)device, delivery->staging, waits);
 }
 
 void gp_cuda_abandon(gp_delivery *delivery) {
-  if (delivery->parcel) ((parcel *)delivery->parcel)->delivery = NULL;
-  delivery->parcel = NULL;
+  if (delivery->staging) ((staging *)delivery->staging)->delivery = NULL;
+  delivery->staging = NULL;
 }
 
 static void download_in_pieces(gp_context *context, gp_gpu *gpu, char *to, const char *from,
@@ -179,10 +177,10 @@ void gp_cuda_transfer(gp_context *context, gp_device *device, gp_direction direc
 }
 
 // One whose delivery cannot be made stays, for whoever waits on it to hear why.
-void gp_cuda_free_parcels(gp_device *device) {
+void gp_cuda_free_stagings(gp_device *device) {
   gp_gpu *gpu = (gp_gpu *)device;
-  for (parcel **link = &gpu->parcels; *link;) {
-    parcel *spare = *link;
+  for (staging **link = &gpu->stagings; *link;) {
+    staging *spare = *link;
     if (!unpack(NULL, gpu, spare, true) && spare->delivery) {
       link = &spare->next;
       continue;

@@ -1,35 +1,43 @@
-// The one table of tuning numbers, and the tiles that follow from them.
+// From an algorithm's tuning, and the items of a request, to the shape of a tile.
+//
+// Tunings stand in their algorithms' files. All were measured on an H100; other GPUs differ only
+// where their shared memory or registers demand it.
 #pragma once
 
-#include "core/device.h"
-#include "core/request.h"
+#include "expr/request.h"
+#include "runtime/device.h"
 
-// A thread takes `bytes` of a tile's items, and loads them in runs of `run_bytes`.
 typedef struct gp_tuning {
-  int threads, bytes, run_bytes, longest_run, blocks, look_back;
+  int threads;
+  int bytes_per_thread;
+  int vector_bytes;   // that a thread loads at once; 0 for an item at a time
+  int longest_vector; // in items; 0 for the most that alignment allows
+  int min_blocks;     // that should fit a multiprocessor together
+  int look_back;      // statuses that a lane reads at once
 } gp_tuning;
 
-typedef struct gp_tuning_table {
-  gp_tuning copying, reducing, reducing_wide, scanning, scanning_wide, compacting, reducing_runs,
-      segmenting, tallying;
-  gp_tuning radix_block, radix_small, radix_narrow, radix_wide, radix_ties;
-  gp_tuning sampling, dealing, dealing_wide, finishing, finishing_wide;
-  gp_tuning ranking, merging, multiway;
-} gp_tuning_table;
-
-extern const gp_tuning_table gp_tunings;
-
-enum { GP_KIB = 1024 };
+enum { GP_KIB = 1024, GP_WARP = 32 };
 
 // The most that one block may use, less room for a kernel's own variables.
 int gp_shared_memory(int arch);
 // A narrow field takes a whole register.
 int64_t gp_register_bytes(const gp_type *type);
 
+// `header` defines the kernel `name`. A thread takes at most `most_items`.
 gp_variant gp_shape_tile(const char *name, const char *header, const gp_tuning *from,
                          int64_t item_bytes, int64_t most_items);
-// A tile whose items are read through views; fewer of them if those are wide or heavy.
-gp_variant gp_view_tile(const gp_request *request, const char *name, const char *header,
-                        const gp_tuning *from, int64_t item_bytes, int64_t most_items);
-// The same tile, for a kernel that counts into shared memory.
-gp_variant gp_tally_tile(gp_variant variant, int arch);
+// How many items of the view `in` a thread can afford, up to `most_items`: fewer if they take many
+// registers, or if the request's views take much code to read.
+int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const gp_tuning *from,
+                            int64_t most_items);
+
+// The same tile, for a kernel that holds all of it in shared memory (tile/stage.cuh).
+gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch);
+// For a kernel that counts into a block histogram (tile/block_histogram.cuh).
+extern const gp_tuning gp_counting;
+gp_variant gp_counting_tile(const char *name, const char *header, int64_t item_bytes,
+                            int64_t most_items, int arch);
+// For one that merges or sorts the items of `in` by comparison (tile/merge.cuh).
+gp_variant gp_merge_tile(const char *name, const char *header, const gp_tuning *from,
+                         const gp_request *request, const gp_node *in);
+int gp_merge_tile_bytes(const gp_variant *tile, int64_t item_bytes);

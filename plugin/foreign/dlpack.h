@@ -23,7 +23,7 @@ struct DLManagedTensorVersioned {
 // buffer.
 void gp_tensor_read(gp_context *context, const gp_tensor *tensor, gp_foreign *items,
                     char device[24]);
-// As a lender's `release`.
+// As a owner's `release`.
 void gp_tensor_delete(void *tensor);
 // Waits. Shares the view's memory if it has any that can outlive the Lua state, and else copies.
 // NULL once the call has failed.

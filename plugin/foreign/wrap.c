@@ -28,18 +28,18 @@ static void check_place(gp_context *context, const gp_foreign *items) {
             items->data, items->type->name, (long long)items->type->align);
 }
 
-gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_lender lender) {
+gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_owner owner) {
   gp_device *device = context->call->device;
   if (gp_device_ready(context, device) && items->length) check_place(context, items);
-  gp_memory *memory = gp_borrow(context, device, items->length ? items->data : NULL,
-                                items->length * items->type->size, lender);
+  gp_memory *memory = gp_import_memory(context, device, items->length ? items->data : NULL,
+                                       items->length * items->type->size, owner);
   if (memory) {
     memory->read_only = items->read_only;
     gp_note_foreign_write(context, memory); // its producer may still be at work on this stream
-  } else if (lender.release) {
-    lender.release(lender.owner);
+  } else if (owner.release) {
+    owner.release(owner.closure);
   }
-  return GP_NODE(context, &gp_buffer_form, .type = items->type, .length = items->length,
+  return GP_NODE(context, &gp_buffer_kind, .type = items->type, .length = items->length,
                  .memory = memory);
 }
 

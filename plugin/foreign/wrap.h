@@ -1,9 +1,9 @@
 // Buffers over other people's memory, and the addresses of our own.
 #pragma once
 
-#include "core/loan.h"
-#include "core/node.h"
 #include "cuda/foreign.h"
+#include "expr/node.h"
+#include "runtime/external.h"
 
 typedef struct gp_foreign {
   void *data;
@@ -13,7 +13,7 @@ typedef struct gp_foreign {
   gp_location location;
 } gp_foreign;
 
-// On the call's device. The lender is released even if this fails.
-gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_lender lender);
+// On the call's device. The owner is released even if this fails.
+gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_owner owner);
 // Has the current stream follow all other work on a buffer. Fails if it is a view.
 void *gp_expose(gp_context *context, const gp_node *buffer);

@@ -61,7 +61,7 @@ int gpuprim_use_context(struct lua_State *L, const char *device, struct CUctx_st
  * closed. NULL goes back to gpuprim's own; CUDA's default stream is CU_STREAM_LEGACY. */
 int gpuprim_use_stream(struct lua_State *L, const char *device, struct CUstream_st *stream);
 
-/* gp.sync(): waits for all work, and reports any mistake that it found. */
+/* gp.sync(): waits for all work, and reports any async error that it found. */
 int gpuprim_sync(struct lua_State *L);
 
 #pragma GCC visibility pop

@@ -1,17 +1,13 @@
 #include "jit/bundle.h"
 
-#include "jit/files.h"
+#include "base/files.h"
 #include "jit/headers.h"
 #include "jit/store.h"
+#include "os/machine.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 // A manifest has four lines: this title, the version, the targets, and a checksum of those three.
 // Every version begins it with the same two.
@@ -24,11 +20,12 @@ static void print_version(gp_text *text) {
 
 // With a space on either side, as in a list of targets.
 static void print_target(gp_text *text, const gp_target *target) {
-  struct utsname system = {0};
-  if (target->arch)
+  char family[72];
+  gp_processor_family(family, sizeof family);
+  if (gp_is_cuda(target))
     gp_text_print(text, " %s ", target->portable ? "ptx" : target->name);
   else
-    gp_text_print(text, " cpu-%s ", uname(&system) == 0 ? system.machine : "unknown");
+    gp_text_print(text, " cpu-%s ", family);
 }
 
 static void print_manifest(gp_text *text, const char *version, const char *targets) {
@@ -53,7 +50,7 @@ typedef enum condition { ABSENT, DAMAGED, OTHER_VERSION, SOUND } condition;
 
 static condition read_manifest(gp_context *context, gp_bundle *bundle, char found_version[80]) {
   gp_text text = {0}, rewritten = {0}, ours = {0};
-  const bool is_read = gp_file_read(bundle->folder.data, manifest_name, &text);
+  const bool is_read = gp_read_file(bundle->folder.data, manifest_name, &text);
   const char *version = next_line(gp_text_string(&text)), *targets = next_line(version);
   snprintf(found_version, 80, "%.*s", (int)strcspn(version, "\n"), version);
   print_manifest(&rewritten, version, targets);
@@ -85,12 +82,12 @@ static void destroy_bundle(gp_context *context, gp_object *object) {
 // By its full path, since a host may change its working folder.
 static gp_bundle *new_bundle(gp_context *context, const char *folder, const char *trouble) {
   gp_bundle *bundle = gp_object_new(context, sizeof *bundle, destroy_bundle);
-  char *path = gp_temporary(context, PATH_MAX);
+  char *path = gp_temporary(context, GP_PATH_BYTES);
   if (!path) return NULL;
-  if (realpath(folder, path))
+  if (gp_path_resolve(path, folder))
     gp_text_print(&bundle->folder, "%s", path);
   else
-    gp_fail(context, GP_ARGUMENT, "%s '%.400s': %s", trouble, folder, gp_file_trouble());
+    gp_fail(context, GP_ARGUMENT, "%s '%.400s': %s", trouble, folder, gp_os_error());
   return gp_check_text(context, &bundle->folder) ? bundle : NULL;
 }
 
@@ -142,9 +139,9 @@ bool gp_bundles_read(gp_context *context, const gp_target *target, const gp_text
   bool found = false;
   for (const gp_bundle *bundle = context->settings.bundles;
        bundle && !found && gp_check_text(context, &key); bundle = bundle->next) {
-    const bool is_read = gp_file_read(bundle->folder.data, name, &entry);
+    const bool is_read = gp_read_file(bundle->folder.data, name, &entry);
     if (!is_read && errno == ENOENT) continue;
-    const char *trouble = is_read ? "its checksum is wrong" : gp_file_trouble();
+    const char *trouble = is_read ? "its checksum is wrong" : gp_os_error();
     found = is_read && gp_store_decode(entry.data, entry.length, &key, binary);
     if (!found && gp_check_text(context, &entry) && gp_check_text(context, &binary->code))
       gp_fail(context, GP_COMPILE, "the bundle in '%.400s' is damaged: %s: %s; %s",
@@ -165,19 +162,20 @@ void gp_bundles_refuse(gp_context *context, const gp_target *target, const char 
     gp_fail(context, GP_COMPILE,
             "the bundle has no kernels for %s, and compile = false; %s, with that among its "
             "targets%s",
-            target->name, remedy, target->arch ? ", or name it before a device is first used" : "");
+            target->name, remedy,
+            gp_is_cuda(target) ? ", or name it before a device is first used" : "");
 }
 
 static bool has_foreign_manifest(const gp_bundle *bundle) {
   gp_text text = {0};
   const bool is_foreign =
-      gp_file_read(bundle->folder.data, manifest_name, &text) && !is_ours(&text);
+      gp_read_file(bundle->folder.data, manifest_name, &text) && !is_ours(&text);
   gp_text_free(&text);
   return is_foreign;
 }
 
 gp_bundle *gp_bundle_create(gp_context *context, const char *folder) {
-  gp_make_folders(folder, 0777);
+  gp_make_folders(folder, false);
   gp_bundle *bundle = new_bundle(context, folder, "cannot make the folder");
   if (!bundle) return NULL;
   if (has_foreign_manifest(bundle))
@@ -192,13 +190,10 @@ gp_bundle *gp_bundle_create(gp_context *context, const char *folder) {
 // Frees `contents`.
 static void write_file(gp_context *context, const gp_bundle *bundle, const char *name,
                        gp_text *contents) {
-  if (gp_check_text(context, contents)) {
-    const int folder = open(bundle->folder.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0 || !gp_file_replace(folder, name, contents, 0666))
-      gp_fail(context, GP_ARGUMENT, "cannot write the bundle in '%.400s': %s", bundle->folder.data,
-              gp_file_trouble());
-    if (folder >= 0) close(folder);
-  }
+  if (gp_check_text(context, contents) &&
+      !gp_replace_file(bundle->folder.data, name, contents, GP_SHARED_FILE))
+    gp_fail(context, GP_ARGUMENT, "cannot write the bundle in '%.400s': %s", bundle->folder.data,
+            gp_os_error());
   gp_text_free(contents);
 }
 
@@ -215,17 +210,17 @@ void gp_bundle_write(gp_context *context, const gp_bundle *bundle, const gp_targ
 
 // Another version's entries would never be read again. Other files are not ours to touch.
 static void remove_stale_entries(const gp_bundle *bundle, const gp_text *version) {
-  DIR *folder = opendir(bundle->folder.data);
+  gp_folder *folder = gp_folder_open(bundle->folder.data);
   if (!folder) return;
-  for (const struct dirent *file; (file = readdir(folder));) {
+  gp_file_status status;
+  for (const char *name; (name = gp_folder_next(folder, &status));) {
     gp_text entry = {0};
-    if (gp_store_is_name(file->d_name, suffix) &&
-        gp_file_read(bundle->folder.data, file->d_name, &entry) &&
-        !memmem(entry.data, entry.length, version->data, version->length))
-      unlinkat(dirfd(folder), file->d_name, 0);
+    if (gp_store_is_name(name, suffix) && gp_read_file(bundle->folder.data, name, &entry) &&
+        !gp_find_bytes(entry.data, entry.length, version->data, version->length))
+      gp_folder_remove(folder, name);
     gp_text_free(&entry);
   }
-  closedir(folder);
+  gp_folder_close(folder);
 }
 
 void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count) {

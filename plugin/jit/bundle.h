@@ -2,7 +2,7 @@
 // the compiler, and a manifest. Unlike the cache's, trouble with a bundle is an error.
 #pragma once
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 // One that a script has named, in a list.
 typedef struct gp_bundle {

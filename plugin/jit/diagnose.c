@@ -4,7 +4,7 @@
 // An error inside the library names the user's line before or after it, as what it was doing.
 #include "jit/generate.h"
 
-#include "core/names.h"
+#include "expr/names.h"
 
 #include <stdlib.h>
 #include <string.h>

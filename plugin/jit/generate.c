@@ -1,6 +1,6 @@
 #include "jit/generate.h"
 
-#include "core/operator.h"
+#include "expr/operator.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -109,17 +109,17 @@ static int64_t count_values(const gp_type *type) {
   return values;
 }
 
-static bool is_bulky(const gp_type *type) {
+static bool is_opaque(const gp_type *type) {
   return type->kind == GP_STRUCT && type->size > 128 && count_values(type) > 64;
 }
 
-// The type as engines hold it.
+// The type as algorithms hold it.
 static spelling declare_item(generator *gen, const gp_type *type) {
   const spelling plain = declare_type(gen, type);
-  if (!is_bulky(type)) return plain;
-  include(gen, "bulky");
+  if (!is_opaque(type)) return plain;
+  include(gen, "opaque");
   spelling name;
-  snprintf(name.text, sizeof name.text, "::gpuprim::Bulky<%.20s>", plain.text);
+  snprintf(name.text, sizeof name.text, "::gpuprim::Opaque<%.20s>", plain.text);
   return name;
 }
 
@@ -149,11 +149,11 @@ static formals spell_formals(const char *type, bool is_binary, bool is_const, bo
 }
 
 // It works on copies, or the compiler would have each caller pass the operands value by value.
-static void write_bulky_call(generator *gen, const gp_node *node, bool is_binary) {
+static void write_opaque_call(generator *gen, const gp_node *node, bool is_binary) {
   gp_text_print(&gen->body,
                 "  using gp_item = %s;\n"
                 "  GP_OUTLINE %s operator()(%s) const {\n    %s\n  }\n",
-                is_bulky(node->operand) ? declare_item(gen, node->operand).text : "T",
+                is_opaque(node->operand) ? declare_item(gen, node->operand).text : "T",
                 declare_item(gen, node->type).text,
                 spell_formals("gp_item", is_binary, true, true).text,
                 is_binary ? "gp_item gp_a = a, gp_b = b; return gp_unwrapped(gp_a, gp_b);"
@@ -171,11 +171,11 @@ static void write_call(generator *gen, const gp_node *node) {
   const bool is_body = node->op->sources[0]->has_return, is_binary = signature == GP_BINARY;
   const char *const names = is_binary ? "a, b" : "x, i";
   const spelling result = declare_type(gen, node->type);
-  const formals own = spell_formals("T", is_binary, !is_body, is_bulky(node->operand));
+  const formals own = spell_formals("T", is_binary, !is_body, is_opaque(node->operand));
   gp_text_print(out, "  using T = ::gpuprim::Arithmetic<%s>;\n",
                 declare_type(gen, node->operand).text);
-  const bool is_wrapped = is_bulky(node->operand) || is_bulky(node->type);
-  if (is_wrapped) write_bulky_call(gen, node, is_binary);
+  const bool is_wrapped = is_opaque(node->operand) || is_opaque(node->type);
+  if (is_wrapped) write_opaque_call(gen, node, is_binary);
   gp_text_print(out, "  GP_INLINE %s %s(%s) const {\n", result.text,
                 is_wrapped ? "gp_unwrapped" : "operator()", own.text);
   if (gp_is_number(node->type) && !node->op->is_translated)
@@ -227,12 +227,12 @@ static void write_operator(generator *gen, const gp_node *node, int number) {
 
 static void write_template(generator *gen, const gp_node *node, int number) {
   gp_text *out = &gen->body;
-  gp_text_print(out, "using gp_node%d = gpuprim::%s", number, node->form->name);
-  if (!(node->form->flags & GP_UNTYPED)) {
+  gp_text_print(out, "using gp_node%d = gpuprim::%s", number, node->kind->name);
+  if (!(node->kind->flags & GP_UNTYPED)) {
     gp_text_print(out, "<%s", declare_item(gen, node->type).text);
     for (int k = 0; k < node->child_count; k++)
       gp_text_print(out, ", %s", declare_node(gen, node->children[k]).text);
-    if (node->form->flags & GP_HAS_CONSTANT) gp_text_print(out, ", %d", (int)node->constant);
+    if (node->kind->flags & GP_HAS_CONSTANT) gp_text_print(out, ", %d", (int)node->constant);
     gp_text_print(out, ">");
   }
   gp_text_print(out, ";\n");
@@ -242,7 +242,7 @@ static void write_template(generator *gen, const gp_node *node, int number) {
 static spelling declare_node(generator *gen, const gp_node *node) {
   int number = 0;
   if (is_new(gen, node->shape, &number)) {
-    include(gen, node->form->header);
+    include(gen, node->kind->header);
     declare_type(gen, node->type);
     if (node->operand) declare_type(gen, node->operand);
     for (int k = 0; k < node->child_count; k++) declare_node(gen, node->children[k]);
@@ -255,18 +255,19 @@ static spelling declare_node(generator *gen, const gp_node *node) {
 }
 
 static void write_request(generator *gen, const gp_request *request) {
-  const gp_slot *const end = request->slots + GP_MAX_SLOTS;
-  for (const gp_slot *slot = request->slots; slot < end; slot++)
-    if (slot->kind == GP_SLOT_NODE) declare_node(gen, slot->node);
+  GP_FOR_SLOTS(k, request) {
+    if (gp_node_at(request, k)) declare_node(gen, gp_node_at(request, k));
+  }
 
   gp_text *out = &gen->body;
   gp_text_print(out, "struct gp_request {\n  gpuprim::Length length;\n  long long aligned;\n");
-  for (const gp_slot *slot = request->slots; slot < end; slot++) {
-    if (slot->kind == GP_SLOT_NODE)
-      gp_text_print(out, "  %s %s;\n", declare_node(gen, slot->node).text, slot->name);
-    if (slot->kind == GP_SLOT_NUMBER) gp_text_print(out, "  long long %s;\n", slot->name);
-    if (slot->kind == GP_SLOT_CONSTANT)
-      gp_text_print(out, "  static constexpr int %s = %d;\n", slot->name, (int)slot->number);
+  GP_FOR_SLOTS(k, request) {
+    const gp_slot slot = gp_slot_at(request, k);
+    const gp_node *node = gp_node_at(request, k);
+    if (node) gp_text_print(out, "  %s %s;\n", declare_node(gen, node).text, slot.name);
+    if (slot.kind == GP_SLOT_NUMBER) gp_text_print(out, "  long long %s;\n", slot.name);
+    if (slot.kind == GP_SLOT_CONSTANT)
+      gp_text_print(out, "  static constexpr int %s = %d;\n", slot.name, (int)request->numbers[k]);
   }
   gp_text_print(out, "};\nstatic_assert(sizeof(gp_request) == %lld);\n",
                 (long long)gp_request_bytes(request));

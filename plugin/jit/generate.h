@@ -1,9 +1,9 @@
 // From a request to the source of a kernel.
 #pragma once
 
-#include "core/device.h"
-#include "core/request.h"
-#include "core/source.h"
+#include "expr/request.h"
+#include "expr/source.h"
+#include "runtime/device.h"
 
 typedef struct gp_program {
   gp_text text;

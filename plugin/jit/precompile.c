@@ -33,7 +33,8 @@ bool gp_precompile_has(const gp_context *context, gp_digest shape) {
 
 void gp_precompile_add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
                            const gp_target *target, const gp_text *source, gp_resources resources) {
-  if (target->arch && target->portable && target->bundled) return; // nobody asked for it by name
+  if (gp_is_cuda(target) && target->portable && target->bundled)
+    return; // nobody asked for it by name
   gp_precompiled *row = gp_failed(context) ? NULL : malloc(sizeof *row);
   if (!row) {
     gp_fail_host_memory(context);
@@ -72,9 +73,9 @@ void gp_precompile_request(gp_context *context, const gp_request *request, gp_di
   if (gp_precompile_has(context, shape)) return;
   for (const gp_target *target = report->targets; target < report->targets + report->target_count;
        target++) {
-    gp_variant variants[GP_MAX_VARIANTS];
-    const int count = target->compiler->list_variants(request, target->arch, variants);
-    for (int k = 0; k < count && !gp_failed(context); k++)
-      add_variant(context, request, shape, target, &variants[k]);
+    gp_variant variants[GP_MAX_VARIANTS] = {0};
+    target->compiler->list_variants(request, target->arch, variants);
+    for (int k = 0; k < GP_MAX_VARIANTS && !gp_failed(context); k++)
+      if (variants[k].name) add_variant(context, request, shape, target, &variants[k]);
   }
 }

@@ -1,8 +1,8 @@
 // Compiling, for other targets, all that the requests of some calls could need.
 #pragma once
 
-#include "core/device.h"
-#include "core/request.h"
+#include "expr/request.h"
+#include "runtime/device.h"
 
 typedef struct gp_precompiled {
   struct gp_precompiled *next;

@@ -1,8 +1,8 @@
 #include "jit/run.h"
 
-#include "core/graph.h"
 #include "jit/build.h"
 #include "jit/precompile.h"
+#include "runtime/graph.h"
 
 #include <stdlib.h>
 
@@ -57,7 +57,7 @@ void gp_unload_kernels(gp_context *context) {
 static loaded *load(const gp_job *job, int variant) {
   gp_context *context = job->context;
   const gp_target *target = &job->device->target;
-  gp_variant variants[GP_MAX_VARIANTS];
+  gp_variant variants[GP_MAX_VARIANTS] = {0};
   target->compiler->list_variants(job->request, target->arch, variants);
 
   gp_program program = {0};

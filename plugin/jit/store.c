@@ -1,15 +1,12 @@
 #include "jit/store.h"
 
-#include "jit/files.h"
+#include "base/files.h"
+#include "os/process.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 // An entry is this, the key, the code, and the digest of all three.
 typedef struct entry_header {
@@ -22,14 +19,10 @@ typedef struct entry_header {
 static const char magic[8] = "gpuprim1", suffix[] = ".kernel";
 enum { NAME_DIGITS = 32, ABANDONED_AFTER_SECONDS = 600 };
 
-static const char *variable(const char *name) {
-  const char *value = secure_getenv(name);
-  return value && *value ? value : NULL;
-}
-
 void gp_store_folder(const gp_settings *settings, gp_text *path) {
-  const char *chosen = settings->cache_dir ? settings->cache_dir : variable("GPUPRIM_CACHE_DIR");
-  const char *caches = variable("XDG_CACHE_HOME"), *home = variable("HOME");
+  const char *chosen =
+      settings->cache_dir ? settings->cache_dir : gp_environment("GPUPRIM_CACHE_DIR");
+  const char *caches = gp_environment("XDG_CACHE_HOME"), *home = gp_environment("HOME");
   if (chosen)
     gp_text_print(path, "%s", chosen);
   else if (caches && *caches == '/')
@@ -38,22 +31,13 @@ void gp_store_folder(const gp_settings *settings, gp_text *path) {
     gp_text_print(path, "%s/.cache/gpuprim", home);
 }
 
-// The cache holds native code, so nobody else may be able to change it.
-static bool is_private(int file, struct stat *status) {
-  return fstat(file, status) == 0 && status->st_uid == geteuid() &&
-         !(status->st_mode & (S_IWGRP | S_IWOTH));
-}
-
-static int open_folder(const gp_settings *settings, bool create) {
-  gp_text path = {0};
-  gp_store_folder(settings, &path);
-  if (create && path.data) gp_make_folders(path.data, 0700);
-  const int folder = open(gp_text_string(&path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  gp_text_free(&path);
-  struct stat status;
-  if (folder < 0 || is_private(folder, &status)) return folder;
-  close(folder);
-  return -1;
+// The cache holds native code, so nobody else may be able to change it. The caller frees `path`.
+static bool find_folder(const gp_settings *settings, bool create, gp_text *path) {
+  gp_store_folder(settings, path);
+  if (!path->length || path->failed) return false;
+  if (create) gp_make_folders(path->data, true);
+  gp_file_status status;
+  return gp_path_describe(path->data, &status) && status.is_private;
 }
 
 void gp_store_name(const gp_text *key, const char *ending, char name[GP_ENTRY_NAME_BYTES]) {
@@ -85,21 +69,22 @@ bool gp_store_decode(const void *entry, size_t size, const gp_text *key, gp_bina
 }
 
 bool gp_store_read(const gp_settings *settings, const gp_text *key, gp_binary *binary) {
-  const int folder = open_folder(settings, false);
-  if (folder < 0) return false;
-  char name[GP_ENTRY_NAME_BYTES];
+  char name[GP_ENTRY_NAME_BYTES], path[GP_PATH_BYTES];
   gp_store_name(key, suffix, name);
-  const int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-  close(folder);
-  if (file < 0) return false;
+  gp_text folder = {0};
+  const bool has_path =
+      find_folder(settings, false, &folder) && gp_path_join(path, folder.data, name);
+  gp_text_free(&folder);
+  const gp_file file = has_path ? gp_file_open(path, false) : GP_NO_FILE;
+  if (file == GP_NO_FILE) return false;
 
-  struct stat status;
+  gp_file_status status;
   gp_text entry = {0};
-  const bool found = is_private(file, &status) && S_ISREG(status.st_mode) &&
-                     status.st_size < GP_LARGEST_FILE && gp_text_read(&entry, file) &&
+  const bool found = gp_file_describe(file, &status) && status.is_private &&
+                     gp_read_open_file(file, &entry) &&
                      gp_store_decode(entry.data, entry.length, key, binary);
-  if (found) futimens(file, NULL); // the time of its last use
-  close(file);
+  if (found) gp_file_touch(file); // the time of its last use
+  gp_file_close(file);
   gp_text_free(&entry);
   return found;
 }
@@ -115,44 +100,35 @@ static int by_use(const void *left, const void *right) {
 }
 
 // Lists the entries, and removes what killed writers left. Other files are not ours to touch.
-static int64_t list_entries(DIR *folder, gp_text *entries) {
+static int64_t list_entries(gp_folder *folder, gp_text *entries) {
   int64_t total = 0;
-  for (const struct dirent *file; (file = readdir(folder));) {
-    const char *name = file->d_name;
-    struct stat status;
-    if (strspn(name, "0123456789abcdef") != NAME_DIGITS ||
-        fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-      continue;
-    if (strcmp(name + NAME_DIGITS, suffix) == 0) {
-      listed_entry entry = {"", status.st_size,
-                            status.st_mtim.tv_sec * 1000000 + status.st_mtim.tv_nsec / 1000};
+  gp_file_status status;
+  for (const char *name; (name = gp_folder_next(folder, &status));) {
+    if (gp_store_is_name(name, suffix)) {
+      listed_entry entry = {.bytes = status.bytes, .used = status.modified};
       memcpy(entry.name, name, sizeof entry.name);
       gp_text_append(entries, &entry, sizeof entry);
       total += entry.bytes;
-    } else if (strncmp(name + NAME_DIGITS, ".partial", 8) == 0 &&
-               status.st_mtime + ABANDONED_AFTER_SECONDS < time(NULL)) {
-      unlinkat(dirfd(folder), name, 0);
+    } else if (strncmp(name, GP_DRAFT_PREFIX, strlen(GP_DRAFT_PREFIX)) == 0 &&
+               status.modified / 1000000 + ABANDONED_AFTER_SECONDS < time(NULL)) {
+      gp_folder_remove(folder, name);
     }
   }
   return total;
 }
 
-// Closes `file`, the folder.
-static void evict(int file, int64_t limit) {
-  DIR *folder = fdopendir(file);
-  if (!folder) {
-    close(file);
-    return;
-  }
+static void evict(const char *path, int64_t limit) {
+  gp_folder *folder = gp_folder_open(path);
+  if (!folder) return;
   gp_text entries = {0};
   int64_t total = list_entries(folder, &entries);
   listed_entry *list = (listed_entry *)entries.data;
   const size_t count = entries.length / sizeof *list;
   if (total > limit && count) qsort(list, count, sizeof *list, by_use);
   for (size_t k = 0; k < count && total > limit; total -= list[k++].bytes)
-    unlinkat(file, list[k].name, 0);
+    gp_folder_remove(folder, list[k].name);
   gp_text_free(&entries);
-  closedir(folder);
+  gp_folder_close(folder);
 }
 
 void gp_store_encode(gp_text *entry, const gp_text *key, const gp_binary *binary) {
@@ -166,13 +142,14 @@ void gp_store_encode(gp_text *entry, const gp_text *key, const gp_binary *binary
 }
 
 void gp_store_write(const gp_settings *settings, const gp_text *key, const gp_binary *binary) {
-  const int folder = open_folder(settings, true);
-  if (folder < 0) return;
-  char name[GP_ENTRY_NAME_BYTES];
-  gp_store_name(key, suffix, name);
-  gp_text entry = {0};
-  gp_store_encode(&entry, key, binary);
-  gp_file_replace(folder, name, &entry, 0600);
+  gp_text folder = {0}, entry = {0};
+  if (find_folder(settings, true, &folder)) {
+    char name[GP_ENTRY_NAME_BYTES];
+    gp_store_name(key, suffix, name);
+    gp_store_encode(&entry, key, binary);
+    gp_replace_file(folder.data, name, &entry, GP_PRIVATE_FILE);
+    evict(folder.data, settings->cache_bytes);
+  }
+  gp_text_free(&folder);
   gp_text_free(&entry);
-  evict(folder, settings->cache_bytes);
 }

@@ -1,7 +1,7 @@
 // The disk cache. An entry holds its whole key and a checksum; any trouble with it is a miss.
 #pragma once
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 // Adds the cache's folder to `path`, or nothing if there is no disk cache.
 void gp_store_folder(const gp_settings *settings, gp_text *path);

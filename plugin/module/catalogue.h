@@ -2,7 +2,7 @@
 // cache nor a bundle needs a compiler to tell.
 #pragma once
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 // A parameter's code is its way of passing, plus GP_WAYS times the place of its type.
 typedef enum gp_passing { GP_BY_VALUE, GP_TO_READ, GP_TO_WRITE, GP_WAYS } gp_passing;

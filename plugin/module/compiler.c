@@ -4,7 +4,7 @@
 
 #include "cuda/compiler.h"
 #include "cuda/gpus.h"
-#include "module/survey.h"
+#include "module/reflection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +69,7 @@ static const gp_entry *find_symbol(const gp_catalogue *catalogue, const char *sy
 // Drafts the kernels that were asked about, and adds the names of any others for the next run.
 static void draft_catalogue(attempt *run, const gp_naming *naming) {
   gp_draft *draft = &run->draft;
-  gp_survey_ptx(gp_text_string(&naming->ptx), draft);
+  gp_reflect_ptx(gp_text_string(&naming->ptx), draft);
   gp_text asked = {0}; // an array of entries
   const char *symbol = gp_text_string(&naming->symbols);
   FOR_STRINGS(name, &run->names) {

@@ -1,7 +1,7 @@
 // From a module's program to a binary that ends in its catalogue.
 #pragma once
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 // The program starts with a line of this and a name for each kernel that the script listed.
 #define GP_LISTED_KERNEL "// kernel "

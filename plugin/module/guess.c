@@ -1,26 +1,12 @@
-#include "module/survey.h"
+#include "module/reflection.h"
 
-#include "core/names.h"
+#include "expr/names.h"
+#include "expr/token.h"
 
-#include <string.h>
-
-static bool starts(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-// A comment and a preprocessor line count as one token each.
+// A preprocessor line counts as one token.
 static const char *end_of_token(const char *at) {
-  if (starts(at, "/*")) {
-    const char *end = strstr(at + 2, "*/");
-    return end ? end + 2 : strchr(at, '\0');
-  }
-  if (starts(at, "//") || *at == '#' || *at == '"') {
-    const char close = *at == '"' ? '"' : '\n';
-    for (at++; *at && *at != close; at++) at += *at == '\\' && at[1];
-    return at + (*at != '\0');
-  }
-  if (!gp_is_name_letter(*at)) return at + 1;
-  while (gp_is_name_letter(*at)) at++;
+  if (*at != '#') return gp_token_at(at).end;
+  for (; *at && *at != '\n'; at++) at += *at == '\\' && at[1];
   return at;
 }
 
@@ -35,7 +21,7 @@ void gp_guess_kernels(const char *source, gp_text *names) {
       is_kernel = is_template = false;
     } else if (depth != 0 || !gp_is_name_letter(*at)) {
       continue;
-    } else if (starts(at, "__")) {
+    } else if (gp_starts_with(at, "__")) {
       is_kernel |= gp_is_listed(" __global__ ", at, length);
     } else if (gp_is_listed(" template ", at, length)) {
       is_template = true;

@@ -3,7 +3,7 @@
 
 #include "jit/build.h"
 #include "module/compiler.h"
-#include "module/rehearsal.h"
+#include "module/dry_run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,14 +29,14 @@ static gp_memory *memory_of(gp_context *context, gp_instance *instance, int vari
     instance->memories[variable] =
         gp_retain(instance->image ? gp_image_variable(context, instance->image,
                                                       catalogue->words + wanted->symbol)
-                                  : gp_rehearse_variable(context, instance->device, wanted));
+                                  : gp_dry_run_variable(context, instance->device, wanted));
   return instance->memories[variable];
 }
 
 static void load(gp_context *context, const gp_user_module *module, gp_instance *instance) {
-  const bool is_rehearsal = !instance->device->target.arch;
+  const bool is_dry_run = !gp_is_cuda(&instance->device->target);
   gp_target target =
-      gp_module_target(is_rehearsal ? gp_rehearsal_target(context) : &instance->device->target);
+      gp_module_target(is_dry_run ? gp_dry_run_target(context) : &instance->device->target);
   target.bundled = false; // precompiling has seen to that
   gp_binary binary = {0};
   gp_build_program(context, &target, "module", &module->program, &binary);
@@ -50,7 +50,7 @@ static void load(gp_context *context, const gp_user_module *module, gp_instance 
     gp_fail_host_memory(context);
     return;
   }
-  if (is_rehearsal) return;
+  if (is_dry_run) return;
   const int64_t weight =
       OVERHEAD_BYTES + (int64_t)(binary.code.length + module->program.text.length);
   instance->code = gp_retain(
@@ -68,7 +68,7 @@ static gp_instance *loaded_on(const gp_user_module *module, const gp_device *dev
 gp_instance *gp_instance_of(gp_context *context, gp_user_module *module) {
   gp_device *device = context->call->device;
   gp_precompile_module(context, module);
-  if (!gp_failed(context) && !device->target.arch && !gp_rehearsal_target(context))
+  if (!gp_failed(context) && !gp_is_cuda(&device->target) && !gp_dry_run_target(context))
     gp_fail(
         context, GP_DEVICE,
         "a module's kernels and variables exist only on a GPU, but this call is on the CPU "
@@ -116,7 +116,7 @@ gp_user_kernel gp_find_kernel(gp_context *context, gp_instance *instance, const 
     if (!is_named(catalogue->words + entry->name, name)) continue;
     gp_loaded_kernel *function = &instance->functions[k];
     if (!instance->image)
-      *function = gp_rehearse_kernel(entry);
+      *function = gp_dry_run_kernel(entry);
     else if (!function->handle)
       gp_image_function(context, instance->image, catalogue->words + entry->symbol, function);
     return (gp_user_kernel){catalogue->words + entry->name, entry, function};
@@ -155,6 +155,6 @@ gp_node *gp_global(gp_context *context, gp_instance *instance, const char *name,
   if ((uintptr_t)memory->data % (uintptr_t)type->align != 0)
     gp_fail(context, GP_ARGUMENT, "'%s' is not aligned for %s; declare it with alignas(%lld)", name,
             type->name, (long long)type->align);
-  return GP_NODE(context, &gp_buffer_form, .type = type, .length = memory->bytes / type->size,
+  return GP_NODE(context, &gp_buffer_kind, .type = type, .length = memory->bytes / type->size,
                  .memory = memory);
 }

@@ -99,7 +99,7 @@ void gp_launch_kernel(gp_context *context, gp_instance *instance, const gp_user_
     sizes[k] = is_value ? node->type->size : (int64_t)sizeof(void *);
     gp_use_node(context, node, arguments[k].passing == GP_TO_WRITE);
   }
-  if (!instance->image) return; // a rehearsal
+  if (!instance->image) return; // a dry run
   use_instance(context, instance);
   gp_image_launch(context, instance->image, kernel->function, &launch);
 }

@@ -1,7 +1,7 @@
 // Checks what a module is made of, and writes its program.
 #include "module/module.h"
 
-#include "core/names.h"
+#include "expr/names.h"
 #include "jit/build.h"
 #include "jit/precompile.h"
 #include "module/compiler.h"
@@ -151,5 +151,5 @@ void gp_precompile_module(gp_context *context, const gp_user_module *module) {
   const gp_precompilation *report = context->precompilation;
   if (!report || gp_failed(context) || gp_precompile_has(context, module->identity)) return;
   for (int k = 0; k < report->target_count && !gp_failed(context); k++)
-    if (report->targets[k].arch) precompile_for(context, module, &report->targets[k]);
+    if (gp_is_cuda(&report->targets[k])) precompile_for(context, module, &report->targets[k]);
 }

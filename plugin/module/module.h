@@ -1,5 +1,5 @@
 // A script's own CUDA source, and its instances: one for each GPU that it has been used on, and
-// one for the CPU if it has been rehearsed there (see rehearsal.h).
+// one for the CPU if it has had a dry run there (see dry_run.h).
 #pragma once
 
 #include "cuda/image.h"
@@ -24,7 +24,7 @@ struct gp_instance {
   gp_device *device;
   gp_text binary;
   gp_catalogue catalogue;
-  gp_image *image; // NULL in a rehearsal, as is `code`
+  gp_image *image; // NULL in a dry run, as is `code`
   gp_memory *code;
   gp_loaded_kernel *functions; // for each entry
   gp_memory **memories;        // for each variable; NULL while nothing has used it
@@ -52,7 +52,7 @@ typedef struct gp_parameter_type {
 
 gp_parameter_type gp_decode_parameter(const gp_user_module *module, int32_t code);
 
-// The instance on the call's device: a GPU, unless it can be rehearsed. NULL once the call has
+// The instance on the call's device: a GPU, unless this is a dry run. NULL once the call has
 // failed.
 gp_instance *gp_instance_of(gp_context *context, gp_user_module *module);
 

@@ -1,14 +1,16 @@
 #include "prim/call.h"
 
-#include "core/device.h"
-#include "core/number.h"
+#include "expr/number.h"
+#include "runtime/device.h"
 
 #include <string.h>
 
-static const gp_form equals_form = {"Equals", "operators", "", 0, 0};
-static const gp_form precedes_form = {"Precedes", "operators", "", 0, 0};
-static const gp_form reversed_form = {"Reversed", "operators", "r", 0, 0};
-static const gp_form by_first_form = {"ByFirst", "operators", "r", 0, 0};
+static const gp_node_kind equals_kind = {.name = "Equals", .header = "operators"};
+static const gp_node_kind precedes_kind = {.name = "Precedes", .header = "operators"};
+static const gp_node_kind reversed_kind = {
+    .name = "Reversed", .header = "operators", .children = {GP_READ_ONLY}};
+static const gp_node_kind by_first_kind = {
+    .name = "ByFirst", .header = "operators", .children = {GP_READ_ONLY}};
 
 gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type,
                          const gp_node *like) {
@@ -87,7 +89,7 @@ void gp_copy_items(gp_context *context, gp_node *from, gp_node *to) {
     gp_transfer(context, context->call->device, GP_WITHIN, gp_address(to), gp_address(from),
                 gp_bytes(from));
   } else {
-    GP_RUN(context, GP_COPY, over, .slots = {gp_give("in", from), gp_give("out", to)});
+    GP_RUN(context, copy, over, .in = from, .out = to);
   }
 }
 
@@ -98,12 +100,12 @@ gp_node *gp_evaluate(gp_context *context, gp_node *view) {
 }
 
 void gp_for_each(gp_context *context, int64_t length, gp_node *op) {
-  GP_RUN(context, GP_EACH, &(gp_node){.length = length}, .slots = {gp_give("op", op)});
+  GP_RUN(context, each, &(gp_node){.length = length}, .op = op);
 }
 
 gp_node *gp_equality(gp_context *context, const gp_options *options, const gp_type *type) {
   return options->equal ? gp_comparison(context, options->equal, type)
-                        : GP_NODE(context, &equals_form, .type = &gp_bool);
+                        : GP_NODE(context, &equals_kind, .type = &gp_bool);
 }
 
 gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_type *type) {
@@ -112,14 +114,14 @@ gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_ty
             "items of type %s have no order of their own; give less, or sort by a field",
             type->name);
   gp_node *less = options->less ? gp_comparison(context, options->less, type)
-                                : GP_NODE(context, &precedes_form, .type = &gp_bool);
+                                : GP_NODE(context, &precedes_kind, .type = &gp_bool);
   return gp_directed(context, less, options);
 }
 
 gp_node *gp_directed(gp_context *context, gp_node *less, const gp_options *options) {
-  return options->descending ? GP_NODE(context, &reversed_form, .children = {less}) : less;
+  return options->descending ? GP_NODE(context, &reversed_kind, .children = {less}) : less;
 }
 
 gp_node *gp_by_first(gp_context *context, gp_node *comparison) {
-  return GP_NODE(context, &by_first_form, .children = {comparison});
+  return GP_NODE(context, &by_first_kind, .children = {comparison});
 }

@@ -2,8 +2,8 @@
 // The call's device has been chosen by the time a primitive is called.
 #pragma once
 
-#include "core/overlap.h"
-#include "core/view.h"
+#include "expr/overlap.h"
+#include "expr/view.h"
 #include "jit/run.h"
 
 enum { GP_MAX_RESULTS = 3 };

@@ -1,6 +1,6 @@
 #include "prim/compact.h"
 
-#include "core/device.h"
+#include "runtime/device.h"
 
 // Results that are as long as the input until their counts are known.
 typedef struct outputs {
@@ -73,14 +73,11 @@ static gp_results finish_outputs(gp_context *context, const outputs *made) {
 void gp_run_compaction(gp_context *context, const gp_compaction *work) {
   gp_node *counters[GP_MAX_RESULTS] = {0};
   for (int k = 0; k < work->parts; k++) counters[k] = gp_counter(context, work->counts[k]);
-  GP_RUN(context, GP_COMPACT, work->in,
-         .slots = {gp_give("in", work->in), gp_give("equal", work->equal),
-                   gp_give("choose", work->predicates[0]),
-                   gp_give("choose_next", work->predicates[1]), gp_give("out0", work->sinks[0]),
-                   gp_give("out1", work->sinks[1]), gp_give("out2", work->sinks[2]),
-                   gp_give("count0", counters[0]), gp_give("count1", counters[1]),
-                   gp_give("count2", counters[2]), gp_fixed("parts", work->parts),
-                   gp_fixed("predicates", !!work->predicates[0] + !!work->predicates[1])});
+  GP_RUN(context, compact, work->in, .in = work->in, .equal = work->equal,
+         .choose = work->predicates[0], .choose_next = work->predicates[1], .out0 = work->sinks[0],
+         .out1 = work->sinks[1], .out2 = work->sinks[2], .count0 = counters[0],
+         .count1 = counters[1], .count2 = counters[2], .parts = work->parts,
+         .predicates = !!work->predicates[0] + !!work->predicates[1]);
 }
 
 static gp_results compact(gp_context *context, gp_compaction work, const outputs *made) {
@@ -149,10 +146,8 @@ gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,
   gp_node *keys_out = add_output(context, &made, keys->type);
   gp_node *totals = gp_fold_sink(context, &fold, add_output(context, &made, fold.type));
   check_outputs(context, &made, (gp_uses){.inputs = {keys, values, equal, fold.op}});
-  GP_RUN(context, GP_REDUCE_RUNS, keys,
-         .slots = {GP_FOLD_SLOTS(fold), gp_give("keys", keys), gp_give("equal", equal),
-                   gp_give("keys_out", keys_out), gp_give("out", totals),
-                   gp_give("count", gp_counter(context, made.counts[0]))});
+  GP_RUN(context, reduce_runs, keys, GP_FOLD_SLOTS(fold), .keys = keys, .equal = equal,
+         .keys_out = keys_out, .out = totals, .count = gp_counter(context, made.counts[0]));
   return finish_outputs(context, &made);
 }
 

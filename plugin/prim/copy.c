@@ -1,9 +1,12 @@
 #include "prim/copy.h"
 
-#include "core/device.h"
+#include "runtime/device.h"
 
-static const gp_form adjacent_form = {"Adjacent", "views", "ar", 0, GP_READABLE};
-static const gp_form difference_form = {"Difference", "operators", "", 0, 0};
+static const gp_node_kind adjacent_kind = {.name = "Adjacent",
+                                           .header = "views",
+                                           .children = {GP_ANY_ITEM, GP_READ_ONLY},
+                                           .flags = GP_READABLE};
+static const gp_node_kind difference_kind = {.name = "Difference", .header = "operators"};
 
 void gp_upload(gp_context *context, gp_node *to, const void *items) {
   gp_node *buffer = gp_is_buffer(to) ? to : gp_empty(context, to->type, to->length);
@@ -58,7 +61,7 @@ gp_results gp_copy(gp_context *context, gp_node *x, const gp_options *options) {
   context->call->device = target;
   x = gp_counted_by(context, x, out);
   const gp_output output = gp_output_like(context, out, x->type, x);
-  if (out) gp_check_uses(context, &(gp_uses){{output.result}, {x}, {0}});
+  if (out) gp_check_uses(context, &(gp_uses){.outputs = {output.result}, .in_place = {x}});
   gp_copy_items(context, x, output.sink);
   return (gp_results){{output.result}};
 }
@@ -72,8 +75,8 @@ gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_oper
     gp_fail(context, GP_ARGUMENT,
             "items of type %s have no difference of their own; give an operator", type->name);
   gp_node *combine = op ? gp_combiner(context, op, type, type, !options->type && !out)
-                        : GP_NODE(context, &difference_form, .type = type);
-  gp_node *differences = GP_NODE(context, &adjacent_form, .type = type, .children = {x, combine},
+                        : GP_NODE(context, &difference_kind, .type = type);
+  gp_node *differences = GP_NODE(context, &adjacent_kind, .type = type, .children = {x, combine},
                                  .length = x->length, .count = x->count);
   return gp_copy(context, differences, &(gp_options){.out = {out}});
 }
@@ -81,5 +84,5 @@ gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_oper
 void gp_each(gp_context *context, const gp_node *over, const gp_operator *op) {
   gp_node *statements = gp_statements(context, op);
   gp_snapshot_written_counts(context, statements, over);
-  GP_RUN(context, GP_EACH, over, .slots = {gp_give("op", statements)});
+  GP_RUN(context, each, over, .op = statements);
 }

@@ -1,7 +1,13 @@
 #include "prim/counts.h"
 
-static const gp_form derive_count_form = {"DeriveCount", "counts", "rrw", 2, 0};
-static const gp_form padded_form = {"Padded", "counts", "rr", 0, GP_READABLE};
+static const gp_node_kind derive_count_kind = {.name = "DeriveCount",
+                                               .header = "counts",
+                                               .children = {GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN},
+                                               .words = 2};
+static const gp_node_kind padded_kind = {.name = "Padded",
+                                         .header = "counts",
+                                         .children = {GP_READ_ONLY, GP_READ_ONLY},
+                                         .flags = GP_READABLE};
 
 static const gp_node nothing = {0};
 
@@ -12,7 +18,7 @@ static gp_node derive_extent(gp_context *context, const gp_node *a, const gp_nod
   extent.count = gp_empty(context, &gp_i64, 1);
   gp_for_each(
       context, 1,
-      GP_NODE(context, &derive_count_form,
+      GP_NODE(context, &derive_count_kind,
               .children = {gp_length_of(context, a), gp_length_of(context, b), extent.count},
               .words = {(uint64_t)less, (uint64_t)most}));
   return extent;
@@ -32,6 +38,6 @@ gp_node gp_extent_between(gp_context *context, const gp_node *view) {
 
 gp_node *gp_padded(gp_context *context, gp_node *view) {
   if (!view->count) return view;
-  return GP_NODE(context, &padded_form, .type = view->type,
+  return GP_NODE(context, &padded_kind, .type = view->type,
                  .children = {view, gp_length_of(context, view)}, .length = view->length);
 }

@@ -1,10 +1,10 @@
 #include "prim/fetch.h"
 
-#include "core/graph.h"
+#include "runtime/graph.h"
 
 static void abandon(gp_fetch *fetch) {
-  if (fetch->items.parcel) fetch->device->backend->abandon(&fetch->items);
-  if (fetch->count.parcel) fetch->device->backend->abandon(&fetch->count);
+  if (fetch->items.staging) fetch->device->backend->abandon(&fetch->items);
+  if (fetch->count.staging) fetch->device->backend->abandon(&fetch->count);
 }
 
 static void destroy_fetch(gp_context *context, gp_object *object) {
@@ -47,10 +47,10 @@ bool gp_receive_fetch(gp_context *context, gp_fetch *fetch, bool waits) {
   gp_may_wait(context);
   gp_delivery *const parts[] = {&fetch->items, &fetch->count};
   for (int k = 0; k < GP_COUNT_OF(parts); k++)
-    if (gp_device_ready(context, device) && parts[k]->parcel)
+    if (gp_device_ready(context, device) && parts[k]->staging)
       device->backend->receive(context, device, parts[k], waits);
   gp_catch_up(context, device);
-  return !gp_failed(context) && !fetch->items.parcel && !fetch->count.parcel;
+  return !gp_failed(context) && !fetch->items.staging && !fetch->count.staging;
 }
 
 int64_t gp_fetched_length(gp_context *context, const gp_fetch *fetch) {

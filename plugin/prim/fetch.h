@@ -1,8 +1,8 @@
 // Reading a view without waiting for it.
 #pragma once
 
-#include "core/device.h"
 #include "prim/call.h"
+#include "runtime/device.h"
 
 typedef struct gp_fetch {
   gp_object object;
@@ -15,7 +15,7 @@ typedef struct gp_fetch {
 
 // `items` has room for the view's bound, and lasts as long as the fetch. NULL if the call fails.
 gp_fetch *gp_start_fetch(gp_context *context, gp_node *view, void *items);
-// Gives whether the items have come. Like any wait or poll, it raises mistakes.
+// Gives whether the items have come. Like any wait or poll, it raises async errors.
 bool gp_receive_fetch(gp_context *context, gp_fetch *fetch, bool waits);
 // Of one that has come.
 int64_t gp_fetched_length(gp_context *context, const gp_fetch *fetch);

@@ -1,6 +1,6 @@
 #include "prim/fold.h"
 
-#include "core/number.h"
+#include "expr/number.h"
 
 static bool has_identity(const gp_operator *op) {
   return op->named == GP_SUM || op->named == GP_PRODUCT;

@@ -14,8 +14,7 @@ typedef struct gp_fold {
 } gp_fold;
 
 #define GP_FOLD_SLOTS(fold)                                                                        \
-  gp_give("in", (fold).in), gp_give("op", (fold).op), gp_give("init", (fold).init),                \
-      gp_number("has_init", (fold).has_init)
+  .in = (fold).in, .op = (fold).op, .init = (fold).init, .has_init = (fold).has_init
 
 // The type of the results, and so of the option `init`. `out` is where the totals go, or NULL.
 const gp_type *gp_fold_type(const gp_node *x, const gp_operator *op, const gp_options *options,
@@ -26,5 +25,5 @@ gp_fold gp_fold_of(gp_context *context, gp_node *x, const gp_operator *op,
                    bool wants_identity);
 // With a library operator's node, and no init.
 gp_fold gp_plain_fold(gp_context *context, gp_node *in, gp_node *op);
-// Makes an output of the fold's type take what the engine computes.
+// Makes an output of the fold's type take what the algorithm computes.
 gp_node *gp_fold_sink(gp_context *context, const gp_fold *fold, gp_node *sink);

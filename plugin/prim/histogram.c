@@ -1,28 +1,29 @@
 #include "prim/histogram.h"
 
-#include "core/device.h"
 #include "prim/counts.h"
 #include "prim/reduce.h"
+#include "runtime/device.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MAX_BINS = 1 << 28 };
 
-static const gp_form whole_range_form = {"WholeRange", "bins", "", 4, 0};
-static const gp_form real_range_form = {"RealRange", "bins", "", 2, 0};
-static const gp_form data_range_form = {"DataRange", "bins", "r", 0, 0};
-static const gp_form finite_range_form = {"FiniteRange", "bins", "", 0, 0};
-static const gp_form hull_form = {"Hull", "bins", "", 0, 0};
-static const gp_form edge_bins_form = {"EdgeBins", "bins", "r", 0, 0};
-static const gp_form check_edge_form = {"CheckEdge", "bins", "r", 0, GP_HAS_REPORTER};
+static const gp_node_kind whole_range_kind = {.name = "WholeRange", .header = "bins", .words = 4};
+static const gp_node_kind real_range_kind = {.name = "RealRange", .header = "bins", .words = 2};
+static const gp_node_kind data_range_kind = {
+    .name = "DataRange", .header = "bins", .children = {GP_READ_ONLY}};
+static const gp_node_kind finite_range_kind = {.name = "FiniteRange", .header = "bins"};
+static const gp_node_kind hull_kind = {.name = "Hull", .header = "bins"};
+static const gp_node_kind edge_bins_kind = {
+    .name = "EdgeBins", .header = "bins", .children = {GP_READ_ONLY}};
+static const gp_node_kind check_edge_kind = {
+    .name = "CheckEdge", .header = "bins", .children = {GP_READ_ONLY}, .flags = GP_HAS_REPORTER};
 
 void gp_run_histogram(gp_context *context, gp_node *x, gp_node *binning, gp_node *counts) {
   gp_use_node(context, counts, true);
   gp_zero(context, context->call->device, gp_address(counts), gp_bytes(counts));
-  GP_RUN(context, GP_HISTOGRAM, x,
-         .slots = {gp_give("in", x), gp_give("binning", binning), gp_give("out", counts),
-                   gp_number("bins", counts->length)});
+  GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
 }
 
 static gp_node *given_range(gp_context *context, const gp_type *type, const gp_bound range[2]) {
@@ -38,21 +39,21 @@ static gp_node *given_range(gp_context *context, const gp_type *type, const gp_b
     else
       memcpy(parts.words + k, &range[k].real, sizeof range[k].real);
   }
-  return gp_node_new(context, is_exact ? &whole_range_form : &real_range_form, &parts);
+  return gp_node_new(context, is_exact ? &whole_range_kind : &real_range_kind, &parts);
 }
 
 static gp_node *data_range(gp_context *context, gp_node *x) {
   const gp_type *range = gp_pair(context, gp_arithmetic(x->type), gp_arithmetic(x->type));
   const gp_fold fold = gp_plain_fold(
-      context, gp_map(context, x, GP_NODE(context, &finite_range_form, .type = range)),
-      GP_NODE(context, &hull_form, .type = range));
-  return GP_NODE(context, &data_range_form, .type = x->type,
+      context, gp_map(context, x, GP_NODE(context, &finite_range_kind, .type = range)),
+      GP_NODE(context, &hull_kind, .type = range));
+  return GP_NODE(context, &data_range_kind, .type = x->type,
                  .children = {gp_reduce_on_device(context, &fold)});
 }
 
 static gp_node *given_edges(gp_context *context, gp_node *edges) {
-  gp_for_each(context, edges->length, GP_NODE(context, &check_edge_form, .children = {edges}));
-  return GP_NODE(context, &edge_bins_form, .children = {edges});
+  gp_for_each(context, edges->length, GP_NODE(context, &check_edge_kind, .children = {edges}));
+  return GP_NODE(context, &edge_bins_kind, .children = {edges});
 }
 
 gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *options) {
@@ -74,7 +75,7 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
   const gp_node extent =
       edges ? gp_extent_between(context, options->edges) : (gp_node){.length = bins};
   const gp_output output = gp_output_like(context, out, &gp_i64, &extent);
-  if (out) gp_check_uses(context, &(gp_uses){{output.result}, {0}, {x, edges}});
+  if (out) gp_check_uses(context, &(gp_uses){.outputs = {output.result}, .inputs = {x, edges}});
   gp_node *counts =
       gp_is_buffer(output.sink) && !extent.count ? output.sink : gp_empty(context, &gp_i64, bins);
   gp_node *binning = edges                ? given_edges(context, edges)

@@ -1,10 +1,14 @@
 #include "prim/loop.h"
 
-#include "core/mistake.h"
 #include "prim/copy.h"
 #include "prim/record.h"
+#include "runtime/async_error.h"
 
-static const gp_form loop_test_form = {"LoopTest", "loop", "rw", 3, GP_HAS_REPORTER};
+static const gp_node_kind loop_test_kind = {.name = "LoopTest",
+                                            .header = "loop",
+                                            .children = {GP_READ_ONLY, GP_WRITTEN},
+                                            .words = 3,
+                                            .flags = GP_HAS_REPORTER};
 
 // So that the test's request is passed by value, where a backend can fill in its control.
 enum { MAX_FLAG_BYTES = 2048 };
@@ -28,7 +32,7 @@ void gp_check_loop(gp_context *context, const gp_node *flag) {
 
 static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
   gp_node *test =
-      GP_NODE(context, &loop_test_form, .children = {flag, gp_empty(context, &gp_i64, 1)},
+      GP_NODE(context, &loop_test_kind, .children = {flag, gp_empty(context, &gp_i64, 1)},
               .words = {0, 0, (uint64_t)max});
   gp_use_graph(context, body);
   gp_for_each(context, 1, test);
@@ -55,8 +59,8 @@ static void loop_on_host(gp_context *context, gp_node *flag, gp_graph *body, int
     if (value == 0) return;
     if (turns == max) {
       char text[256];
-      gp_describe_mistake(&(gp_mistake){.kind = GP_ENDLESS_GRAPH_LOOP, .limit = max}, text,
-                          sizeof text);
+      gp_describe_async_error(&(gp_async_error){.kind = GP_ENDLESS_GRAPH_LOOP, .limit = max}, text,
+                              sizeof text);
       gp_fail(context, GP_ARGUMENT, "%s", text);
     }
     gp_launch_graph(context, body);

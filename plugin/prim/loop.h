@@ -1,8 +1,8 @@
 // Replaying a graph while a flag on the device is set.
 #pragma once
 
-#include "core/graph.h"
 #include "prim/call.h"
+#include "runtime/graph.h"
 
 // Fails unless `flag` can be a loop's, here and now.
 void gp_check_loop(gp_context *context, const gp_node *flag);

@@ -2,8 +2,10 @@
 
 #include "prim/counts.h"
 
-static const gp_form segments_form = {"Segments", "segments", "rrr", 0,
-                                      GP_READABLE | GP_SELDOM_READ};
+static const gp_node_kind segments_kind = {.name = "Segments",
+                                           .header = "segments",
+                                           .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
+                                           .flags = GP_READABLE | GP_SELDOM_READ};
 
 gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets,
                      const gp_type *extent) {
@@ -13,7 +15,7 @@ gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets,
     gp_fail(context, GP_ARGUMENT,
             "offsets are empty; even with no segments they hold the end, as in { 0 }");
   const gp_node given = gp_extent_between(context, offsets);
-  return GP_NODE(context, &segments_form, .type = extent,
+  return GP_NODE(context, &segments_kind, .type = extent,
                  .children = {gp_padded(context, offsets), gp_length_of(context, x),
                               gp_length_of(context, &given)},
                  .length = offsets->length);

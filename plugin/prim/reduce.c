@@ -1,17 +1,19 @@
 #include "prim/reduce.h"
 
-#include "core/graph.h"
-#include "core/number.h"
+#include "expr/number.h"
 #include "prim/copy.h"
+#include "runtime/graph.h"
 
 #include <string.h>
 
-static const gp_form extreme_form = {"Extreme", "operators", "", 0, GP_HAS_CONSTANT};
-static const gp_form offset_if_form = {"OffsetIf", "operators", "r", 0, 0};
+static const gp_node_kind extreme_kind = {
+    .name = "Extreme", .header = "operators", .flags = GP_HAS_CONSTANT};
+static const gp_node_kind offset_if_kind = {
+    .name = "OffsetIf", .header = "operators", .children = {GP_READ_ONLY}};
 
 static void run_reduce(gp_context *context, const gp_fold *fold, gp_node *out, bool answers) {
-  GP_RUN(context, GP_REDUCE, fold->in, answers,
-         {GP_FOLD_SLOTS(*fold), gp_give("out", gp_fold_sink(context, fold, out))});
+  GP_RUN(context, reduce, fold->in, GP_FOLD_SLOTS(*fold), .out = gp_fold_sink(context, fold, out),
+         .answers = answers);
 }
 
 gp_node *gp_reduce_on_device(gp_context *context, const gp_fold *fold) {
@@ -54,7 +56,7 @@ void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_
     return;
   }
   const gp_output output = gp_output_of(context, out, fold.type, 1);
-  gp_check_uses(context, &(gp_uses){{out}, {0}, {x, fold.op}});
+  gp_check_uses(context, &(gp_uses){.outputs = {out}, .inputs = {x, fold.op}});
   run_reduce(context, &fold, output.sink, false);
 }
 
@@ -65,7 +67,7 @@ void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_opti
             x->type->name);
   gp_node *placed = gp_zip_pair(context, x, gp_offsets_of(context, x));
   const gp_fold fold = gp_plain_fold(
-      context, placed, GP_NODE(context, &extreme_form, .type = placed->type, .constant = largest));
+      context, placed, GP_NODE(context, &extreme_kind, .type = placed->type, .constant = largest));
   reduce_to_host(context, &fold, answer);
   if (!answer->type) return;
   answer->position =
@@ -77,7 +79,7 @@ void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_opti
 void gp_find(gp_context *context, gp_node *x, const gp_operator *predicate,
              const gp_options *options, gp_answer *answer) {
   x = gp_settle(context, x);
-  gp_node *test = GP_NODE(context, &offset_if_form, .type = &gp_i64,
+  gp_node *test = GP_NODE(context, &offset_if_kind, .type = &gp_i64,
                           .children = {gp_predicate(context, predicate, x->type)});
   gp_node *offsets = gp_map(context, x, test);
   gp_node *least = gp_combiner(context, gp_named_operator(GP_MIN), &gp_i64, &gp_i64, false);

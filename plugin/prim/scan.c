@@ -1,6 +1,9 @@
 #include "prim/scan.h"
 
-static const gp_form heads_form = {"Heads", "views", "ar", 0, GP_READABLE};
+static const gp_node_kind heads_kind = {.name = "Heads",
+                                        .header = "views",
+                                        .children = {GP_ANY_ITEM, GP_READ_ONLY},
+                                        .flags = GP_READABLE};
 
 gp_fold gp_scan_fold(gp_context *context, gp_node *x, const gp_operator *op,
                      const gp_options *options) {
@@ -16,11 +19,9 @@ gp_fold gp_scan_fold(gp_context *context, gp_node *x, const gp_operator *op,
 
 void gp_run_scan(gp_context *context, const gp_fold *fold, gp_node *heads, bool exclusive,
                  gp_node *sink) {
-  GP_RUN(context, GP_SCAN, fold->in,
-         .slots = {GP_FOLD_SLOTS(*fold), gp_give("out", gp_fold_sink(context, fold, sink)),
-                   gp_give("heads", heads), gp_fixed("segmented", heads != NULL),
-                   gp_fixed("heads_mark", heads && !heads->readable),
-                   gp_fixed("exclusive", exclusive)});
+  GP_RUN(context, scan, fold->in, GP_FOLD_SLOTS(*fold), .out = gp_fold_sink(context, fold, sink),
+         .heads = heads, .segmented = heads != NULL, .heads_mark = heads && !heads->readable,
+         .exclusive = exclusive);
 }
 
 static gp_results scan_between(gp_context *context, gp_node *heads, gp_node *x,
@@ -28,7 +29,9 @@ static gp_results scan_between(gp_context *context, gp_node *heads, gp_node *x,
   const gp_fold fold = gp_scan_fold(context, x, op, options);
   const gp_output output = gp_output_like(context, options->out[0], fold.type, fold.in);
   if (options->out[0])
-    gp_check_uses(context, &(gp_uses){{output.result}, {fold.in}, {heads, fold.op}});
+    gp_check_uses(
+        context,
+        &(gp_uses){.outputs = {output.result}, .in_place = {fold.in}, .inputs = {heads, fold.op}});
   gp_run_scan(context, &fold, heads, options->exclusive, output.sink);
   return (gp_results){{output.result}};
 }
@@ -42,7 +45,7 @@ gp_results gp_scan_by_key(gp_context *context, gp_node *keys, gp_node *values,
                           const gp_operator *op, const gp_options *options) {
   gp_match(context, &keys, &values);
   gp_node *heads =
-      GP_NODE(context, &heads_form, .children = {keys, gp_equality(context, options, keys->type)},
+      GP_NODE(context, &heads_kind, .children = {keys, gp_equality(context, options, keys->type)},
               .length = keys->length);
   return scan_between(context, heads, values, op, options);
 }

@@ -2,7 +2,11 @@
 
 #include "prim/counts.h"
 
-static const gp_form bound_form = {"Bound", "search", "rrr", 1, GP_HAS_CONSTANT};
+static const gp_node_kind bound_kind = {.name = "Bound",
+                                        .header = "search",
+                                        .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
+                                        .words = 1,
+                                        .flags = GP_HAS_CONSTANT};
 
 static void check_same_type(gp_context *context, const gp_node *a, const gp_node *b) {
   if (!gp_same_type(a->type, b->type))
@@ -26,14 +30,12 @@ gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
                               ? gp_output_like(context, options->out[1], values[0]->type, &extent)
                               : (gp_output){0};
   if (options->out[0])
-    gp_check_uses(context,
-                  &(gp_uses){{merged.result, moved.result}, {0}, {sides[0], sides[1], less}});
-  GP_RUN(context, GP_MERGE, merged.result,
-         .slots = {gp_give("in", sides[0]), gp_give("later", sides[1]),
-                   gp_give("in_length", gp_length_of(context, sides[0])),
-                   gp_give("out", has_values ? gp_zip_pair(context, merged.sink, moved.sink)
-                                             : merged.sink),
-                   gp_give("less", has_values ? gp_by_first(context, less) : less)});
+    gp_check_uses(context, &(gp_uses){.outputs = {merged.result, moved.result},
+                                      .inputs = {sides[0], sides[1], less}});
+  GP_RUN(context, merge, merged.result, .in = sides[0], .later = sides[1],
+         .in_length = gp_length_of(context, sides[0]),
+         .out = has_values ? gp_zip_pair(context, merged.sink, moved.sink) : merged.sink,
+         .less = has_values ? gp_by_first(context, less) : less);
   return (gp_results){{merged.result, moved.result}};
 }
 
@@ -45,8 +47,10 @@ gp_results gp_search(gp_context *context, gp_node *sorted, gp_node *needles, boo
   needles = gp_counted_by(context, needles, out);
   const gp_output output =
       gp_positions_like(context, out, options, needles, sorted->length + options->base);
-  if (out) gp_check_uses(context, &(gp_uses){{output.result}, {0}, {sorted, needles, less}});
-  gp_node *bound = GP_NODE(context, &bound_form, .type = &gp_i64,
+  if (out)
+    gp_check_uses(context,
+                  &(gp_uses){.outputs = {output.result}, .inputs = {sorted, needles, less}});
+  gp_node *bound = GP_NODE(context, &bound_kind, .type = &gp_i64,
                            .children = {sorted, gp_length_of(context, sorted), less},
                            .words = {(uint64_t)options->base}, .constant = upper);
   gp_copy_items(context, gp_map(context, needles, bound), output.sink);

@@ -5,8 +5,9 @@
 // Anything larger stays put while its offset is sorted, and then moves once.
 enum { LARGEST_MOVED_ITEM = 32 };
 
-static const gp_form by_bits_form = {"ByBits", "operators", "", 1, 0};
-static const gp_form by_key_at_form = {"ByKeyAt", "operators", "rr", 0, 0};
+static const gp_node_kind by_bits_kind = {.name = "ByBits", .header = "operators", .words = 1};
+static const gp_node_kind by_key_at_kind = {
+    .name = "ByKeyAt", .header = "operators", .children = {GP_READ_ONLY, GP_READ_ONLY}};
 
 gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *options) {
   gp_node *keys = options->by;
@@ -36,11 +37,11 @@ static gp_node *radix_order(gp_context *context, const gp_node *keys, const gp_o
   if (!options->has_bits || gp_failed(context)) return gp_ordering(context, options, keys->type);
   const int64_t bits = options->bits[1] - options->bits[0];
   const uint64_t mask = bits ? UINT64_MAX >> (64 - bits) << options->bits[0] : 0;
-  return gp_directed(context, GP_NODE(context, &by_bits_form, .type = &gp_bool, .words = {mask}),
+  return gp_directed(context, GP_NODE(context, &by_bits_kind, .type = &gp_bool, .words = {mask}),
                      options);
 }
 
-// The engines sort into a buffer: the sink, if it is one and holds no other input.
+// The algorithms sort into a buffer: the sink, if it is one and holds no other input.
 static gp_node *home_for(gp_context *context, const gp_node *in, gp_node *sink,
                          const gp_node *other) {
   const bool serves = sink && gp_is_buffer(sink) && !(other && gp_overlaps(context, sink, other));
@@ -66,15 +67,12 @@ static void radix_sort(gp_context *context, gp_sorting work, const gp_options *o
   gp_node *values = work.values ? as_buffer(context, work.values, values_home) : keys;
   const bool keys_stay = gp_address(keys) == gp_address(keys_home),
              values_stay = gp_address(values) == gp_address(values_home);
-  GP_RUN(
-      context, GP_RADIX_SORT, keys,
-      .slots = {gp_give("keys", keys), gp_give("keys_out", keys_home), gp_give("values", values),
-                gp_give("values_out", values_home), gp_fixed("has_values", work.values != NULL),
-                gp_number("low_bit", options->has_bits ? options->bits[0] : 0),
-                gp_number("high_bit", options->has_bits ? options->bits[1] : 8 * keys->type->size),
-                gp_number("descending", options->descending),
-                gp_number("in_place", keys_stay || values_stay),
-                gp_number("all_in_place", keys_stay && values_stay)});
+  GP_RUN(context, radix_sort, keys, .keys = keys, .keys_out = keys_home, .values = values,
+         .values_out = values_home, .has_values = work.values != NULL,
+         .low_bit = options->has_bits ? options->bits[0] : 0,
+         .high_bit = options->has_bits ? options->bits[1] : 8 * keys->type->size,
+         .descending = options->descending, .in_place = keys_stay || values_stay,
+         .all_in_place = keys_stay && values_stay);
   deliver(context, keys_home, work.keys_sink);
   deliver(context, values_home, work.values_sink);
 }
@@ -82,9 +80,8 @@ static void radix_sort(gp_context *context, gp_sorting work, const gp_options *o
 static void merge_sort(gp_context *context, gp_node *in, gp_node *less, gp_node *segments,
                        gp_node *sink) {
   gp_node *home = home_for(context, in, sink, NULL);
-  GP_RUN(context, GP_MERGE_SORT, in,
-         .slots = {gp_give("in", in), gp_give("out", home), gp_give("less", less),
-                   gp_give("segments", segments), gp_fixed("segmented", segments != NULL)});
+  GP_RUN(context, merge_sort, in, .in = in, .out = home, .less = less, .segments = segments,
+         .segmented = segments != NULL);
   deliver(context, home, sink);
 }
 
@@ -100,7 +97,7 @@ static gp_node *sorted_offsets(gp_context *context, gp_sorting work, const gp_op
   gp_node *offsets = gp_offsets_of(context, work.keys);
   if (is_large(work.keys))
     merge_sort(context, offsets,
-               GP_NODE(context, &by_key_at_form, .children = {work.less, work.keys}), work.segments,
+               GP_NODE(context, &by_key_at_kind, .children = {work.less, work.keys}), work.segments,
                order);
   else
     gp_run_sort(context, (gp_sorting){work.keys, NULL, offsets, order, work.less, work.segments},
@@ -150,9 +147,9 @@ static gp_results sort(gp_context *context, gp_node *x, gp_node *values, gp_node
   const gp_output moved =
       values ? gp_output_like(context, options->out[1], values->type, values) : (gp_output){0};
   if (options->out[0])
-    gp_check_uses(
-        context,
-        &(gp_uses){{sorted.result, moved.result}, {x, values, options->by}, {less, offsets}});
+    gp_check_uses(context, &(gp_uses){.outputs = {sorted.result, moved.result},
+                                      .in_place = {x, values, options->by},
+                                      .inputs = {less, offsets}});
 
   gp_node *segments = offsets ? gp_segments(context, x, offsets, NULL) : NULL;
   gp_sorting work = {keys, sorted.sink, values, moved.sink, less, segments};
@@ -181,7 +178,9 @@ gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options
   gp_node *keys = gp_sort_keys(context, &x, options), *less = comparison_of(context, keys, options);
   const gp_output output =
       gp_positions_like(context, options->out[0], options, keys, keys->length - 1 + options->base);
-  if (options->out[0]) gp_check_uses(context, &(gp_uses){{output.result}, {keys}, {less}});
+  if (options->out[0])
+    gp_check_uses(context,
+                  &(gp_uses){.outputs = {output.result}, .in_place = {keys}, .inputs = {less}});
   gp_node *positions =
       gp_range(context, output.result->type, (uint64_t)options->base, 1, keys->length);
   gp_run_sort(context,

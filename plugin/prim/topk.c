@@ -1,18 +1,30 @@
 #include "prim/topk.h"
 
-#include "core/device.h"
 #include "prim/compact.h"
 #include "prim/counts.h"
 #include "prim/histogram.h"
 #include "prim/scan.h"
 #include "prim/sort.h"
+#include "runtime/device.h"
 
 enum { DIGIT_BITS = 11 };
 
-static const gp_form next_digit_form = {"NextDigit", "threshold", "r", 3, 0};
-static const gp_form add_digit_form = {"AddDigit", "threshold", "rrwr", 1, 0};
-static const gp_form reaches_form = {"Reaches", "threshold", "r", 1, GP_HAS_CONSTANT};
-static const gp_form ties_form = {"Ties", "threshold", "arr", 0, GP_WRITABLE};
+static const gp_node_kind next_digit_kind = {
+    .name = "NextDigit", .header = "threshold", .children = {GP_READ_ONLY}, .words = 3};
+static const gp_node_kind add_digit_kind = {
+    .name = "AddDigit",
+    .header = "threshold",
+    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN, GP_READ_ONLY},
+    .words = 1};
+static const gp_node_kind reaches_kind = {.name = "Reaches",
+                                          .header = "threshold",
+                                          .children = {GP_READ_ONLY},
+                                          .words = 1,
+                                          .flags = GP_HAS_CONSTANT};
+static const gp_node_kind ties_kind = {.name = "Ties",
+                                       .header = "threshold",
+                                       .children = {GP_ANY_ITEM, GP_READ_ONLY, GP_READ_ONLY},
+                                       .flags = GP_WRITABLE};
 
 // Finds the k-th best key, a histogram a digit. Gives a one-item buffer of its Threshold.
 static gp_node *find_threshold(gp_context *context, gp_node *keys, gp_node *k, uint64_t flip) {
@@ -28,13 +40,13 @@ static gp_node *find_threshold(gp_context *context, gp_node *keys, gp_node *k, u
             *counts = gp_slice(context, all_counts, 0, 1 << (high - shift));
     const uint64_t known_mask = digit ? UINT64_MAX << high : 0;
     gp_run_histogram(context, keys,
-                     GP_NODE(context, &next_digit_form, .children = {known},
+                     GP_NODE(context, &next_digit_kind, .children = {known},
                              .words = {flip, known_mask, (uint64_t)shift}),
                      counts);
     const gp_fold running = gp_plain_fold(context, counts, sum);
     gp_run_scan(context, &running, NULL, false, counts);
     gp_for_each(context, counts->length,
-                GP_NODE(context, &add_digit_form,
+                GP_NODE(context, &add_digit_kind,
                         .children = {known, counts, gp_slice(context, steps, digit + 1, 1), k},
                         .words = {(uint64_t)shift}));
   }
@@ -53,11 +65,11 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *
 
   gp_compaction work = {.in = gp_zip_pair(context, keys, gp_offsets_of(context, keys)),
                         .parts = 2,
-                        .sinks = {best, GP_NODE(context, &ties_form, .type = best->type,
+                        .sinks = {best, GP_NODE(context, &ties_kind, .type = best->type,
                                                 .children = {best, threshold, k})}};
   for (int tie = 0; tie < 2; tie++) {
     work.predicates[tie] =
-        GP_NODE(context, &reaches_form, .children = {threshold}, .words = {flip}, .constant = tie);
+        GP_NODE(context, &reaches_kind, .children = {threshold}, .words = {flip}, .constant = tie);
     work.counts[tie] = gp_slice(context, counts, tie, 1);
   }
   gp_run_compaction(context, &work);
@@ -78,7 +90,8 @@ gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options 
   const gp_output positions = gp_positions_like(context, options->out[1], options, items.result,
                                                 x->length - 1 + options->base);
   if (options->out[0])
-    gp_check_uses(context, &(gp_uses){{items.result, positions.result}, {0}, {x, keys}});
+    gp_check_uses(context,
+                  &(gp_uses){.outputs = {items.result, positions.result}, .inputs = {x, keys}});
 
   gp_node *offsets = best_offsets(context, keys, &extent, options->smallest);
   gp_copy_items(context, gp_gather(context, x, offsets, 0), items.sink);

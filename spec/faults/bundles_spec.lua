@@ -11,10 +11,10 @@ local trial = require "spec.support.trial"
 local work = require "spec.faults.support.work"
 
 local TARGETS = { cpu = "cpu", sim = "sm_90" }
-local WORKSHOP = machines.cpu { GPUPRIM_LIBNVRTC = machines.sim({}).GPUPRIM_LIBNVRTC }
+local BUILD_MACHINE = machines.cpu { GPUPRIM_LIBNVRTC = machines.sim({}).GPUPRIM_LIBNVRTC }
 
 local function bundle(path, target, job)
-  scenario.run(WORKSHOP, function() gp.precompile(job, { targets = { target }, dir = path }) end)
+  scenario.run(BUILD_MACHINE, function() gp.precompile(job, { targets = { target }, dir = path }) end)
 end
 
 local function bundled(target, job)
@@ -149,7 +149,7 @@ describe("a bundle", function()
       work.add()
       work.add()
     end
-    scenario.run(WORKSHOP, function()
+    scenario.run(BUILD_MACHINE, function()
       local seen = {}
       local report = gp.precompile(script, { targets = { "cpu", "sm_90" }, dir = path,
         progress = function(row) seen[#seen + 1] = row end })

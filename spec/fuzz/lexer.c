@@ -1,5 +1,5 @@
 // Any bytes are either refused with a compile error or give a source whose facts are sound.
-#include "core/source.h"
+#include "expr/source.h"
 
 #undef NDEBUG
 #include <assert.h>

@@ -1,5 +1,6 @@
 // The cache's reader takes an entry only if it is whole, and stays within any that is not.
 #include "jit/store.h"
+#include "base/files.h"
 
 #undef NDEBUG
 #include <assert.h>
@@ -25,7 +26,7 @@ int LLVMFuzzerInitialize(void) {
   glob_t found;
   if (glob(pattern, 0, NULL, &found) != 0) abort();
   const int file = open(found.gl_pathv[0], O_RDONLY);
-  if (!gp_text_read(&genuine_entry, file)) abort();
+  if (!gp_read_open_file(file, &genuine_entry)) abort();
   close(file);
   unlink(found.gl_pathv[0]);
   rmdir(folder);

@@ -79,7 +79,7 @@ local function check_forms(list, target)
 end
 
 describe("gp::ptx", function()
-  for _, target in ipairs(matrix.TARGETS) do
+  for _, target in ipairs(matrix.ARCHITECTURES) do
     it_spells("makes each option the instruction that it names, on " .. target, function()
       check_forms(forms.sample(), target)
     end)

@@ -24,7 +24,7 @@ struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier): NVRTC's tag
   std::string log, cubin, ptx;
   std::vector<std::string> expressions, symbols;
 
-  // Otherwise it is an engine's, with the one kernel gp_kernel.
+  // Otherwise it is an algorithm's, with the one kernel gp_kernel.
   bool is_module() const { return source.find("#define GP_MODULE") != std::string::npos; }
 };
 

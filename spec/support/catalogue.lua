@@ -1,7 +1,7 @@
 -- Every primitive, in one shape, so that a spec can ask the same question of them all.
 --
 --   name      also a key of the catalogue; its first word is the function's name
---   family    which engine's worth of primitives it belongs to
+--   family    the group of like primitives that it belongs to
 --   inputs    names in columns.lua
 --   writes    the types that its `out` takes, "item" being the kind's; absent if it has no `out`
 --   filled    the data decides the length of its results

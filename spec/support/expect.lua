@@ -96,8 +96,8 @@ function expect.error(kind, action, ...)
   return message
 end
 
---- `action` queues work with a mistake in it: the next wait raises that, and only once.
-function expect.mistake(action, ...)
+--- `action` queues work with an async error in it: the next wait raises that, and only once.
+function expect.async_error(action, ...)
   local gp = require "gpuprim"
   local message = expect.error("argument", function()
     action()

@@ -1,5 +1,6 @@
 -- The zero-spill matrix: no kernel may use local memory, for any item of up to 32 bytes, on any
--- architecture. It needs NVRTC but no GPU. SPEC_MATRIX=all takes every type, not only a sample.
+-- architecture. It needs NVRTC but no GPU. By default it takes a sample of types on sm_90;
+-- SPEC_MATRIX=targets takes every architecture, and SPEC_MATRIX=all every type as well.
 local busted = require "busted"
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
@@ -10,7 +11,9 @@ local trial = require "spec.support.trial"
 
 local matrix = {}
 
-matrix.TARGETS = { "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120" }
+matrix.ARCHITECTURES = { "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120" }
+
+local TARGETS = os.getenv "SPEC_MATRIX" and matrix.ARCHITECTURES or { "sm_90" }
 
 local KINDS = arrays.join(
   arrays.map(numbers.all, kinds.number),
@@ -23,16 +26,16 @@ function matrix.obstacle()
   return not (nvrtc and nvrtc.version) and "NVRTC is not installed" or nil
 end
 
---- Compiles all that `action` could need for every architecture, and fails if any of it spills.
+--- Compiles all that `action` could need for each target, and fails if any of it spills.
 function matrix.check(action)
   local spills, compiled = {}, {}
-  for _, row in ipairs(gp.precompile(action, { targets = matrix.TARGETS })) do
+  for _, row in ipairs(gp.precompile(action, { targets = TARGETS })) do
     compiled[row.target] = row.registers > 0
     if row.local_bytes ~= 0 then
       table.insert(spills, ("%s on %s: %d bytes"):format(row.name, row.target, row.local_bytes))
     end
   end
-  for _, target in ipairs(matrix.TARGETS) do
+  for _, target in ipairs(TARGETS) do
     assert(compiled[target], "nothing was compiled for " .. target)
   end
   assert(#spills == 0, "local memory is used by\n" .. table.concat(spills, "\n"))

@@ -1,5 +1,5 @@
 -- Writes seeded Lua functions of `(n, y, p, i)`: an integer, a float, a struct and a position. They
--- always end, use only exact arithmetic, and now and then raise. spec/functions_oracle_spec.lua
+-- always end, use only exact arithmetic, and now and then raise. functions_oracle_spec.lua
 -- supplies the upvalues and globals that they name.
 local arrays = require "spec.support.arrays"
 local random = require "spec.support.random"

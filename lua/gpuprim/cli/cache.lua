@@ -7,14 +7,14 @@ local cache = {}
 
 local ENTRY = "^" .. ("[0-9a-f]"):rep(32) .. "%.kernel$" -- other files are not ours
 
----@class (private) gpuprim.CacheSurvey
+---@class (private) gpuprim.CacheContents
 ---@field folder string|false
 ---@field paths string[] of the entries
 ---@field summary string
 ---@field problem? string
 
----@return gpuprim.CacheSurvey
-function cache.survey()
+---@return gpuprim.CacheContents
+function cache.inspect()
   local settings = gp.configure()
   local folder, paths, bytes = settings.cache_dir, {}, 0
   if not folder then
@@ -37,16 +37,16 @@ function cache.survey()
   }
 end
 
----@param survey gpuprim.CacheSurvey
-local function clear(survey)
-  for _, path in ipairs(survey.paths) do
+---@param contents gpuprim.CacheContents
+local function clear(contents)
+  for _, path in ipairs(contents.paths) do
     local removed, problem, code = os.remove(path)
     local NO_SUCH_FILE = 2 -- another process was first
     if not removed and code ~= NO_SUCH_FILE then
       error(problem, 0)
     end
   end
-  print(("Removed %s from %s"):format(text.count(#survey.paths, "kernel"), survey.folder))
+  print(("Removed %s from %s"):format(text.count(#contents.paths, "kernel"), contents.folder))
 end
 
 ---@param words string[]
@@ -56,14 +56,14 @@ function cache.run(words)
   if #words > 1 or words[1] and words[1] ~= "clear" then
     return nil, "cache takes nothing, or the word clear"
   end
-  local survey = cache.survey()
-  if survey.folder and words[1] then
-    clear(survey)
-  elseif survey.folder then
-    print(("%s\n%s"):format(survey.folder, survey.summary))
+  local contents = cache.inspect()
+  if contents.folder and words[1] then
+    clear(contents)
+  elseif contents.folder then
+    print(("%s\n%s"):format(contents.folder, contents.summary))
   end
-  if survey.problem then
-    error(survey.problem, 0)
+  if contents.problem then
+    error(contents.problem, 0)
   end
   return 0
 end

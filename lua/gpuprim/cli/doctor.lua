@@ -39,9 +39,9 @@ end
 
 ---@param info gpuprim.Info
 ---@param gpus gpuprim.Device[]
----@param survey gpuprim.CacheSurvey
+---@param contents gpuprim.CacheContents
 ---@return string
-local function findings(info, gpus, survey)
+local function findings(info, gpus, contents)
   local function library(found)
     return found and ("%s, for CUDA %s"):format(found.path, found.version) or "missing"
   end
@@ -50,7 +50,7 @@ local function findings(info, gpus, survey)
     { "driver", library(info.driver) },
     { "NVRTC", library(info.nvrtc) },
     { "C++", info.cxx or "missing" },
-    { "cache", survey.folder and survey.folder .. ": " .. survey.summary or survey.summary },
+    { "cache", contents.folder and contents.folder .. ": " .. contents.summary or contents.summary },
   }
   rows[#rows + 1] = #gpus == 0 and { "GPU", "none that can be used" } or nil
   for _, device in ipairs(gp.devices()) do
@@ -62,9 +62,9 @@ end
 
 ---@param info gpuprim.Info
 ---@param gpus gpuprim.Device[]
----@param survey gpuprim.CacheSurvey
+---@param contents gpuprim.CacheContents
 ---@return string[][]
-local function advice(info, gpus, survey)
+local function advice(info, gpus, contents)
   local rows = {}
   local function add(subject, words)
     rows[#rows + 1] = words and { subject, words } or nil
@@ -75,7 +75,7 @@ local function advice(info, gpus, survey)
     and "a GPU, and bundles for one, need NVIDIA's run-time compiler; install the CUDA toolkit or "
     .. "its cuda-nvrtc package, version 12 or 13, or set GPUPRIM_LIBNVRTC to its libnvrtc.so")
   add("CPU", info.no_cpu)
-  add("cache", survey.problem)
+  add("cache", contents.problem)
   return rows
 end
 
@@ -86,10 +86,10 @@ function doctor.run(words)
   if words[1] then
     return nil, "doctor takes no arguments"
   end
-  local info, gpus, survey = gp.info(), gp.devices(), cache.survey()
+  local info, gpus, contents = gp.info(), gp.devices(), cache.inspect()
   local cpu = table.remove(gpus)
-  print("Found\n" .. findings(info, gpus, survey))
-  local to_do = advice(info, gpus, survey)
+  print("Found\n" .. findings(info, gpus, contents))
+  local to_do = advice(info, gpus, contents)
   if #to_do > 0 then
     print("\nMissing\n" .. text.table(to_do))
   end

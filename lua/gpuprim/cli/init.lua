@@ -30,7 +30,7 @@ function commands.run(words)
     return nil, "run needs a script"
   end
   require "gpuprim.cli.script"(table.remove(words, 1), words)()
-  require("gpuprim").sync() -- a mistake in its last calls would pass unseen
+  require("gpuprim").sync() -- an async error in its last calls would pass unseen
   return 0
 end
 

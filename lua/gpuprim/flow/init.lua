@@ -11,7 +11,7 @@ local streams = require "gpuprim.flow.streams"
 ---@class (private) gpuprim.flow.Flow
 ---@field state "open"|"in a task"|"failed"|"finished"
 ---@field scope? integer the `record` or `loop` that it was made in
----@field mistakes? integer how many had been raised when its first task began
+---@field async_errors? integer how many had been raised when its first task began
 ---@field tasks gpuprim.flow.Task[]
 ---@field imported gpuprim.flow.Data[] all that has an origin
 ---@field data_of table<table|gpuprim.View, gpuprim.flow.Data> the same, by origin
@@ -49,7 +49,7 @@ local function check_usable(flow, also_allowed)
   elseif flow.scope ~= streams.recording() then
     errors.forbid("a flow cannot cross the start or end of gp.record or gp.loop; make it and "
       .. "finish it on the same side")
-  elseif flow.state == "open" and flow.mistakes and flow.mistakes ~= streams.mistakes() then
+  elseif flow.state == "open" and flow.async_errors and flow.async_errors ~= streams.async_errors() then
     flow.state = "failed"
     errors.forbid("another call has raised a mistake that may have been a task's, so this flow has "
       .. "failed; start another")
@@ -141,7 +141,7 @@ function actions.finish(flow)
     settle(flow)
   elseif flow.state ~= "finished" then
     check_usable(flow)
-    or_fail(flow, settle, flow) -- a task's mistake must show before anything is written
+    or_fail(flow, settle, flow) -- a task's async error must show before anything is written
     or_fail(flow, origins.check_apart, flow.imported)
     or_fail(flow, data.write_back, flow)
     or_fail(flow, settle, flow)
@@ -162,7 +162,7 @@ end
 
 local function check_task(flow, description)
   check_usable(flow)
-  flow.mistakes = flow.mistakes or streams.mistakes()
+  flow.async_errors = flow.async_errors or streams.async_errors()
   return check_request(flow, description)
 end
 

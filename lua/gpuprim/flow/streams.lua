@@ -8,14 +8,14 @@ local POOL_SIZE = 16
 ---@field touch fun(buffer: gpuprim.View, writes: boolean)
 ---@field read_only fun(buffer: gpuprim.View): gpuprim.View an alias that refuses writes
 ---@field recording fun(): integer? tells the innermost `record` or `loop` from every other
----@field mistakes fun(): integer how many that work found have been raised
+---@field async_errors fun(): integer how many that work found have been raised
 local hidden = getmetatable(gp.stream { device = "cpu" })
 
 local streams = {
   touch = hidden.touch,
   read_only = hidden.read_only,
   recording = hidden.recording,
-  mistakes = hidden.mistakes,
+  async_errors = hidden.async_errors,
 }
 
 ---@type table<gpuprim.Device, gpuprim.Stream[]> shared by all flows, and grown as they need

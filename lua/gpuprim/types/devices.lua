@@ -51,7 +51,7 @@ function gp.device() end
 ---@return gpuprim.Device
 function gp.use(device) end
 
----Waits for all queued work, and raises any mistake that it found.
+---Waits for all queued work, and raises any async error that it found.
 function gp.sync() end
 
 ---Measures the time that the current device spends on a function's work.

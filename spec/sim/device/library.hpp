@@ -1,4 +1,4 @@
-// The commoner parts of CUDA's device library, which users' modules call and the engines do not.
+// The commoner parts of CUDA's device library, which users' modules call and the algorithms do not.
 #pragma once
 #pragma GCC system_header
 

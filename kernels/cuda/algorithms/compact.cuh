@@ -1,0 +1,61 @@
+// Stream compaction, in one pass: select, partition and unique.
+//
+// 1. Each lane marks the items of its stretch that go to each part.
+// 2. A decoupled look-back over the counts tells each warp where its items go. Meanwhile the warp
+//    packs them in shared memory.
+// 3. The warp writes them, in whole cache lines.
+#pragma once
+
+#include <gpuprim/grid/look_back.cuh>
+#include <gpuprim/tile/marks.cuh>
+
+namespace gpuprim {
+
+template <class Tuning, class Request>
+GP_INLINE void compact(const Request &request, const gp_plan &plan) {
+  using T = ItemOf<decltype(request.in)>;
+  constexpr int parts = Request::parts;
+  const i64 length = request.length.get();
+  const i64 tiles = greater<i64>(Stage<Tuning>::tiles(length), 1); // even no items have a count
+  for (TileQueue queue(plan.workspace, tiles); queue.next();) {
+    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+    auto items = stage.template array<T>();
+    Marks<Tuning> kept[parts];
+    if constexpr (Request::predicates == 0) {
+      HeadFinder<Tuning, T> finder(stage, request.in);
+      stage.load(request.in, items);
+      finder.start(items);
+      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int at) {
+        kept[0].set(at, finder.is_head(item, request.equal));
+      });
+    } else {
+      stage.load(request.in, items);
+      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int at) {
+        const int chosen = part_of(request, item, stage.first + at);
+#pragma unroll
+        for (int part = 0; part < parts; part++) kept[part].set(at, chosen == part);
+      });
+    }
+
+    Counts<parts> counts;
+#pragma unroll
+    for (int part = 0; part < parts; part++) {
+      kept[part].rank();
+      counts.of[part] = kept[part].in_warp;
+    }
+    const AddCounts add;
+    LookBack<Tuning, Counts<parts>, AddCounts> look_back(plan.workspace, queue, add, stage.warps);
+    const Counts<parts> before =
+        look_back.before_warp(counts, {{}, true}, [&] { pack(items, kept); }).value;
+
+    for_parts(request, [&](int part, const auto &out, const Counter &count) {
+      kept[part].for_output(before.of[part],
+                            [&](int k) { out.set(before.of[part] + k, items.get(k)); });
+      items.data += kept[part].in_warp;
+      if (queue.is_last() && threadIdx.x == 0)
+        count.set(look_back.through_warps(stage.warps).of[part]);
+    });
+  }
+}
+
+} // namespace gpuprim

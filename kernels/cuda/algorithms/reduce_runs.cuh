@@ -1,0 +1,69 @@
+// Reduce by key: the total of each run of equal keys, in one pass.
+//
+// 1. Each lane folds its stretch of a tile, and starts anew at each head, the first key of a run.
+// 2. A decoupled look-back carries the number of heads, and the total of the run that is still
+// open.
+// 3. Each head writes its own key, and the total of the run before it.
+#pragma once
+
+#include <gpuprim/grid/look_back.cuh>
+#include <gpuprim/tile/marks.cuh>
+
+namespace gpuprim {
+
+template <class Tuning, class Request>
+GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
+  using Key = ItemOf<decltype(request.keys)>;
+  using T = ItemOf<decltype(request.in)>;
+  using Op = Restarting<decltype(request.op)>;
+  using Total = RunTotal<T, Bits<Tuning::offset_bytes>>;
+  const i64 length = request.length.get();
+  if (length == 0 && blockIdx.x == 0 && threadIdx.x == 0) request.count.set(0);
+  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
+    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+    const auto keys = stage.template array<Key>();
+    const auto totals = stage.template array<T, Key>();
+    HeadFinder<Tuning, Key> finder(stage, request.keys);
+    stage.load(request.keys, keys, request.in, totals);
+    finder.start(keys);
+
+    Marks<Tuning> heads[1];
+    Maybe<T> running{};
+    stage.template for_stretch<true>(totals, keys, [&](T &item, const Key &key, int at) {
+      const T ended = running.value;
+      const bool is_head = finder.is_head(key, request.equal);
+      heads[0].set(at, is_head);
+      if (is_head) running = init_of(request);
+      running.append(item, request.op);
+      item = ended;
+    });
+
+    const Op restarting{request.op};
+    LookBack<Tuning, Total, Op> look_back(plan.workspace, queue, restarting, stage.filled);
+    const auto before = look_back.before_lane({u32(heads[0].count()), running.value},
+                                              stage.lanes_filled(), {}, [&] {
+                                                heads[0].rank();
+                                                pack(keys, heads);
+                                                pack(totals, heads);
+                                              });
+    // The run that a lane's first head ends began before the lane's stretch.
+    if (heads[0].count() > 0 && before.present) {
+      T &ended = totals.data[heads[0].before_lane];
+      ended = heads[0].has(0) ? before.value.open : request.op(before.value.open, ended);
+    }
+    __syncwarp();
+
+    const i64 first = stage.first > 0 ? look_back.through_warps(warp_index()).heads : 0;
+    heads[0].for_output(first, [&](int k) {
+      request.keys_out.set(first + k, keys.get(k));
+      if (first + k > 0) request.out.set(first + k - 1, totals.get(k));
+    });
+    if (queue.is_last() && threadIdx.x == 0) {
+      const Total all = look_back.through_warps(stage.filled);
+      request.out.set(all.heads - 1, all.open);
+      request.count.set(all.heads);
+    }
+  }
+}
+
+} // namespace gpuprim

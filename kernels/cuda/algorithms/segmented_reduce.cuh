@@ -1,0 +1,145 @@
+// The merge-path segmented reduction. The path is the items and the segments' ends, merged into one
+// sequence, so that equal pieces of it are equal work whatever the segments' lengths.
+//
+// 1. Each warp searches for the segments that end in its piece.
+// 2. If a long segment runs on past the piece, the warp publishes the total of its part of that.
+// 3. It totals the segments that end in the piece, adding the parts that earlier warps published.
+//
+// The usual second launch, which adds the parts, is thus not needed. Offsets are checked as they
+// are used. Bad ones can mislead the searches, but never out of range.
+#pragma once
+
+#include <gpuprim/common/runs.hpp>
+#include <gpuprim/common/segments.hpp>
+#include <gpuprim/grid/look_back.cuh>
+#include <gpuprim/tile/fold.cuh>
+
+namespace gpuprim {
+
+// Takes one step if the guess is right, and a few if it is near.
+template <class Test>
+GP_INLINE i64 partition_point_near(i64 guess, i64 low, i64 high, Test is_before) {
+  constexpr int half = warp_lanes / 2;
+  const auto probe = [&](int lane) {
+    return guess + (lane < half ? -(1 << (half - 1 - lane)) : (1 << (lane - half)) - 1);
+  };
+  const i64 mine = probe(lane_index());
+  const int before =
+      count_ones(__ballot_sync(all_lanes, mine < low || (mine < high && is_before(mine))));
+  if (before > 0) low = greater(low, probe(before - 1) + 1);
+  if (before < warp_lanes) high = lesser(high, probe(before));
+  return warp_partition_point(low, high, is_before);
+}
+
+template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
+  const i64 start = path.start_of(piece), length = path.items + path.count;
+  if (start == 0 || start == length) return start ? path.count : 0;
+  return partition_point_near(i64(f32(start) * (f32(path.count) / f32(length))), 0, path.count,
+                              [&](i64 segment) { return path.ends_before(segment, piece); });
+}
+
+// One warp's piece of the path.
+template <class Tuning, class Request> class Piece {
+public:
+  using T = ItemOf<decltype(Request::in)>;
+
+  GP_INLINE Piece(const Request &request, const gp_plan &plan, TileQueue &queue)
+      : request(request), path(request.segments, plan.segmented.pieces),
+        statuses(reinterpret_cast<Status<T> *>(plan.workspace + 1)) {
+    queue.next();
+    epoch = queue.epoch;
+    index = i64(queue.tile) * Span<Tuning>::warps + warp_index();
+    first = ended_before(path, index), last = ended_before(path, index + 1);
+    if (index == 0 && path.count == 0) request.segments.get(0);
+  }
+
+  // Every piece publishes something before it waits, so that no offsets can make another wait
+  // for ever.
+  GP_INLINE void publish_open_part() const {
+    T part{};
+    const Extent open = last < path.count ? extent_of(last) : Extent{};
+    const i64 begin = greater(open.first, path.item_at(last, index));
+    const i64 end = lesser(open.second, path.item_at(last, index + 1));
+    if (is_shared(open) && begin < end) part = fold(begin, end);
+    if (lane_index() == 0) statuses[index].publish(part, epoch);
+  }
+
+  // 32 at a time. A lane does a short one alone; the warp does the others together.
+  GP_INLINE void close_segments() const {
+    for (i64 batch = first; batch < last; batch += warp_lanes) {
+      const i64 segment = batch + lane_index();
+      const bool is_mine = segment < last;
+      auto [begin, end] = is_mine ? extent_of(segment) : Extent{};
+      if (__any_sync(all_lanes, begin < 0)) return report_from(segment);
+
+      Maybe<T> total = init_of(request);
+      if (batch == first && shuffle(is_shared({begin, end}), 0))
+        append_earlier_parts(total, begin, end);
+      const bool is_short = end - begin <= short_segment;
+#pragma unroll 4
+      for (int k = 0; k < (is_short ? int(end - begin) : 0); k++)
+        total.append(request.in.get(begin + k), request.op);
+      for (u32 left = __ballot_sync(all_lanes, !is_short); left; left &= left - 1) {
+        const int owner = 31 - leading_zeros(left & -left);
+        const T whole = shuffle(fold(shuffle(begin, owner), shuffle(end, owner)), 0);
+        if (lane_index() == owner) total.append(whole, request.op);
+      }
+
+      if (is_mine && total.present)
+        request.out.set(segment, total.value);
+      else if (is_mine)
+        request.length.report(GP_EMPTY_SEGMENT, segment + 1);
+    }
+  }
+
+private:
+  static constexpr int short_segment = 32, longest_unshared = 512;
+  const Request &request;
+  const SegmentPath<decltype(Request::segments)> path;
+  Status<T> *statuses;
+  u32 epoch;
+  i64 index, first, last; // the segments from `first` up to `last` end in it
+
+  // {-1, -1} unless it lies on the path; the offset at fault may then be another segment's.
+  GP_INLINE Extent extent_of(i64 segment) const {
+    const i64 begin = request.segments.begin(segment), end = request.segments.end(segment);
+    const bool is_valid = path.origin <= begin && begin <= end && end <= path.origin + path.items;
+    return is_valid ? Extent{begin, end} : Extent{-1, -1};
+  }
+
+  GP_INLINE void report_from(i64 segment) const {
+#pragma unroll 1
+    while (segment < last && request.segments.get(segment + 1).first >= 0) segment += warp_lanes;
+  }
+
+  GP_INLINE bool is_shared(Extent extent) const {
+    return extent.second - extent.first > greater<i64>(path.piece_length, longest_unshared);
+  }
+
+  GP_INLINE T fold(i64 begin, i64 end) const {
+    return warp_fold<Tuning>(request.in, begin, end, request.op, request.aligned);
+  }
+
+  // For the first segment, which is lane 0's; `begin` moves past what they cover.
+  GP_INLINE void append_earlier_parts(Maybe<T> &total, i64 &begin, i64 end) const {
+    constexpr int window = warp_lanes * Tuning::look_back;
+#pragma unroll 1
+    for (i64 from = path.piece_of(first, shuffle(begin, 0)); from < index; from += window) {
+      const T parts = fold_statuses<Tuning::look_back, T>(
+          [&](int k) { return statuses + from + k; }, int(lesser<i64>(index - from, window)), epoch,
+          request.op);
+      if (lane_index() == 0) total.append(parts, request.op);
+    }
+    if (lane_index() == 0) begin = lesser(path.first_item(first, index), end);
+  }
+};
+
+template <class Tuning, class Request>
+GP_INLINE void segmented_reduce(const Request &request, const gp_plan &plan) {
+  TileQueue queue(plan.workspace, 0); // each block takes one ticket
+  const Piece<Tuning, Request> piece(request, plan, queue);
+  piece.publish_open_part();
+  piece.close_segments();
+}
+
+} // namespace gpuprim

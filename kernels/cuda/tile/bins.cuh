@@ -1,0 +1,85 @@
+// A counting scatter of a block's tile of keys into bins in shared memory: count the keys of each
+// bin, sum the counts, and give each key the next place in its bin. Atomics hand out the places, so
+// within a bin the keys are in no order.
+#pragma once
+
+#include <gpuprim/tile/span.cuh>
+#include <gpuprim/tile/totals.cuh>
+
+namespace gpuprim {
+
+template <class Tuning, class Key, int bin_count> class Bins {
+public:
+  // Each of the first `owners` threads sums the counts of `own` neighbouring bins.
+  static constexpr int owners = lesser(bin_count, +Tuning::threads), own = bin_count / owners;
+  Key keys[Tuning::items_per_thread];
+  // A word for each key. The caller may use it until `count`, which leaves there the offset in
+  // bytes of the key's counter.
+  u32 notes[Tuning::items_per_thread] = {};
+
+  // A barrier must come between this and `count`.
+  GP_INLINE Bins(const Key *from, int size, Key filler = {}) : size(size) {
+    const Key *mine = from + threadIdx.x;
+    GP_FOR_ITEMS(row) keys[row] = has(row) ? mine[row * Tuning::threads] : filler;
+    const u32 zeros[own] = {};
+    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, zeros);
+  }
+
+  GP_INLINE bool has(int row) const { return row * Tuning::threads < size - int(threadIdx.x); }
+
+  // Visits all rows that have keys, and perhaps a few that are empty: a test before each row would
+  // cost more than those do.
+  template <class Visit> GP_INLINE void for_rows(Visit visit) const {
+    GP_FOR_ITEMS(row) {
+      if (row % 3 == 0 && row >= Tuning::items_per_thread / 2 && row * Tuning::threads >= size)
+        break;
+      visit(row);
+    }
+  }
+
+  // `bin_of(row)` is where a key goes. Gives how many go to this thread's own bins. A barrier.
+  template <class BinOf> GP_INLINE u32 count(BinOf bin_of) {
+    for_rows([&](int row) {
+      const u32 bin = bin_of(row);
+      notes[row] = 4 * (has(row) ? bin : bin_count + lane_index());
+      atomicAdd(counter_at(notes[row]), 1U);
+    });
+    __syncthreads();
+    u32 total = 0;
+    if (threadIdx.x < owners) load_vector(places(), threadIdx.x * own, starts);
+#pragma unroll
+    for (int k = 0; k < own; k++) total += starts[k], starts[k] = total - starts[k];
+    return total;
+  }
+
+  // Gives where this thread's own bins start. Empty rows write their filler to places after
+  // the keys. The caller's next barrier completes it.
+  GP_INLINE u32 scatter(u32 total, Key *to) {
+    const u32 start = block_exclusive_sum<owners>(total);
+#pragma unroll
+    for (int k = 0; k < own; k++) starts[k] += start;
+    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, starts);
+    __syncthreads();
+    for_rows([&](int row) {
+      const u32 place = atomicAdd(counter_at(notes[row]), 1U);
+      to[notes[row] < 4 * bin_count ? place : row * Tuning::threads + threadIdx.x] = keys[row];
+    });
+    return start;
+  }
+
+private:
+  int size;
+  u32 starts[own] = {};
+
+  // A counter for each bin. Lanes without a key count into spare ones after those, to save a
+  // branch.
+  static GP_INLINE Buffer<u32> places() {
+    __shared__ Packets<4 * (bin_count + warp_lanes)> words;
+    return {reinterpret_cast<u32 *>(&words)};
+  }
+  static GP_INLINE u32 *counter_at(u32 offset) {
+    return reinterpret_cast<u32 *>(reinterpret_cast<u8 *>(places().data) + offset);
+  }
+};
+
+} // namespace gpuprim

@@ -1,0 +1,80 @@
+// Marking some items of a warp's stage, and packing those to its front.
+#pragma once
+
+#include <gpuprim/tile/stage.cuh>
+
+namespace gpuprim {
+
+// A bit for each item of a lane's stretch, and where the marked ones go among the warp's.
+template <class Tuning> struct Marks {
+  static_assert(Stage<Tuning>::lane_items <= 64);
+  u32 low = 0, high = 0; // testing a bit of a u64 takes twice the instructions
+  int before_lane = 0, in_warp = 0;
+
+  GP_INLINE void set(int at, bool marked) {
+    const u64 bit = 1ULL << (at - Stage<Tuning>::lane_first());
+    if (marked) low |= u32(bit);
+    if (marked && Stage<Tuning>::lane_items > 32) high |= u32(bit >> 32);
+  }
+
+  GP_INLINE bool has(int k) const { return (k < 32 ? low : high) & 1U << k % 32; }
+  GP_INLINE int count() const { return count_ones(low) + count_ones(high); }
+
+  GP_INLINE void rank() {
+    const int mine = count(), through = warp_scan(mine, Plus{});
+    before_lane = through - mine;
+    in_warp = shuffle(through, warp_lanes - 1);
+  }
+
+  // Calls `visit(k)` for each marked item, so that the warp writes whole cache lines from `first`.
+  template <class Visit> GP_INLINE void for_output(i64 first, Visit visit) const {
+#pragma unroll 2
+    for (int k = lane_index() - int(first & (warp_lanes - 1)); k < in_warp; k += warp_lanes)
+      if (k >= 0) visit(k);
+  }
+};
+
+// Moves the marked items to the front of a warp's array, each part after the one before.
+template <class Tuning, class T, int parts>
+GP_INLINE void pack(Buffer<T> array, const Marks<Tuning> (&marks)[parts]) {
+  T items[Tuning::vectors_per_thread][Tuning::vector_items];
+  GP_FOR_VECTORS(row)
+  load_vector(array, Stage<Tuning>::lane_first() + row * Tuning::vector_items, items[row]);
+  __syncwarp();
+#pragma unroll
+  for (int part = 0; part < parts; part++) {
+    T *next = array.data + marks[part].before_lane;
+    GP_FOR_VECTORS(row) GP_FOR_VECTOR_ITEMS(k) {
+      if (marks[part].has(row * Tuning::vector_items + k)) *next++ = items[row][k];
+    }
+    array.data += marks[part].in_warp;
+  }
+}
+
+// Tells which keys of a lane's stretch, taken in order, start a run.
+template <class Tuning, class Key> class HeadFinder {
+public:
+  // Before the stage is loaded, so that the two loads overlap.
+  template <class View>
+  GP_INLINE HeadFinder(const Stage<Tuning> &stage, const View &keys)
+      : opens(stage.first == 0 && lane_index() == 0),
+        previous(lane_index() == 0 && !opens && stage.count > 0 ? keys.get(stage.first - 1)
+                                                                : Key{}) {}
+
+  GP_INLINE void start(Buffer<Key> keys) {
+    if (lane_index() > 0) previous = keys.get(Stage<Tuning>::lane_first() - 1);
+  }
+
+  template <class Equal> GP_INLINE bool is_head(const Key &key, const Equal &equal) {
+    const bool differs = opens || !equal(previous, key);
+    opens = false;
+    previous = key;
+    return differs;
+  }
+
+private:
+  bool opens;
+  Key previous;
+};
+
+} // namespace gpuprim

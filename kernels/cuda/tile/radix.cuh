@@ -1,0 +1,139 @@
+// One step of a block radix sort: a tile of keys and values, put in stable order by one digit.
+//
+// 1. Each warp counts the digits of its keys.
+// 2. A sum over the digits, and then over the warps, gives each warp's first place for each digit.
+// 3. Row by row, the lanes that share a digit find each other by ballots, and take its next places.
+#pragma once
+
+#include <gpuprim/common/buffer.hpp>
+#include <gpuprim/common/order.hpp>
+#include <gpuprim/ptx.cuh>
+#include <gpuprim/tile/span.cuh>
+#include <gpuprim/tile/totals.cuh>
+
+namespace gpuprim {
+
+// Each warp holds a stretch of the tile, an item a lane in each row. Thread d keeps digit d's
+// count.
+template <class Tuning, class Key, class Value, bool has_values, int bits = GP_RADIX_BITS,
+          class Team = WholeBlock>
+class RadixTile {
+public:
+  static constexpr int radix = 1 << bits, warps = Tuning::threads / warp_lanes,
+                       capacity = Tuning::threads * Tuning::items_per_thread;
+  static_assert(warp_lanes <= radix && radix <= Tuning::threads);
+
+  struct Shared {
+    u32 places[warps][radix]; // where each warp's next key of each digit goes
+    Key keys[capacity];
+    Value values[has_values ? capacity : 1];
+    u32 spare;
+  };
+  Shared &shared;
+
+  GP_INLINE RadixTile(int count, Shared &shared) : shared(shared), count(count) {}
+  GP_INLINE explicit RadixTile(int count) : RadixTile(count, ptx::dynamic_shared<Shared>()) {
+    static_assert(sizeof(Shared) <= Tuning::shared_bytes);
+  }
+
+  GP_INLINE void load(const Key *from_keys, const Value *from_values) {
+    load_array(keys, from_keys + first());
+    if constexpr (has_values) load_array(values, from_values + first());
+  }
+
+  // Gives how many keys have this thread's digit. A barrier.
+  GP_INLINE u32 count_digits(Digit digit) {
+    u32 *mine = shared.places[Team::warp()];
+#pragma unroll
+    for (int k = 0; k < radix; k += warp_lanes) mine[k + lane_index()] = 0;
+    __syncwarp();
+    // A lane without an item counts into a spare word, as a branch would cost more.
+    GP_FOR_ITEMS(row) atomicAdd(has(row) ? mine + digit(keys[row]) : &shared.spare, 1U);
+    Team::sync();
+    u32 total = 0;
+    if (Team::rank() < radix) {
+#pragma unroll
+      for (int warp = 0; warp < warps; warp++) total += shared.places[warp][Team::rank()];
+    }
+    return total;
+  }
+
+  // Puts the tile in order in `shared`, and gives where this thread's digit starts there. The
+  // caller's next barrier completes it.
+  GP_INLINE u32 arrange(Digit digit, u32 digit_count) {
+    const u32 start = block_exclusive_sum<radix, Team>(digit_count);
+    if (Team::rank() < radix) {
+      u32 place = start;
+#pragma unroll
+      for (int warp = 0; warp < warps; warp++) {
+        const u32 in_warp = shared.places[warp][Team::rank()];
+        shared.places[warp][Team::rank()] = place;
+        place += in_warp;
+      }
+    }
+    Team::sync();
+
+    // Lanes without an item come after all that have one, so they disturb no place that counts.
+    GP_FOR_ITEMS(row) {
+      const u32 mine = digit(keys[row]), peers = match_digit<bits>(mine);
+      u32 &next = shared.places[Team::warp()][mine];
+      const u32 place = next + count_ones(peers & lanes_before());
+      __syncwarp();
+      if (peers >> lane_index() == 1) next = place + 1;
+      __syncwarp();
+      if (has(row)) {
+        shared.keys[place] = keys[row];
+        if constexpr (has_values) shared.values[place] = values[row];
+      }
+    }
+    return start;
+  }
+
+  // Puts the loaded tile in order in `shared`, by `digit_of(0)` and each later digit that has a
+  // mask. A barrier.
+  template <class DigitOf> GP_INLINE void sort(DigitOf digit_of) {
+    for (int index = 0;; index++) {
+      const Digit digit = digit_of(index);
+      arrange(digit, count_digits(digit));
+      Team::sync();
+      if (digit_of(index + 1).mask == 0) break;
+      load(shared.keys, shared.values);
+    }
+  }
+
+  // Writes the arranged tile; `destination(key, place)` says where each goes.
+  template <class Destination>
+  GP_INLINE void store(Key *to_keys, Value *to_values, Destination destination) const {
+#pragma unroll 8
+    for (int place = Team::rank(); place < count; place += Tuning::threads) {
+      const Key key = shared.keys[place];
+      const auto to = destination(key, place);
+      to_keys[to] = key;
+      if constexpr (has_values) to_values[to] = shared.values[place];
+    }
+  }
+
+private:
+  int count;
+  Key keys[Tuning::items_per_thread];
+  Value values[has_values ? Tuning::items_per_thread : 1];
+
+  // A whole tile needs no branch between its rows, so their latencies overlap.
+  GP_INLINE bool is_whole() const { return count >= capacity; }
+
+  template <class T>
+  GP_INLINE void load_array(T (&items)[Tuning::items_per_thread], const T *from) const {
+    if (is_whole()) {
+      GP_FOR_ITEMS(row) items[row] = from[row * warp_lanes];
+    } else {
+      GP_FOR_ITEMS(row) items[row] = has(row) ? from[row * warp_lanes] : T{};
+    }
+  }
+
+  static GP_INLINE int first() {
+    return Team::warp() * warp_lanes * Tuning::items_per_thread + lane_index();
+  }
+  GP_INLINE bool has(int row) const { return row * warp_lanes < count - first(); }
+};
+
+} // namespace gpuprim

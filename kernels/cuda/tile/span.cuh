@@ -1,0 +1,76 @@
+// The shape of a tile. A vector is the neighbouring items that a lane loads at once, and a row is a
+// vector for each lane of a warp. A warp's share of a tile is some rows, so its loads are both wide
+// and coalesced.
+#pragma once
+
+#include <gpuprim/common/buffer.hpp>
+#include <gpuprim/tile/lanes.cuh>
+
+namespace gpuprim {
+
+// Unrolled, so that `row` and `k` index registers.
+#define GP_FOR_ITEMS(row) _Pragma("unroll") for (int row = 0; row < Tuning::items_per_thread; row++)
+#define GP_FOR_VECTORS(row)                                                                        \
+  _Pragma("unroll") for (int row = 0; row < Tuning::vectors_per_thread; row++)
+#define GP_FOR_VECTOR_ITEMS(k) _Pragma("unroll") for (int k = 0; k < Tuning::vector_items; k++)
+
+// One warp's share of a tile.
+template <class Tuning> struct Span {
+  static constexpr int row_items = warp_lanes * Tuning::vector_items,
+                       capacity = Tuning::vectors_per_thread * row_items;
+  static constexpr int warps = Tuning::threads / warp_lanes, tile_items = warps * capacity;
+
+  i64 first;  // the warp's first item
+  int count;  // how many it has; negative past the end
+  int filled; // how many warps of the tile have any
+  bool wide;  // whole and aligned
+
+  // `count` is clamped on one side only: CUDA 13.0 miscompiles a two-sided clamp that is then
+  // compared with its bound, for sm_90.
+  GP_INLINE Span(i64 tile, i64 length, bool aligned) {
+    const int in_tile = int(lesser<i64>(length - tile * tile_items, tile_items));
+    const int left = in_tile - warp_index() * capacity;
+    first = tile * tile_items + warp_index() * capacity;
+    count = lesser(left, +capacity);
+    filled = divide_up(in_tile, +capacity);
+    wide = aligned && left >= capacity;
+  }
+
+  static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }
+
+  // Copies the share from item `from_first` of one view to item `to_first` of another.
+  template <class From, class To>
+  GP_INLINE void move(const From &from, i64 from_first, const To &to, i64 to_first) const {
+    if (wide)
+      move_vectors(from, from_first, to, to_first, [] {});
+    else
+      move_singly(from, from_first, to, to_first);
+  }
+
+  // While its loads are in flight it calls `meanwhile`, which may start others.
+  template <class From, class To, class Meanwhile>
+  GP_INLINE void move_vectors(const From &from, i64 from_first, const To &to, i64 to_first,
+                              Meanwhile meanwhile) const {
+    ItemOf<From> items[Tuning::vectors_per_thread][Tuning::vector_items];
+    const int mine = lane_index() * Tuning::vector_items;
+    GP_FOR_VECTORS(row) load_vector(from, from_first + mine + row * row_items, items[row]);
+    meanwhile();
+    GP_FOR_VECTORS(row) store_vector(to, to_first + mine + row * row_items, items[row]);
+  }
+
+  template <class From, class To>
+  GP_INLINE void move_singly(const From &from, i64 from_first, const To &to, i64 to_first) const {
+#pragma unroll 1
+    for (int at = lane_index(); at < count; at += row_items) {
+      ItemOf<From> items[Tuning::vector_items];
+      GP_FOR_VECTOR_ITEMS(k) {
+        if (at + k * warp_lanes < count) items[k] = from.get(from_first + at + k * warp_lanes);
+      }
+      GP_FOR_VECTOR_ITEMS(k) {
+        if (at + k * warp_lanes < count) to.set(to_first + at + k * warp_lanes, items[k]);
+      }
+    }
+  }
+};
+
+} // namespace gpuprim

@@ -1,0 +1,34 @@
+// Text or bytes that grow. A failed allocation is remembered, so callers check once at the end.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define GP_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+
+typedef struct gp_text {
+  char *data; // ends in a zero, once anything has been added
+  size_t length, capacity;
+  bool failed;
+} gp_text;
+
+// Adds `count` bytes for the caller to fill; NULL if there is no memory.
+char *gp_text_extend(gp_text *text, size_t count);
+void gp_text_append(gp_text *text, const void *bytes, size_t count);
+GP_PRINTF(2) void gp_text_print(gp_text *text, const char *format, ...);
+void gp_text_free(gp_text *text);
+
+static inline const char *gp_text_string(const gp_text *text) {
+  return text->data ? text->data : "";
+}
+
+// Where `part` first stands among some bytes, or NULL.
+const char *gp_find_bytes(const char *bytes, size_t count, const char *part, size_t part_count);
+
+// Finds the likeliest meaning of a misspelt word among those offered.
+typedef struct gp_spelling {
+  const char *word, *nearest;
+  size_t distance;
+} gp_spelling;
+
+void gp_spelling_offer(gp_spelling *spelling, const char *candidate);

@@ -1,0 +1,50 @@
+// The multiway merge sort: see kernels/cuda/sort/multiway_merge.cuh.
+#include "cuda/algorithms/sorts.h"
+
+static const char header[] = "sort/multiway_merge.cuh";
+static const gp_tuning merging = {.threads = 512, .bytes_per_thread = 92, .min_blocks = 2};
+static const gp_tuning splitting = {.threads = 256, .min_blocks = 1};
+
+void gp_list_multiway_merge(const gp_request *request, gp_variant *variants) {
+  gp_variant tile = gp_merge_tile("sort_tiles", header, &merging, request, request->merge_sort.in);
+  // A tile's runs are merged in pairs side by side, and each pair after the first may need one more
+  // thread. Tiles start on whole cache lines.
+  const int threads = tile.threads - (GP_MERGE_WAYS / 2 - 1);
+  tile.tile_items = (int)gp_max(threads * tile.items_per_thread / GP_WARP, 1) * GP_WARP;
+  variants[GP_SORT_TILES] = variants[GP_MERGE_TILES] = tile;
+  variants[GP_MERGE_TILES].name = "merge_tiles";
+  variants[GP_SPLIT_MERGES] = gp_shape_tile("split_merges", header, &splitting, 1, 1);
+}
+
+void gp_launch_multiway_merge(gp_launcher *launcher) {
+  const gp_kernel sort = gp_kernel_for(launcher, GP_SORT_TILES);
+  const gp_kernel split = gp_kernel_for(launcher, GP_SPLIT_MERGES);
+  const gp_kernel merge = gp_kernel_for(launcher, GP_MERGE_TILES);
+  const gp_node *out = launcher->request->merge_sort.out;
+  const int64_t tiles = gp_tiles(launcher, &merge);
+  gp_check_merge_tiles(launcher, tiles);
+  int passes = 0;
+  for (int64_t merged = 1; merged < tiles; merged *= GP_MERGE_WAYS) passes++;
+
+  // The passes alternate between these two, and end in the output.
+  void *const homes[] = {gp_address(out),
+                         gp_launch_scratch(launcher, launcher->length * out->type->size)};
+  const int64_t flag_bytes = passes * (int64_t)sizeof(unsigned);
+  gp_multiway_plan *plan = &launcher->plan.multiway;
+  plan->stretches = gp_launch_scratch(launcher, tiles * GP_MERGE_WAYS * 16);
+  plan->disordered = gp_launch_scratch(launcher, flag_bytes);
+  gp_zero(launcher->context, &launcher->gpu->device, plan->disordered, flag_bytes);
+  plan->run_length = plan->tile_items = (int)gp_tile_items(&merge.variant);
+  plan->to = homes[passes % 2];
+
+  gp_launch_blocks(launcher, &sort, tiles);
+  while (passes-- > 0 && !gp_failed(launcher->context)) {
+    plan->from = plan->to;
+    plan->to = homes[passes % 2];
+    gp_launch_blocks(launcher, &split,
+                     gp_divide_up(tiles, split.variant.threads / GP_MERGE_WAYS - 1));
+    gp_launch_blocks(launcher, &merge, tiles);
+    plan->run_length *= GP_MERGE_WAYS;
+    plan->disordered++;
+  }
+}

@@ -1,0 +1,37 @@
+// The reduction: see kernels/cuda/algorithms/reduce.cuh.
+#include "cuda/algorithms.h"
+
+static const gp_tuning narrow = {
+    .threads = 256, .bytes_per_thread = 256, .vector_bytes = 32, .min_blocks = 2};
+static const gp_tuning wide = {
+    .threads = 256, .bytes_per_thread = 128, .vector_bytes = 64, .min_blocks = 4};
+
+// Many blocks even out a long reduction, but each leaves one more total for the last to add.
+enum { LONG_WAVES = 16, LONG_BLOCKS = 4096, MOST_PARTIAL_BYTES = 512 * GP_KIB };
+
+static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
+  (void)arch;
+  const gp_node *in = request->reduce.in;
+  const gp_tuning *tuning = in->type->size > 8 ? &wide : &narrow;
+  variants[GP_ONLY_VARIANT] =
+      gp_shape_tile("reduce", "algorithms/reduce.cuh", tuning, in->type->size,
+                    gp_affordable_items(request, in, tuning, 64));
+}
+
+static void launch(gp_launcher *launcher) {
+  const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
+  const int64_t item = launcher->request->reduce.in->type->size;
+  const int64_t tiles = gp_tiles(launcher, &kernel), wave = kernel.resident_blocks;
+  const int64_t blocks = gp_min(tiles > LONG_WAVES * wave ? LONG_BLOCKS : gp_min(tiles, wave),
+                                MOST_PARTIAL_BYTES / item);
+  if (blocks > 1) {
+    launcher->plan.reduce.partials = gp_launch_scratch(launcher, blocks * item);
+    gp_use_workspace(launcher, 0);
+  }
+  if (launcher->request->reduce.answers)
+    launcher->plan.reduce.answer =
+        (void *)(launcher->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, answer));
+  gp_launch_blocks(launcher, &kernel, blocks);
+}
+
+const gp_cuda_algorithm gp_cuda_reduce = {list_variants, launch};

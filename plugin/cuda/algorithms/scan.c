@@ -1,0 +1,26 @@
+// The scan with decoupled look-back: see kernels/cuda/algorithms/scan.cuh.
+#include "cuda/algorithms.h"
+
+static const gp_tuning narrow = {
+    .threads = 512, .bytes_per_thread = 112, .vector_bytes = 16, .min_blocks = 3, .look_back = 2};
+static const gp_tuning wide = {
+    .threads = 512, .bytes_per_thread = 176, .vector_bytes = 16, .min_blocks = 2, .look_back = 2};
+
+static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
+  const gp_node *in = request->scan.in;
+  const int64_t item = in->type->size, head_bytes = request->scan.segmented;
+  const gp_tuning *tuning = item > 8 ? &wide : &narrow;
+  const int64_t most_items = gp_affordable_items(request, in, tuning, head_bytes ? 20 : 64);
+  gp_variant *scan = &variants[GP_ONLY_VARIANT];
+  *scan = gp_staged_tile(gp_shape_tile("scan", "algorithms/scan.cuh", tuning, item, most_items),
+                         item + head_bytes, arch);
+  if (request->scan.heads_mark) scan->min_blocks = 2; // searching the offsets takes registers
+}
+
+static void launch(gp_launcher *launcher) {
+  const gp_type *type = launcher->request->scan.in->type;
+  gp_launch_looking_back(launcher, GP_ONLY_VARIANT,
+                         launcher->request->scan.segmented ? gp_run_total_bytes(type) : type->size);
+}
+
+const gp_cuda_algorithm gp_cuda_scan = {list_variants, launch};

@@ -1,0 +1,61 @@
+// The algorithms that every device has, and the slots of each one's request.
+//
+// A primitive fills the slots by name, a device's host code reads them by name, and a kernel sees
+// them as the members of a struct, in this order. A slot is one of:
+//   READ      a node that the kernel reads; NULL leaves it out of the kernel's struct
+//   WRITE     the same, for one that it writes
+//   NUMBER    an argument of the kernel
+//   CONSTANT  a number that is compiled into the kernel
+//   HOST      a number that only the host's code sees
+#pragma once
+
+// clang-format off
+#define GP_ALGORITHMS(X)                                                                           \
+  X(copy) X(each) X(reduce) X(scan) X(compact) X(reduce_runs) X(segmented_reduce) X(histogram)     \
+  X(radix_sort) X(merge) X(merge_sort)
+
+// `init` is always there, and holds zeros unless `has_init`.
+#define GP_SLOTS_OF_A_FOLD(X) X(READ, in) X(READ, op) X(READ, init) X(NUMBER, has_init)
+
+#define GP_SLOTS_copy(X) X(READ, in) X(WRITE, out)
+
+// The children of `op` say what it writes.
+#define GP_SLOTS_each(X) X(READ, op)
+
+// With `answers`, the result goes to the mailbox's answer, not to `out`.
+#define GP_SLOTS_reduce(X) GP_SLOTS_OF_A_FOLD(X) X(WRITE, out) X(HOST, answers)
+
+// If `segmented`, the total starts anew at each of `heads`: a view of bools, or with `heads_mark` a
+// SegmentHeads, which marks a stretch of items at a time.
+#define GP_SLOTS_scan(X)                                                                           \
+  GP_SLOTS_OF_A_FOLD(X) X(WRITE, out) X(READ, heads)                                               \
+  X(CONSTANT, segmented) X(CONSTANT, heads_mark) X(CONSTANT, exclusive)
+
+// With no `predicates`, it keeps the first item of each run that `equal` finds.
+#define GP_SLOTS_compact(X)                                                                        \
+  X(READ, in) X(READ, equal) X(READ, choose) X(READ, choose_next)                                  \
+  X(WRITE, out0) X(WRITE, out1) X(WRITE, out2) X(WRITE, count0) X(WRITE, count1) X(WRITE, count2)  \
+  X(CONSTANT, parts) X(CONSTANT, predicates)
+
+#define GP_SLOTS_reduce_runs(X)                                                                    \
+  GP_SLOTS_OF_A_FOLD(X) X(READ, keys) X(READ, equal)                                               \
+  X(WRITE, keys_out) X(WRITE, out) X(WRITE, count)
+
+#define GP_SLOTS_segmented_reduce(X) GP_SLOTS_OF_A_FOLD(X) X(READ, segments) X(WRITE, out)
+
+// It adds to `out`, a buffer of i64.
+#define GP_SLOTS_histogram(X) X(READ, in) X(READ, binning) X(WRITE, out) X(NUMBER, bins)
+
+// All four are buffers. Unless `has_values`, the values' two repeat the keys'.
+#define GP_SLOTS_radix_sort(X)                                                                     \
+  X(READ, keys) X(WRITE, keys_out) X(READ, values) X(WRITE, values_out) X(CONSTANT, has_values)    \
+  X(NUMBER, low_bit) X(NUMBER, high_bit) X(NUMBER, descending)                                     \
+  X(NUMBER, in_place) X(NUMBER, all_in_place)
+
+// The request is over the result. `in` wins ties with `later`.
+#define GP_SLOTS_merge(X) X(READ, in) X(READ, later) X(READ, in_length) X(WRITE, out) X(READ, less)
+
+// `out` is a buffer.
+#define GP_SLOTS_merge_sort(X)                                                                     \
+  X(READ, in) X(WRITE, out) X(READ, less) X(READ, segments) X(CONSTANT, segmented)
+// clang-format on

@@ -1,0 +1,38 @@
+#include "expr/names.h"
+
+#include <string.h>
+
+static const char keywords[] =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
+    " char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr"
+    " constinit continue decltype default delete do double dynamic_cast else enum explicit export"
+    " extern false float for friend goto if inline int long mutable namespace new noexcept not"
+    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
+    " return short signed sizeof static static_assert static_cast struct switch template this"
+    " thread_local throw true try typedef typeid typename typeof union unsigned using virtual void"
+    " volatile wchar_t while xor xor_eq INFINITY NAN NULL ";
+
+bool gp_is_listed(const char *list, const char *word, size_t length) {
+  for (const char *space = list; space[1]; space = strchr(space + 1, ' '))
+    if (strncmp(space + 1, word, length) == 0 && space[1 + length] == ' ') return true;
+  return false;
+}
+
+bool gp_is_reserved(const char *name, size_t length) {
+  const bool ours = length >= 3 && (memcmp(name, "gp_", 3) == 0 || memcmp(name, "GP_", 3) == 0);
+  const bool compilers =
+      length >= 2 && name[0] == '_' && (name[1] == '_' || ('A' <= name[1] && name[1] <= 'Z'));
+  return ours || compilers || gp_is_listed(keywords, name, length);
+}
+
+void gp_check_name(gp_context *context, const char *what, const char *name, size_t length) {
+  bool is_identifier = length > 0 && length <= 255 && !gp_is_digit(name[0]);
+  for (size_t k = 0; k < length && is_identifier; k++) is_identifier = gp_is_name_letter(name[k]);
+  if (!is_identifier)
+    gp_fail(context, GP_ARGUMENT,
+            "the %s name '%.80s' is no identifier; use up to 255 letters, digits and '_'", what,
+            name);
+  else if (gp_is_reserved(name, length))
+    gp_fail(context, GP_ARGUMENT, "the %s name '%s' is a keyword, or reserved; choose another",
+            what, name);
+}

@@ -1,0 +1,190 @@
+#include "expr/operator.h"
+
+#include "expr/names.h"
+
+#include <string.h>
+
+static const struct {
+  const char *name;
+  gp_node_kind kind;
+  gp_operator op;
+} named_operators[] = {
+#define NAMED(id, word, kernel_name)                                                               \
+  [id] = {word, {.name = (kernel_name), .header = "operators"}, {.named = (id)}}
+    NAMED(GP_SUM, "sum", "Sum"), NAMED(GP_PRODUCT, "product", "Product"),
+    NAMED(GP_MIN, "min", "Min"), NAMED(GP_MAX, "max", "Max"),
+    NAMED(GP_AND, "and", "And"), NAMED(GP_OR, "or", "Or"),
+    NAMED(GP_XOR, "xor", "Xor"),
+#undef NAMED
+};
+
+// Its struct is generated.
+static const gp_node_kind source_kind = {.header = "user", .children = {GP_READ_ONLY}};
+static const gp_node_kind read_array_kind = {.name = "ArrayParameter",
+                                             .header = "user",
+                                             .children = {GP_READ_ONLY, GP_READ_ONLY},
+                                             .flags = GP_HAS_CONSTANT};
+static const gp_node_kind write_array_kind = {.name = "ArrayParameter",
+                                              .header = "user",
+                                              .children = {GP_WRITTEN, GP_READ_ONLY},
+                                              .flags = GP_HAS_CONSTANT};
+static const gp_node_kind errors_kind = {
+    .name = "LuaErrors", .header = "lua", .words = 1, .flags = GP_UNTYPED | GP_HAS_REPORTER};
+static const gp_node_kind convert_kind = {.name = "Convert", .header = "operators"};
+static const gp_node_kind member_kind = {
+    .name = "Member", .header = "operators", .flags = GP_HAS_CONSTANT};
+
+const gp_operator *gp_named_operator(gp_named named) { return &named_operators[named].op; }
+
+const gp_operator *gp_operator_called(const char *name, size_t length) {
+  for (int id = GP_SUM; id <= GP_XOR; id++)
+    if (length == strlen(named_operators[id].name) && strcmp(name, named_operators[id].name) == 0)
+      return &named_operators[id].op;
+  return NULL;
+}
+
+static void destroy_operator(gp_context *context, gp_object *object) {
+  const gp_operator *op = (gp_operator *)object;
+  for (int k = 0; k < op->source_count; k++) gp_release(context, op->sources[k]);
+  for (int k = 0; k < op->parameter_count; k++) gp_release(context, op->parameters[k].value);
+}
+
+gp_operator *gp_operator_new(gp_context *context, int sources, int parameters) {
+  if (parameters > GP_MAX_PARAMETERS)
+    gp_fail(context, GP_ARGUMENT, "the operator has %d parameters; the limit is %d", parameters,
+            GP_MAX_PARAMETERS);
+  const size_t bytes =
+      (size_t)sources * sizeof(gp_source *) + (size_t)parameters * sizeof(gp_parameter);
+  gp_operator *op = gp_object_new(context, sizeof *op + bytes, destroy_operator);
+  if (!op) return NULL;
+  op->sources = (const gp_source **)(op + 1);
+  op->parameters = (gp_parameter *)(op->sources + sources);
+  return op;
+}
+
+void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_source *source) {
+  op->sources[op->source_count++] = gp_retain(source);
+  size_t bytes = 0;
+  for (int k = 0; k < op->source_count; k++) bytes += op->sources[k]->length + (k > 0);
+  if (bytes > GP_MAX_SOURCE_BYTES || op->source_count > GP_MAX_PARAMETERS)
+    gp_fail(context, GP_ARGUMENT,
+            "the limit on operator source is 256 KiB, with up to 255 helpers");
+}
+
+void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
+                               size_t length, gp_node *value, bool is_written) {
+  const gp_mention *mention = gp_find_mention(op->sources[0], name, length);
+  if (!mention || !mention->is_usable) {
+    gp_check_name(context, "parameter", name, length);
+    gp_fail(context, GP_ARGUMENT,
+            "the source never mentions the parameter '%s'. If that is an option, it goes in a "
+            "table of its own, after the operator",
+            name);
+    return;
+  }
+  int at = op->parameter_count++;
+  for (; at > 0 && op->parameters[at - 1].name > mention; at--)
+    op->parameters[at] = op->parameters[at - 1];
+  op->parameters[at] = (gp_parameter){mention, gp_retain(value), is_written};
+}
+
+void gp_operator_finish(gp_operator *op) {
+  gp_hasher hasher = gp_hash_start();
+  gp_hash_word(&hasher, op->is_translated ? 0 : (uint64_t)op->source_count);
+  for (int k = 0; k < op->source_count; k++) gp_hash_digest(&hasher, op->sources[k]->identity);
+  for (int k = 0; k < op->parameter_count; k++)
+    gp_hash_word(&hasher, (uint64_t)(op->parameters[k].name - op->sources[0]->mentions));
+  op->identity = gp_hash_finish(&hasher);
+}
+
+gp_node *gp_lua_errors(gp_context *context, const char *messages) {
+  return GP_NODE(context, &errors_kind, .words = {(uintptr_t)messages});
+}
+
+// Refuses source that would compile and surprise.
+static void check_source(gp_context *context, const gp_source *source, bool has_result) {
+  const char *comma = source->has_return ? source->comma_in_return : source->stray_comma;
+  if (!source->has_code) gp_blame(context, source, source->text, "the source is empty");
+  if (!has_result) return;
+  if (!source->has_return && source->second_statement)
+    gp_blame(context, source, source->second_statement,
+             "these statements give no result; add a 'return'");
+  if (comma)
+    gp_blame(context, source, comma,
+             "a comma here discards what is before it. Write decimals with a point, and a struct "
+             "in { }");
+}
+
+static gp_node *bind_source(gp_context *context, const gp_operator *op, int signature,
+                            const gp_type *operand, const gp_type *result) {
+  static const char *const arguments[] = {" a b T ", " x i T ", " i "};
+  if (!gp_failed(context) && op->translate)
+    op = op->translate(context, op, signature, operand, result);
+  if (gp_failed(context)) return gp_placeholder();
+  if (op->named) {
+    gp_fail(context, GP_ARGUMENT,
+            "the operator \"%s\" combines two items, which is not what is wanted here; give "
+            "source, such as \"%s\"",
+            named_operators[op->named].name, signature == GP_BINARY ? "a < b" : "x > 0");
+    return gp_placeholder();
+  }
+  const bool is_statements = signature == GP_STATEMENTS;
+  check_source(context, op->sources[0], !is_statements);
+  gp_node **children = gp_temporary(context, (size_t)op->parameter_count * sizeof(gp_node *));
+  for (int k = 0; children && k < op->parameter_count; k++) {
+    const gp_mention *name = op->parameters[k].name;
+    if (name->length == 1 && gp_is_listed(arguments[signature & ~GP_STRICT], name->name, 1))
+      gp_fail(context, GP_ARGUMENT,
+              "the parameter '%c' would hide the operator's own '%c'; rename it", *name->name,
+              *name->name);
+    gp_node *value = children[k] = op->parameters[k].value;
+    if (!gp_is_buffer(value)) continue;
+    const bool is_written = op->is_translated ? op->parameters[k].is_written
+                                              : is_statements && !value->memory->read_only;
+    children[k] =
+        GP_NODE(context, is_written ? &write_array_kind : &read_array_kind, .type = value->type,
+                .children = {value, gp_length_of(context, value)}, .constant = is_written);
+  }
+  return GP_NODE(context, &source_kind, .type = result, .constant = signature, .op = op,
+                 .operand = operand, .many = children, .child_count = op->parameter_count);
+}
+
+gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict) {
+  if (!op->named)
+    return bind_source(context, op, GP_BINARY | (strict ? GP_STRICT : 0), operand, result);
+  const bool is_bitwise = op->named >= GP_AND;
+  if (!gp_is_number(operand) || (is_bitwise && operand->kind == GP_FLOAT))
+    gp_fail(context, GP_ARGUMENT, "\"%s\" takes %s, not %s; give an operator as source",
+            named_operators[op->named].name, is_bitwise ? "integers" : "numbers", operand->name);
+  return GP_NODE(context, &named_operators[op->named].kind, .type = result);
+}
+
+gp_node *gp_comparison(gp_context *context, const gp_operator *op, const gp_type *operand) {
+  return bind_source(context, op, GP_BINARY, operand, &gp_bool);
+}
+
+gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict) {
+  return bind_source(context, op, GP_UNARY | (strict ? GP_STRICT : 0), operand, result);
+}
+
+gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand) {
+  if (op) return bind_source(context, op, GP_UNARY, operand, &gp_bool);
+  if (!gp_is_number(operand))
+    gp_fail(context, GP_ARGUMENT, "items of type %s are neither true nor false; give a predicate",
+            operand->name);
+  return gp_conversion(context, &gp_bool);
+}
+
+gp_node *gp_statements(gp_context *context, const gp_operator *op) {
+  return bind_source(context, op, GP_STATEMENTS, NULL, NULL);
+}
+
+gp_node *gp_conversion(gp_context *context, const gp_type *to) {
+  return GP_NODE(context, &convert_kind, .type = to);
+}
+
+gp_node *gp_member_at(gp_context *context, const gp_type *type, int64_t offset) {
+  return GP_NODE(context, &member_kind, .type = type, .constant = offset);
+}

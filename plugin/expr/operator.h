@@ -1,0 +1,74 @@
+// An operator as a script gives it, and the node that it becomes once a primitive gives it a role.
+#pragma once
+
+#include "expr/node.h"
+#include "expr/source.h"
+
+typedef enum gp_named {
+  GP_UNNAMED,
+  GP_SUM,
+  GP_PRODUCT,
+  GP_MIN,
+  GP_MAX,
+  GP_AND,
+  GP_OR,
+  GP_XOR,
+} gp_named;
+
+typedef struct gp_parameter {
+  const gp_mention *name;
+  gp_node *value;  // a Value, a buffer, or what gp_lua_errors gives
+  bool is_written; // known only of a translated operator's
+} gp_parameter;
+
+typedef struct gp_operator gp_operator;
+// Gives the source that does what `function` does in one role; NULL once the call has failed.
+typedef const gp_operator *gp_translator(gp_context *context, const gp_operator *function,
+                                         int signature, const gp_type *operand,
+                                         const gp_type *result);
+
+struct gp_operator {
+  gp_object object;
+  gp_named named;
+  gp_translator *translate; // of a Lua function, which has nothing else
+  bool is_translated;       // so its source converts its own result, and names no struct
+  gp_digest identity;       // of its texts and its parameters' names
+  int source_count, parameter_count;
+  const gp_source **sources; // its own, then its helpers
+  gp_parameter *parameters;  // in the order of their mentions
+};
+
+// A source operator's node has one of these, and GP_STRICT or not, as its constant.
+typedef enum gp_signature {
+  GP_BINARY,     // (a, b)
+  GP_UNARY,      // (x, i)
+  GP_STATEMENTS, // (i), and no result
+  GP_STRICT = 4, // refuses results that would convert surprisingly
+} gp_signature;
+
+const gp_operator *gp_named_operator(gp_named named);
+// NULL if `name` is not the name of one.
+const gp_operator *gp_operator_called(const char *name, size_t length);
+
+// Room for the parts, to be added in turn before gp_operator_finish. NULL once the call has failed.
+gp_operator *gp_operator_new(gp_context *context, int sources, int parameters);
+void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_source *source);
+void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
+                               size_t length, gp_node *value, bool is_written);
+void gp_operator_finish(gp_operator *op);
+// The parameter through which translated source raises one of `messages`, which must outlast it.
+gp_node *gp_lua_errors(gp_context *context, const char *messages);
+
+// (a, b) of `operand` to `result`. Only here do the named operators serve.
+gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict);
+gp_node *gp_comparison(gp_context *context, const gp_operator *op, const gp_type *operand);
+gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict);
+// With no `op`, tests for non-zero.
+gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand);
+gp_node *gp_statements(gp_context *context, const gp_operator *op);
+
+// The library's own unary operators: from any number type, and from any struct.
+gp_node *gp_conversion(gp_context *context, const gp_type *to);
+gp_node *gp_member_at(gp_context *context, const gp_type *type, int64_t offset);

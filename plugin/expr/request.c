@@ -1,0 +1,91 @@
+#include "expr/request.h"
+
+#include "expr/overlap.h"
+#include "runtime/device.h"
+
+enum { HEADER_WORDS = 6 }; // a Length, and `aligned`
+
+#define GP_SLOT(kind, name) {#name, GP_SLOT_##kind},
+#define GP_ENTRY(name) [GP_ALGORITHM_##name] = {GP_SLOTS_##name(GP_SLOT)},
+const gp_slot gp_slots[GP_ALGORITHM_COUNT][GP_MAX_SLOTS + 1] = {GP_ALGORITHMS(GP_ENTRY)};
+
+_Static_assert(sizeof(gp_request) == offsetof(gp_request, nodes) + GP_MAX_SLOTS * sizeof(int64_t) &&
+                   sizeof(gp_node *) == sizeof(int64_t),
+               "every algorithm's slots must lie over `nodes` and `numbers`");
+
+gp_digest gp_request_shape(const gp_request *request) {
+  gp_hasher hasher = gp_hash_start();
+  uint64_t present = 0; // a bit for each slot that has a node
+  GP_FOR_SLOTS(k, request) {
+    const gp_node *node = gp_node_at(request, k);
+    if (node) gp_hash_digest(&hasher, node->shape);
+    present |= (uint64_t)(node != NULL) << k;
+    if (gp_slot_at(request, k).kind == GP_SLOT_CONSTANT)
+      gp_hash_word(&hasher, (uint64_t)request->numbers[k]);
+  }
+  gp_hash_word(&hasher, present << 32 | request->algorithm);
+  return gp_hash_finish(&hasher);
+}
+
+int64_t gp_request_bytes(const gp_request *request) {
+  int64_t bytes = HEADER_WORDS * sizeof(uint64_t);
+  GP_FOR_SLOTS(k, request) {
+    const gp_node *node = gp_node_at(request, k);
+    if (node) bytes += node->packed_bytes;
+    if (gp_slot_at(request, k).kind == GP_SLOT_NUMBER) bytes += sizeof(uint64_t);
+  }
+  return bytes;
+}
+
+void gp_request_declare(gp_context *context, const gp_request *request) {
+  gp_use_node(context, request->over->count, false);
+  GP_FOR_SLOTS(k, request) {
+    gp_use_node(context, gp_node_at(request, k), gp_slot_at(request, k).kind == GP_SLOT_WRITE);
+  }
+}
+
+static void pack_reporter(const gp_context *context, uint64_t *to) {
+  to[0] = (uintptr_t)context->call->device->log;
+  to[1] = (uintptr_t)context->call->name;
+}
+
+// A count that is read may come from a snapshot. One inside another node is never written.
+static uint64_t *pack(gp_context *context, const gp_node *node, bool is_written, uint64_t *to) {
+  uint64_t *const end = to + node->packed_bytes / 8;
+  for (int k = 0; k < node->child_count; k++) to = pack(context, node->children[k], false, to);
+  if (node->memory) {
+    const bool is_read_count = node->kind == &gp_counter_kind && !is_written;
+    *to++ =
+        (uintptr_t)(is_read_count ? gp_count_address(context, gp_address(node)) : gp_address(node));
+  }
+  for (int k = 0; k < node->word_count; k++) *to++ = node->words[k];
+  if (node->kind->flags & GP_HAS_REPORTER)
+    pack_reporter(context, to);
+  else
+    while (to < end) *to++ = 0;
+  return end;
+}
+
+// As `pack` would gp_length_of(view), which would cost every launch two nodes.
+static uint64_t *pack_length(gp_context *context, const gp_node *view, uint64_t *to) {
+  to[0] = view->count ? (uintptr_t)gp_count_address(context, gp_address(view->count)) : 0;
+  to[1] = view->count ? gp_counter_word(view->count) : 0;
+  to[2] = (uint64_t)view->length;
+  pack_reporter(context, to + 3);
+  return to + 5;
+}
+
+void gp_request_pack(gp_context *context, const gp_request *request, void *to) {
+  uint64_t *word = pack_length(context, request->over, to);
+  uint64_t *aligned = word++;
+  *aligned = true;
+  GP_FOR_SLOTS(k, request) {
+    const gp_slot_kind kind = gp_slot_at(request, k).kind;
+    const gp_node *node = gp_node_at(request, k);
+    if (kind == GP_SLOT_NUMBER) *word++ = (uint64_t)request->numbers[k];
+    if (!node) continue;
+    word = pack(context, node, kind == GP_SLOT_WRITE, word);
+    // A reduction's one result is not written in vectors.
+    if (node->length > 1) *aligned &= node->aligned;
+  }
+}

@@ -1,0 +1,157 @@
+#include "expr/type.h"
+
+#include "common/abi.h"
+#include "expr/names.h"
+
+#include <string.h>
+
+#define NUMBER(name_, kind_, bytes, serial)                                                        \
+  const gp_type gp_##name_ = {.kind = (kind_),                                                     \
+                              .name = #name_,                                                      \
+                              .size = (bytes),                                                     \
+                              .align = (bytes),                                                    \
+                              .identity = {(serial), 0}}
+const gp_type gp_bool = {
+    .kind = GP_BOOL, .name = "bool", .size = 1, .align = 1, .identity = {1, 0}};
+NUMBER(i8, GP_SIGNED, 1, 2);
+NUMBER(i16, GP_SIGNED, 2, 3);
+NUMBER(i32, GP_SIGNED, 4, 4);
+NUMBER(i64, GP_SIGNED, 8, 5);
+NUMBER(u8, GP_UNSIGNED, 1, 6);
+NUMBER(u16, GP_UNSIGNED, 2, 7);
+NUMBER(u32, GP_UNSIGNED, 4, 8);
+NUMBER(u64, GP_UNSIGNED, 8, 9);
+NUMBER(f16, GP_FLOAT, 2, 10);
+NUMBER(bf16, GP_FLOAT, 2, 11);
+NUMBER(f32, GP_FLOAT, 4, 12);
+NUMBER(f64, GP_FLOAT, 8, 13);
+
+const gp_type *const gp_number_types[13] = {&gp_bool, &gp_i8,  &gp_i16, &gp_i32, &gp_i64,
+                                            &gp_u8,   &gp_u16, &gp_u32, &gp_u64, &gp_f16,
+                                            &gp_bf16, &gp_f32, &gp_f64};
+
+const gp_type *gp_type_named(const char *name) {
+  for (int k = 0; k < GP_COUNT_OF(gp_number_types); k++)
+    if (strcmp(gp_number_types[k]->name, name) == 0) return gp_number_types[k];
+  return NULL;
+}
+
+bool gp_holds(const gp_type *type, int64_t value) {
+  if (type->size == 8) return true;
+  const int64_t range = (int64_t)1 << (8 * type->size);
+  const int64_t lowest = type->kind == GP_SIGNED ? -range / 2 : 0;
+  return lowest <= value && value < lowest + range;
+}
+
+static void destroy_composite(gp_context *context, gp_object *object) {
+  const gp_type *type = (gp_type *)object;
+  for (int k = 0; k < type->field_count; k++) gp_release(context, type->fields[k].type);
+}
+
+static const char *keep_name(char **room, const char *name, gp_hasher *hasher) {
+  const size_t bytes = strlen(name) + 1;
+  gp_hash_bytes(hasher, name, bytes);
+  *room += bytes;
+  return memcpy(*room - bytes, name, bytes);
+}
+
+static void check_offset(gp_context *context, const gp_field *field, int64_t end_of_last) {
+  if (field->offset < end_of_last)
+    gp_fail(context, GP_ARGUMENT,
+            "field '%s' at offset %lld starts before the last one ends, at %lld; list fields in "
+            "memory order",
+            field->name, (long long)field->offset, (long long)end_of_last);
+  if (field->offset % field->type->align)
+    gp_fail(context, GP_ARGUMENT, "field '%s' at offset %lld is not aligned to %lld bytes",
+            field->name, (long long)field->offset, (long long)field->type->align);
+}
+
+static const gp_type *compose(gp_context *context, gp_type shape, const gp_field *fields) {
+  size_t bytes = sizeof shape + (size_t)shape.field_count * sizeof *fields + strlen(shape.name) + 1;
+  for (int k = 0; k < shape.field_count; k++) bytes += strlen(fields[k].name) + 1;
+  gp_type *type = gp_object_new(context, bytes, destroy_composite);
+  if (!type) return &gp_i64;
+
+  gp_hasher hasher = gp_hash_start();
+  type->kind = shape.kind;
+  type->fields = (gp_field *)(type + 1);
+  char *names = (char *)(type->fields + shape.field_count);
+  type->name = keep_name(&names, shape.name, &hasher);
+  type->align = 1;
+  for (; type->field_count < shape.field_count; type->field_count++) {
+    gp_field *field = &type->fields[type->field_count];
+    *field = fields[type->field_count];
+    field->name = keep_name(&names, field->name, &hasher);
+    gp_retain(field->type);
+    if (field->offset < 0) field->offset = gp_round_up(type->size, field->type->align);
+    check_offset(context, field, type->size);
+    type->size = field->offset + gp_max(field->count, 1) * field->type->size;
+    type->align = gp_max(type->align, field->type->align);
+    type->depth = (int)gp_max(type->depth, field->type->depth + 1);
+    gp_hash_digest(&hasher, field->type->identity);
+    gp_hash_word(&hasher, (uint64_t)(field->offset << 32 | field->count));
+  }
+
+  if (shape.align &&
+      (shape.align < type->align || shape.align > GP_MAX_ALIGN || shape.align & (shape.align - 1)))
+    gp_fail(context, GP_ARGUMENT, "align must be a power of two from %lld to %d, not %lld",
+            (long long)type->align, GP_MAX_ALIGN, (long long)shape.align);
+  type->align = gp_max(type->align, shape.align);
+  type->size = gp_round_up(type->size, type->align);
+  if (shape.size && (shape.size < type->size || shape.size % type->align))
+    gp_fail(context, GP_ARGUMENT, "size must be at least %lld and a multiple of %lld, not %lld",
+            (long long)type->size, (long long)type->align, (long long)shape.size);
+  type->size = gp_max(type->size, shape.size);
+  gp_hash_word(&hasher, (uint64_t)(type->size << 16 | type->align << 4 | type->kind));
+  type->identity = gp_hash_finish(&hasher);
+  return type;
+}
+
+static void check_names(gp_context *context, const char *name, const gp_field *fields, int count) {
+  gp_check_name(context, "struct", name, strlen(name));
+  if (gp_type_named(name) || strcmp(name, "T") == 0)
+    gp_fail(context, GP_ARGUMENT, "the struct name '%s' already names a type", name);
+  for (int k = 0; k < count; k++) {
+    gp_check_name(context, "field", fields[k].name, strlen(fields[k].name));
+    for (int earlier = 0; earlier < k; earlier++)
+      if (strcmp(fields[earlier].name, fields[k].name) == 0)
+        gp_fail(context, GP_ARGUMENT, "the field name '%s' is used twice", fields[k].name);
+  }
+}
+
+const gp_type *gp_struct(gp_context *context, const char *name, const gp_field *fields, int count,
+                         int64_t size, int64_t align) {
+  if (count == 0) gp_fail(context, GP_ARGUMENT, "a struct needs at least one field");
+  check_names(context, name, fields, count);
+  const gp_type *type = compose(
+      context,
+      (gp_type){
+          .kind = GP_STRUCT, .name = name, .size = size, .align = align, .field_count = count},
+      fields);
+  if (type->depth > GP_MAX_STRUCT_DEPTH)
+    gp_fail(context, GP_ARGUMENT, "structs nest %d deep; the limit on struct depth is %d",
+            type->depth, GP_MAX_STRUCT_DEPTH);
+  if (type->size > GP_MAX_ITEM_BYTES)
+    gp_fail(context, GP_ARGUMENT, "%s takes %lld bytes; the limit on item size is 1,024 bytes",
+            name, (long long)type->size);
+  return gp_failed(context) ? &gp_i64 : type;
+}
+
+const gp_type *gp_pair(gp_context *context, const gp_type *first, const gp_type *second) {
+  const gp_field fields[] = {{"first", first, 0, -1}, {"second", second, 0, -1}};
+  return compose(context, (gp_type){.kind = GP_PAIR, .name = "pair", .field_count = 2}, fields);
+}
+
+const gp_field *gp_find_field(gp_context *context, const gp_type *type, const char *name) {
+  gp_spelling spelling = {.word = name};
+  for (int k = 0; k < type->field_count; k++) {
+    if (strcmp(type->fields[k].name, name) == 0) return &type->fields[k];
+    gp_spelling_offer(&spelling, type->fields[k].name);
+  }
+  if (spelling.nearest)
+    gp_fail(context, GP_ARGUMENT, "%s has no field '%.80s'; did you mean '%s'?", type->name, name,
+            spelling.nearest);
+  else
+    gp_fail(context, GP_ARGUMENT, "%s is no struct, so it has no field '%.80s'", type->name, name);
+  return NULL;
+}

@@ -1,0 +1,62 @@
+// Item types: the numbers, users' structs, and the pairs that primitives use among themselves.
+#pragma once
+
+#include "base/context.h"
+#include "base/digest.h"
+
+typedef enum gp_type_kind {
+  GP_BOOL,
+  GP_SIGNED,
+  GP_UNSIGNED,
+  GP_FLOAT,
+  GP_STRUCT,
+  GP_PAIR
+} gp_type_kind;
+
+typedef struct gp_type gp_type;
+
+typedef struct gp_field {
+  const char *name;
+  const gp_type *type;
+  int64_t count;  // of an array; 0 for a single value
+  int64_t offset; // negative: wherever C would put it
+} gp_field;
+
+struct gp_type {
+  gp_object object;
+  gp_type_kind kind;
+  const char *name;
+  int64_t size, align;
+  gp_digest identity; // equal for structs that are declared alike
+  int depth, field_count;
+  gp_field *fields;
+};
+
+enum { GP_MAX_STRUCT_DEPTH = 32, GP_MAX_FIELDS = 1024, GP_MAX_ALIGN = 256 };
+
+extern const gp_type gp_bool, gp_i8, gp_i16, gp_i32, gp_i64, gp_u8, gp_u16, gp_u32, gp_u64;
+extern const gp_type gp_f16, gp_bf16, gp_f32, gp_f64;
+extern const gp_type *const gp_number_types[13];
+
+// NULL if there is no number type of that name.
+const gp_type *gp_type_named(const char *name);
+// A `size` or `align` of 0 is C's own.
+const gp_type *gp_struct(gp_context *context, const char *name, const gp_field *fields, int count,
+                         int64_t size, int64_t align);
+const gp_type *gp_pair(gp_context *context, const gp_type *first, const gp_type *second);
+// Fails, and gives NULL, if there is no such field.
+const gp_field *gp_find_field(gp_context *context, const gp_type *type, const char *name);
+
+static inline bool gp_same_type(const gp_type *a, const gp_type *b) {
+  return gp_digest_equal(a->identity, b->identity);
+}
+static inline bool gp_is_number(const gp_type *type) { return type->kind < GP_STRUCT; }
+static inline bool gp_is_integer(const gp_type *type) {
+  return type->kind == GP_SIGNED || type->kind == GP_UNSIGNED;
+}
+// The type that operators see.
+static inline const gp_type *gp_arithmetic(const gp_type *type) {
+  return type->kind == GP_FLOAT && type->size == 2 ? &gp_f32 : type;
+}
+// Whether an integer type holds a value. u64 holds all, wrapped.
+bool gp_holds(const gp_type *type, int64_t value);

@@ -1,0 +1,8 @@
+// The wording of async errors that are found while work runs.
+#pragma once
+
+#include "common/abi.h"
+
+#include <stddef.h>
+
+void gp_describe_async_error(const gp_async_error *async_error, char *text, size_t size);

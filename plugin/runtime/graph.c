@@ -1,0 +1,64 @@
+// A graph once it has been recorded.
+#include "runtime/use.h"
+#include "runtime/workspace.h"
+
+#include <stdlib.h>
+
+static void destroy_graph(gp_context *context, gp_object *object) {
+  gp_graph *graph = (gp_graph *)object;
+  if (graph->executable) graph->device->backend->destroy_graph(graph->device, graph->executable);
+  for (int k = 0; k < gp_command_count(graph); k++) free(gp_commands(graph)[k].launch.arguments);
+  gp_text_free(&graph->commands);
+  while (graph->uses) {
+    gp_use *use = graph->uses;
+    graph->uses = use->next;
+    gp_release(context, use->memory);
+    free(use);
+  }
+  gp_object *const *kept = (gp_object **)graph->kept.data;
+  for (size_t k = 0; k < graph->kept.length / sizeof(gp_object *); k++)
+    gp_release(context, kept[k]);
+  gp_text_free(&graph->kept);
+}
+
+gp_graph *gp_graph_new(gp_context *context) {
+  return gp_object_new(context, sizeof(gp_graph), destroy_graph);
+}
+
+void gp_prepare_graph(gp_context *context, gp_graph *graph) {
+  gp_device *device = graph->device;
+  if (device && device->backend->build_graph && gp_device_ready(context, device))
+    graph->executable = device->backend->build_graph(context, device, graph);
+}
+
+void gp_use_graph(gp_context *context, const gp_graph *graph) {
+  for (const gp_use *use = graph->uses; use; use = use->next)
+    if (use->memory->freed && !use->memory->is_kept)
+      gp_fail(context, GP_STATE,
+              "a buffer that the graph uses has been freed; keep it, or record again");
+  for (const gp_use *use = graph->uses; use && !gp_failed(context); use = use->next)
+    gp_order_use(context, use->memory, use->is_written);
+}
+
+static void renew_workspaces(gp_context *context, gp_graph *graph) {
+  for (const gp_use *use = graph->uses; use; use = use->next)
+    if (use->memory->is_workspace)
+      gp_zero(context, graph->device, use->memory->data, use->memory->bytes);
+  if (!gp_failed(context)) graph->wear = 0;
+}
+
+void gp_launch_graph(gp_context *context, gp_graph *graph) {
+  gp_device *device = graph->device;
+  if (!device || !gp_device_ready(context, device)) return;
+  gp_use_graph(context, graph);
+  if (context->recording) {
+    gp_record(context, device, (gp_command){.kind = GP_SUBGRAPH, .graph = graph});
+    return;
+  }
+  if (graph->wear > GP_WORKSPACE_LIFE) renew_workspaces(context, graph);
+  if (gp_failed(context)) return;
+  gp_note_work(device);
+  graph->wear += graph->launches;
+  device->backend->launch_graph(context, device, graph);
+  context->stats.launches += !gp_failed(context);
+}
