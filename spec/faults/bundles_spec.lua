@@ -14,7 +14,9 @@ local TARGETS = { cpu = "cpu", sim = "sm_90" }
 local BUILD_MACHINE = machines.cpu { GPUPRIM_LIBNVRTC = machines.sim({}).GPUPRIM_LIBNVRTC }
 
 local function bundle(path, target, job)
-  scenario.run(BUILD_MACHINE, function() gp.precompile(job, { targets = { target }, dir = path }) end)
+  scenario.run(BUILD_MACHINE, function()
+    gp.precompile(job, { targets = { target }, dir = path })
+  end)
 end
 
 local function bundled(target, job)

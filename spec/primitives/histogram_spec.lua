@@ -126,7 +126,8 @@ describe("a histogram with edges", function()
   end)
 
   it("refuses edges that fall", function()
-    expect.async_error(function() gp.buffer("u32", 3):histogram { edges = { 0, 5, 4 } } end, "edges")
+    local x = gp.buffer("u32", 3)
+    expect.async_error(function() x:histogram { edges = { 0, 5, 4 } } end, "edges")
   end)
 end)
 

@@ -69,7 +69,8 @@ describe("a long sort of 64-bit keys #sanitize", function()
 
   for name, layout in pairs {
     ["with a few short runs of ties"] = { size = 3, spacing = 100, paths = "high_digits $" },
-    ["with runs at the longest that is always mended"] = { size = 16, spacing = 50000,
+    -- Runs of 16 are always mended, but other keys may join one by chance.
+    ["with runs near the longest that is mended"] = { size = 12, spacing = 50000,
       paths = "high_digits $" },
     ["with runs too long to mend"] = { size = 33, spacing = 50000,
       paths = "high_digits second_sort $" },

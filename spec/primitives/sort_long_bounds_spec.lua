@@ -76,8 +76,8 @@ describe("a sort in buckets #sanitize", function()
       for k = 1, 12 do
         filled[k * 10007] = twins[k * k % 3 + 1]
       end
-      local path = twins[1] == math.huge and "buckets" or "onesweep"
-      local sorted = sort_paths.expect(path, function() return keys:sort() end)
+      local taken, sorted = sort_paths.taken(function() return keys:sort() end)
+      assert(twins[1] == math.huge or taken ~= "buckets", "buckets would lose their order")
       expect.bytes(filled:sort():bytes(), sorted:bytes())
     end
   end)

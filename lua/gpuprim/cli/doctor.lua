@@ -50,7 +50,7 @@ local function findings(info, gpus, contents)
     { "driver", library(info.driver) },
     { "NVRTC", library(info.nvrtc) },
     { "C++", info.cxx or "missing" },
-    { "cache", contents.folder and contents.folder .. ": " .. contents.summary or contents.summary },
+    { "cache", (contents.folder and contents.folder .. ": " or "") .. contents.summary },
   }
   rows[#rows + 1] = #gpus == 0 and { "GPU", "none that can be used" } or nil
   for _, device in ipairs(gp.devices()) do

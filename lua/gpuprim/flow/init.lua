@@ -49,7 +49,8 @@ local function check_usable(flow, also_allowed)
   elseif flow.scope ~= streams.recording() then
     errors.forbid("a flow cannot cross the start or end of gp.record or gp.loop; make it and "
       .. "finish it on the same side")
-  elseif flow.state == "open" and flow.async_errors and flow.async_errors ~= streams.async_errors() then
+  elseif flow.state == "open" and flow.async_errors
+    and flow.async_errors ~= streams.async_errors() then
     flow.state = "failed"
     errors.forbid("another call has raised a mistake that may have been a task's, so this flow has "
       .. "failed; start another")
