@@ -1,8 +1,8 @@
 // The leaves of every request: memory, values and lengths.
 //
 // A view has an `Item` type, and `get(i)`, `set(i, item)` or both. load_vector and store_vector
-// move `run` neighbours at once; `run` is a power of two that divides `i`, and the request is
-// aligned.
+// move `width` neighbours at once, where `width` is a power of two that divides `i`, and the
+// request is aligned. A view overloads them only if it can do better than one item at a time.
 //
 // The host packs each of these structs as its children, its pointer, its words and its Reporter,
 // in that order, and each is a multiple of 8 bytes.

@@ -15,20 +15,20 @@ typedef struct gp_hasher {
 } gp_hasher;
 
 // These are inline, as every call hashes its shape.
-static inline uint64_t gp_rotate(uint64_t word, int bits) {
+static inline uint64_t gp_rotate_bits(uint64_t word, int bits) {
   return word << bits | word >> (64 - bits);
 }
 
 static inline void gp_stir(uint64_t v[4]) {
   v[0] += v[1];
   v[2] += v[3];
-  v[1] = gp_rotate(v[1], 13) ^ v[0];
-  v[3] = gp_rotate(v[3], 16) ^ v[2];
-  v[0] = gp_rotate(v[0], 32) + v[3];
+  v[1] = gp_rotate_bits(v[1], 13) ^ v[0];
+  v[3] = gp_rotate_bits(v[3], 16) ^ v[2];
+  v[0] = gp_rotate_bits(v[0], 32) + v[3];
   v[2] += v[1];
-  v[1] = gp_rotate(v[1], 17) ^ v[2];
-  v[3] = gp_rotate(v[3], 21) ^ v[0];
-  v[2] = gp_rotate(v[2], 32);
+  v[1] = gp_rotate_bits(v[1], 17) ^ v[2];
+  v[3] = gp_rotate_bits(v[3], 21) ^ v[0];
+  v[2] = gp_rotate_bits(v[2], 32);
 }
 
 static inline gp_hasher gp_hash_start(void) {

@@ -10,7 +10,8 @@ extern const char gp_view_tag[];
 enum { GP_ANY_DEVICE = 256 };
 
 bool gp_is_view(lua_State *L, int index);
-// Checks that it is alive, allows `uses`, and is where the call's other buffers are.
+// Checks that the view is alive, and is where the call's other buffers are. `uses` is GP_READABLE,
+// GP_WRITABLE, both or 0: what the view must allow.
 gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned uses);
 // With `owns`, freeing the handle frees the buffer's memory.
 void gp_push_view(lua_State *L, gp_context *context, const gp_node *view, bool owns);

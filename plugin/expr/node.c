@@ -16,7 +16,7 @@ const gp_node_kind gp_slice_kind = {.name = "Slice",
                                     .header = "views",
                                     .children = {GP_SAME_ITEM},
                                     .words = 1,
-                                    .flags = GP_READABLE | GP_WRITABLE};
+                                    .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS};
 const gp_node_kind gp_counter_kind = {
     .name = "Counter", .header = "buffer", .words = 1, .flags = GP_UNTYPED};
 static const gp_node_kind length_kind = {.name = "Length",

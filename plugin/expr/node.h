@@ -8,13 +8,14 @@
 typedef struct gp_node gp_node;
 
 typedef enum gp_node_flag {
-  GP_READABLE = 1,
-  GP_WRITABLE = 2,
-  GP_HAS_CONSTANT = 4, // its last template argument
-  GP_HAS_REPORTER = 8,
-  GP_UNTYPED = 16,     // it is no template
-  GP_PART = 32,        // of a view, and not one by itself
-  GP_SELDOM_READ = 64, // algorithms reach it outside their unrolled loops
+  GP_READABLE = 1,      // the struct has `get`
+  GP_WRITABLE = 2,      // the struct has `set`
+  GP_HAS_CONSTANT = 4,  // the node's `constant` is the struct's last template argument
+  GP_HAS_REPORTER = 8,  // the struct ends with a Reporter, for async errors
+  GP_UNTYPED = 16,      // the struct is not a template
+  GP_PART = 32,         // the node is a part of a view, and not a view by itself
+  GP_SELDOM_READ = 64,  // algorithms reach it outside their unrolled loops
+  GP_MOVES_ITEMS = 128, // its items are those of its first child, unchanged but for their order
 } gp_node_flag;
 
 // How a node uses one of its children.
@@ -28,10 +29,11 @@ typedef enum gp_child_role {
 
 enum { GP_MAX_LISTED_CHILDREN = 4 };
 
-// The struct `name<type, children..., constant>`, of <gpuprim/common/header.hpp>.
+// Describes the struct `name<type, children..., constant>`, which is in kernels/common/HEADER.hpp.
 typedef struct gp_node_kind {
   const char *name, *header;
-  gp_child_role children[GP_MAX_LISTED_CHILDREN + 1]; // the last serves for any more
+  // The role of each child. Children past the end of this list have its last role.
+  gp_child_role children[GP_MAX_LISTED_CHILDREN + 1];
   int words; // of 8 bytes, that follow the children and any pointer
   unsigned flags;
 } gp_node_kind;

@@ -22,12 +22,12 @@ static const gp_node_kind reverse_kind = {.name = "Reverse",
                                           .header = "views",
                                           .children = {GP_ANY_ITEM},
                                           .words = 1,
-                                          .flags = GP_READABLE | GP_WRITABLE};
+                                          .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS};
 static const gp_node_kind gather_kind = {.name = "Gather",
                                          .header = "views",
                                          .children = {GP_ANY_ITEM, GP_READ_ONLY, GP_READ_ONLY},
                                          .words = 1,
-                                         .flags = GP_READABLE | GP_WRITABLE};
+                                         .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS};
 static const gp_node_kind zip_kind = {.name = "Zip",
                                       .header = "views",
                                       .children = {GP_SAME_ITEM},
@@ -144,7 +144,7 @@ gp_node *gp_member(gp_context *context, gp_node *view, const gp_type *type, int6
         return gp_with_count(context, view->children[k]->children[0], view->count);
   }
   // Going beneath a view that only moves items keeps it writable, and reads no other field.
-  if (view->kind == &gp_slice_kind || view->kind == &reverse_kind || view->kind == &gather_kind) {
+  if (view->kind->flags & GP_MOVES_ITEMS) {
     for (int k = 0; k < view->child_count; k++) parts.children[k] = view->children[k];
     parts.children[0] = gp_member(context, view->children[0], type, offset);
     parts.many = NULL;

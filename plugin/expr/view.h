@@ -37,7 +37,7 @@ gp_node *gp_zip_pair(gp_context *context, gp_node *first, gp_node *second);
 // The `type` that lies `offset` bytes into each item.
 gp_node *gp_member(gp_context *context, gp_node *view, const gp_type *type, int64_t offset);
 
-// These two ignore a count, so a caller settles it first.
+// gp_slice and gp_reverse ignore a count on the device, so pass them a view from gp_settle.
 gp_node *gp_slice(gp_context *context, gp_node *view, int64_t first, int64_t length);
 gp_node *gp_reverse(gp_context *context, gp_node *view);
 gp_node *gp_gather(gp_context *context, gp_node *view, gp_node *positions, int64_t base);

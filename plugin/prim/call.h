@@ -53,7 +53,8 @@ void gp_match(gp_context *context, gp_node **a, gp_node **b);
 gp_node *gp_counted_by(gp_context *context, gp_node *view, const gp_node *out);
 // A count that has been read from the device. Fails, and gives 0, if it is out of range.
 int64_t gp_checked_count(gp_context *context, const gp_type *type, const void *item, int64_t bound);
-// The view without its count, as long as that says. Waits if there is one.
+// For a view with a count on the device: waits, reads the count, and gives an uncounted view of
+// that length. Gives any other view as it is.
 gp_node *gp_settle(gp_context *context, gp_node *view);
 
 // Copies `from` to `to`, of the same type, with no checks.

@@ -55,7 +55,7 @@ function disguises.counted(spare)
   }
 end
 
---- Every kind of view at once.
+--- Many kinds of view, each over the last.
 disguises.nested = {
   input = function(type, values)
     local n = #values + 2

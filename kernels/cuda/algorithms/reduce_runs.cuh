@@ -1,8 +1,7 @@
 // Reduce by key: the total of each run of equal keys, in one pass.
 //
 // 1. Each lane folds its stretch of a tile, and starts anew at each head, the first key of a run.
-// 2. A decoupled look-back carries the number of heads, and the total of the run that is still
-// open.
+// 2. A decoupled look-back carries the number of heads, and the total of the run still open.
 // 3. Each head writes its own key, and the total of the run before it.
 #pragma once
 
