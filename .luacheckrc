@@ -1,6 +1,6 @@
 std = "lua54"
 max_line_length = 100
-include_files = { "**/*.lua", "bench/report", "bin/gpuprim", "rockspec/*.rockspec",
+include_files = { "**/*.lua", "bin/gpuprim", "rockspec/*.rockspec",
   ".busted", ".luacheckrc" }
 exclude_files = { "build*/", ".*/" }
 

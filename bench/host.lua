@@ -3,6 +3,8 @@ local host = {
   source = os.getenv "BENCH_SOURCE",
   binaries = os.getenv "BENCH_BINARIES",
   scratch = os.getenv "BENCH_SCRATCH",
+  cub_headers = os.getenv "BENCH_CUB",
+  lua_headers = os.getenv "BENCH_LUA_HEADERS",
 }
 
 --- The file's content, or nil if there is none.
@@ -30,6 +32,19 @@ function host.output(command)
   local pipe = assert(io.popen(command))
   local text = pipe:read "a"
   return pipe:close() and text:gsub("\n$", "") or nil
+end
+
+--- Runs the commands, one on each processor at a time. Gives whether all of them succeeded.
+function host.in_parallel(commands)
+  local pipe = assert(io.popen([[xargs -0 -r -n 1 -P "$(nproc)" sh -c]], "w"))
+  pipe:write(table.concat(commands, "\0"))
+  return pipe:close()
+end
+
+--- The command that has a new process do a task of child.lua.
+function host.child(task, ...)
+  return host.command("lua5.4 %s %s" .. (" %s"):rep(select("#", ...)), host.source .. "/child.lua",
+    task, ...)
 end
 
 return host

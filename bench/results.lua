@@ -1,65 +1,65 @@
 -- Measured rows: how they are judged, written in words, and kept as tab-separated values.
+local targets = require "bench.targets"
+
 local results = {}
 
-local columns = {
-  "group", "name", "items", "rival", "unit", "theirs", "ours", "must", "goal", "share", "launches",
-  "check", "device",
-}
+local COLUMNS = { "group", "name", "rival", "unit", "theirs", "ours", "must", "share", "problem" }
 
---- Groups that are shown with one line a case and one column a size.
-results.by_size = { frame = true, uneven = true }
+function results.ratio(row) return not row.problem and row.theirs / row.ours or nil end
 
-function results.ratio(row) return row.theirs and row.ours and row.theirs / row.ours end
+function results.missed(row) return row.must and (results.ratio(row) or math.huge) < row.must end
 
-function results.missed(row)
-  local ratio = results.ratio(row)
-  return ratio and row.must and ratio < row.must
+--- The geometric mean of the rows' capped ratios, and the row with the least.
+function results.summary(rows)
+  local sum, count, worst = 0, 0, nil
+  for _, row in ipairs(rows) do
+    local ratio = results.ratio(row)
+    if ratio then
+      sum, count = sum + math.log(math.min(ratio, targets.sweep.cap)), count + 1
+      worst = worst and results.ratio(worst) <= ratio and worst or row
+    end
+  end
+  return math.exp(sum / count), worst
 end
 
 --- Three or more significant digits, with commas between thousands.
 function results.number(value)
-  if not value or value == math.huge then return "-" end
-  if value < 99.95 then return (value < 9.995 and "%.2f" or "%.1f"):format(value) end
-  return (("%.0f"):format(value):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", ""))
+  local text = (value < 10 and "%.2f" or value < 100 and "%.1f" or "%.0f"):format(value)
+  return (text:gsub("(%d)(%d%d%d)$", "%1,%2"))
 end
 
-function results.size(n)
-  return n & (n - 1) == 0 and ("2^%.0f"):format(math.log(n, 2)) or results.number(n)
+function results.amount(row, value)
+  if row.unit then return results.number(value) .. " " .. row.unit end
+  return value < 1e4 and results.number(value) .. " µs" or results.number(value / 1e3) .. " ms"
 end
 
-function results.target(value) return value and ("%.3g"):format(value) or "-" end
-
-function results.percent(share) return share and ("%.0f%%"):format(100 * share) or "-" end
-
---- The distinct values of a field, in order, and the rows that have each.
-function results.partition(rows, field)
-  local values, rows_with = {}, {}
+--- The values that `key` gives for the rows, in order, and the rows of each.
+function results.partition(rows, key)
+  local values, rows_of = {}, {}
   for _, row in ipairs(rows) do
-    local value = row[field]
-    if not rows_with[value] then
-      values[#values + 1], rows_with[value] = value, {}
+    local value = key(row)
+    if not rows_of[value] then
+      table.insert(values, value)
+      rows_of[value] = {}
     end
-    table.insert(rows_with[value], row)
+    table.insert(rows_of[value], row)
   end
-  return values, rows_with
+  return values, rows_of
 end
-
-results.tsv_header = table.concat(columns, "\t") .. "\n"
 
 function results.to_tsv(row)
-  local cells = {}
-  for k, column in ipairs(columns) do
-    local value = row[column]
-    cells[k] = math.type(value) == "float" and ("%.7g"):format(value) or value or ""
+  local fields = {}
+  for k, column in ipairs(COLUMNS) do
+    fields[k] = tostring(row[column] or ""):gsub("%c", " ")
   end
-  return table.concat(cells, "\t") .. "\n"
+  return table.concat(fields, "\t") .. "\n"
 end
 
 function results.from_tsv(line)
-  local row, next_cell = {}, (line .. "\t"):gmatch "(.-)\t"
-  for _, column in ipairs(columns) do
-    local cell = next_cell()
-    row[column] = tonumber(cell) or cell ~= "" and cell or nil
+  local row, k = {}, 0
+  for field in (line .. "\t"):gmatch "(.-)\t" do
+    k = k + 1
+    row[COLUMNS[k]] = tonumber(field) or field ~= "" and field or nil
   end
   return row
 end

@@ -1,12 +1,10 @@
--- The cases about graphs, flows and uploads, in the form of cases.lua. Most come in pairs that must
--- give the same results.
+-- What graphs and flows save, against the same calls made one by one on one stream.
 local gp = require "gpuprim"
-
-local cases = {}
+local timing = require "bench.timing"
 
 --- Eleven primitives, each of which feeds a later one or the result.
-function cases.frame_of_calls(n, make)
-  local x = make("random_u32", n)
+local function frame(n)
+  local x = gp.random("u32", n):copy()
   local function items() return gp.buffer("u32", n) end
   local function one() return gp.buffer("i64", 1) end
   local cells, chosen, sorted = items(), items(), items()
@@ -24,19 +22,17 @@ function cases.frame_of_calls(n, make)
     ordered:lower_bound(gp.range(0, 1023, 16), { out = starts })
     kept:histogram { bins = 64, range = { 0, 1024 }, out = bins }
   end
-  return { reads = { x }, writes = { total, widest, odd, starts, bins }, call = call }
+  return { writes = { total, widest, odd, starts, bins }, call = call }
 end
 
 local function recorded(plain)
-  return function(n, make)
-    local case = plain(n, make)
+  return function(n)
+    local case = plain(n)
     local graph = gp.record(case.call)
     case.call = function() graph:launch() end
     return case
   end
 end
-
-cases.frame_as_graph = recorded(cases.frame_of_calls)
 
 -- Neither of these fills a GPU. The first takes about ten times as long as the second.
 
@@ -48,12 +44,12 @@ end
 local function sort(x, out) x:sort { out = out } end
 
 local function four_tasks(run, work)
-  return function(n, make)
-    local x, inputs, outputs = make("random_u32", 4 * n), {}, {}
+  return function(n)
+    local x, inputs, outputs = gp.random("u32", 4 * n), {}, {}
     for k = 1, 4 do
       inputs[k], outputs[k] = x:slice((k - 1) * n + 1, k * n):copy(), gp.buffer("u32", n)
     end
-    return { reads = inputs, writes = outputs, call = function() run(work, inputs, outputs) end }
+    return { writes = outputs, call = function() run(work, inputs, outputs) end }
   end
 end
 
@@ -71,16 +67,41 @@ local function in_a_flow(work, inputs, outputs)
   flow:finish()
 end
 
-cases.four_loops_on_one_stream = four_tasks(on_one_stream, iterate)
-cases.four_loops_in_a_flow = four_tasks(in_a_flow, iterate)
-cases.four_sorts_on_one_stream = four_tasks(on_one_stream, sort)
-cases.four_sorts_in_a_flow = four_tasks(in_a_flow, sort)
-cases.four_sorts_in_a_graph = recorded(cases.four_sorts_on_one_stream)
-cases.four_sorts_in_a_recorded_flow = recorded(cases.four_sorts_in_a_flow)
-
-function cases.upload_u32(n, make)
-  local bytes, out = make("random_u32", n):bytes(), gp.buffer("u32", n)
-  return { reads = {}, writes = { out }, call = function() out:set(bytes) end }
+--- What queueing the work costs the host. Ten calls leave room in the driver's queue.
+local function host_time(call)
+  return timing.median(function(work)
+    gp.sync()
+    return timing.wall(work)
+  end, 10, call)
 end
 
-return cases
+local function time_until_done(call)
+  return timing.median(timing.wall, 1, function()
+    call()
+    gp.sync()
+  end)
+end
+
+local function row(name, must, timer, n, ours, theirs)
+  local function measure(result)
+    local a, b = ours(n), theirs(n)
+    result.ours, result.theirs = timer(a.call), timer(b.call)
+    for k, out in ipairs(a.writes) do
+      assert(out:bytes() == b.writes[k]:bytes(), "the results differ")
+    end
+  end
+  return { name = name, must = must, rival = "plain calls", measure = measure }
+end
+
+local function flow_row(name, must, n, work, wrap)
+  wrap = wrap or function(case) return case end
+  return row(name, must, time_until_done, n, wrap(four_tasks(in_a_flow, work)),
+    wrap(four_tasks(on_one_stream, work)))
+end
+
+return {
+  row("the host's time for a recorded frame", 5, host_time, 1 << 14, recorded(frame), frame),
+  flow_row("four long loops in a flow", 2, 1 << 12, iterate),
+  flow_row("four sorts in a flow", nil, 1 << 16, sort),
+  flow_row("four sorts in a flow, both recorded", nil, 1 << 16, sort, recorded),
+}

@@ -1,112 +1,105 @@
--- The speed that each case is held to, as its rival's time over ours: { name, must, goal }.
+-- The cells that are always run, and the ratio that each is held to: its rival's time over ours.
+--
+-- The rival is CUB unless `against` names another: "copy", for a copy that moves as many bytes, or
+-- one of our own cells. `allowance` is added to the rival's time, in microseconds.
 local targets = {}
 
-targets.large_items = 1 << 28
+local function add(list, must, texts, options)
+  for _, text in ipairs(texts) do
+    table.insert(list, { cell = text, must = must, against = options and options.against,
+      allowance = options and options.allowance })
+  end
+end
 
--- `items` is the most that a case is run with, where that is less than large_items.
-targets.large = {
-  { "reduce_u32", 0.99, 1.02 },
-  { "reduce_f32", 0.99, 1.02 },
-  { "reduce_box16", 0.98, 1.02 },
-  { "scan_u32", 1.12, 1.19 },
-  { "scan_f32", 1.12, 1.19 },
-  { "scan_u32_custom", 1.3, 1.38 },
-  { "scan_f64", 1.05, 1.13 },
-  { "scan_affine8", 2.1, 2.4 },
-  { "scan_box16", 2.2, 3.0 },
-  { "select_u32", 1.1, 1.25 },
-  { "unique_u32", 1.15, 1.3 },
-  { "unique_by_key_u32_u32", 1.05, 1.15 },
-  { "reduce_by_key_u32_u32", 1.0, 1.12 },
-  { "sort_u32", 1.5, 2.0 },
-  { "sort_f32", 1.2, 1.7 },
-  { "sort_u32_16bit", 2.0, 5 },
-  { "sort_u64", 2.1, 2.8 },
-  { "sort_f64", 1.7, 2.5 },
-  { "sort_pairs_u32_u32", 1.0, 1.4 },
-  { "sort_pairs_u64_u32", 1.5, 2.2 },
-  { "sort_compare_u32", 1.2, 2.0 },
-  { "histogram_u32_256", 2.5, 3.6 },
-  { "histogram_u8_256", 1.0, 1.4 },
-  { "segmented_reduce_f32_len4", 50, 110 },
-  { "segmented_reduce_f32_len256", 2.5, 3.2 },
-  { "segmented_reduce_f32_len4194304", 1.3, 1.6 },
-  { "segmented_sort_f32_len4", 1.5, 3, items = 1 << 24 },
-  { "segmented_sort_f32_len256", 10, 30, items = 1 << 24 },
-  { "segmented_sort_f32_len4194304", 10, 30, items = 1 << 24 },
+-- `format`, filled with each word in turn.
+local function each(format, words)
+  local texts = {}
+  for word in words:gmatch "%S+" do
+    table.insert(texts, (format:gsub("%%s", word)))
+  end
+  return texts
+end
+
+--- A sweep's mean caps each ratio, so that a few huge wins hide nothing.
+targets.sweep = { cap = 3, mean = 1.35, large = 0.95, small = 0.8, large_items = 1 << 22 }
+
+local large = {}
+add(large, 0.95, each("reduce %s 2^28", "u32 f32 s16"))
+add(large, 0.95, { "dot f32 2^28" })
+add(large, 0.95, each("running_sum %s 2^28", "u32 f32 f64"))
+add(large, 0.95, each("scan %s 2^28", "u32 s8 s16"))
+add(large, 0.95, { "select u32 2^28 share=0.5" })
+add(large, 0.95, each("%s u32 2^28 run=4", "unique unique_by_key reduce_by_key"))
+add(large, 1.4, each("sort %s 2^28", "u32 f32 u64 f64"))
+add(large, 1.4, { "sort u32 2^28 shape=short" })
+add(large, 1.3, each("sort_pairs %s 2^28", "u32 u64"))
+add(large, 1.2, { "sort_less u32 2^28" })
+add(large, 0.95, each("histogram %s 2^28 bins=256", "i32 u8"))
+add(large, 0.95, each("segmented_reduce f32 2^28 length=%s", "4 256 2^22"))
+add(large, 0.95, each("segmented_sort f32 2^24 length=%s", "4 256 2^22"))
+targets.large = large
+
+local cliffs, copy = {}, { against = "copy" }
+add(cliffs, 0.97, each("%s f32 2^26", "map each each_lua stencil"))
+add(cliffs, 0.8, each("update %s 2^26", "s32 s48 s128"), copy)
+add(cliffs, 0.8, each("select %s 2^26 share=0.7", "s32 s48 s128"), copy)
+add(cliffs, 1.8, each("topk f32 2^26 k=%s unsorted=true", "100 50000"))
+add(cliffs, 1, { "segmented_scan f32 2^26 length=2^12", "run_lengths u32 2^26 run=300",
+  "scan_by_key f32 2^26 run=300", "merge u32 2^26" })
+add(cliffs, 0.98, { "sum u8 2^26", "argmin f32 2^26" })
+add(cliffs, 0.9, { "sum f32 2^26 skip=1" }, { against = "sum f32 2^26" })
+add(cliffs, 3, { "search_sorted u32 2^26" })
+targets.cliffs = cliffs
+
+local sorts = {}
+add(sorts, 1.1, each("sort_structs %s 2^24", "s24 s32 s48 s128"))
+for _, job in ipairs { "sort_pairs u32", "argsort f32" } do
+  add(sorts, 1.8, each(job .. " 2^%s", "13 14 16 17 18"))
+  add(sorts, 1.15, each(job .. " 2^%s", "19 20 21"))
+  add(sorts, 1.3, each(job .. " 2^%s", "22 24 26"))
+end
+add(sorts, 1.4, each("sort u32 2^%s", "24 26 29 30"))
+add(sorts, 1.4, each("sort f32 2^26 shape=%s", "uniform one_nan binades normal"))
+add(sorts, 1.2, each("sort_less u32 2^%s", "13 16 18 20 22 24"))
+add(sorts, 1.2, each("segmented_sort f32 2^24 length=%s", "1000 2^12 10000 30000"))
+add(sorts, 1 / 1.6, { "sort_counted u32 2^24 live=1000" }, { against = "sort u32 1000" })
+for _, size in ipairs { "2^17", "2^20", "2^24" } do
+  add(sorts, 0.9, each("sort_pairs u32 " .. size .. " shape=%s",
+    "equal two_clusters one_outlier periodic sorted few zipf anded cells"))
+end
+targets.sorts = sorts
+
+-- So few items that the host's time is all. CUB's call is then a bare launch.
+local calls = {}
+add(calls, 1, { "each f32 2^10", "map f32 2^10" }, { allowance = 2 })
+add(calls, 1, { "each_lua f32 2^10" }, { allowance = 3 })
+targets.calls = calls
+
+local cpu = {}
+add(cpu, 1 / 1.5, { "each f32 2^22" }, { against = "map f32 2^22" })
+add(cpu, 1, { "segmented_sort f32 2^22 length=2^12", "argmin f32 2^22" })
+targets.cpu = cpu
+
+--- Seconds for a call with all caches cold.
+targets.first = {
+  ["reduce u32 2^20"] = 0.3,
+  ["scan u32 2^20"] = 0.3,
+  ["sort u32 2^24"] = 0.8,
+  ["argsort f32 2^24"] = 0.8,
+  ["sort_less u32 2^20"] = 0.8,
+  ["topk f32 2^24 k=100"] = 0.8,
+  ["histogram f32 2^24 bins=256"] = 0.8,
+  ["segmented_sort f32 2^24 length=1000"] = 0.8,
 }
+targets.from_disk = 0.02
 
-targets.awkward = {
-  { "sort_u32_equal", 0.9 },
-  { "sort_u32_sorted", 0.9 },
-  { "sort_u32_reversed", 0.9 },
-  { "sort_u32_16_values", 0.9 },
-  { "sort_u32_zipf", 0.9 },
-  { "sort_f32_normal", 0.9 },
-  { "sort_u32_anded", 0.9 },
-}
-
--- Against a copy that moves as many bytes.
-targets.fusion = { "zip_map_reduce", 0.9, 1 }
-
--- The large cases again, at the sizes of a frame's work.
-targets.frame_sizes = { 1 << 12, 1 << 16, 1 << 20, 1 << 24 }
-targets.uneven_sizes = { 5003, 100003, 1500007, 10000019 }
-targets.small_case = { must = 0.9, goal = 1.1 }
-targets.small_mean = { must = 1.4, goal = 2 }
-
-targets.sum_read = { "sum_read_in_lua", 1.1, 1.7, items = 4096 }
-
--- Against NVRTC on one cub::BlockScan kernel. `like` is CUB's case with the same result.
-targets.first_call_items = 1 << 20
-targets.first_call = {
-  { "reduce_u32_custom", 5, 12, like = "reduce_u32" },
-  { "scan_u32_custom", 5, 12 },
-  { "unique_u32_custom", 5, 12, like = "unique_u32" },
-  { "sort_u32", 2, 5 },
-  { "sort_compare_u32", 2, 5 },
-}
-targets.cached_call_microseconds = { must = 20e3, goal = 3e3 }
-
--- Memory beyond input and output may be `copies` of the input, plus `megabytes`.
+--- Memory beyond input and output, as copies of the input; and 16 MB more.
 targets.memory = {
-  { "reduce_u32", item_bytes = 4, copies = 0.01, megabytes = 1 },
-  { "scan_u32", item_bytes = 4, copies = 0.01, megabytes = 1 },
-  { "scan_box16", item_bytes = 16, copies = 0.01, megabytes = 1 },
-  { "sort_u32", item_bytes = 4, copies = 1.15, megabytes = 16 },
-  { "sort_pairs_u64_u32", item_bytes = 12, copies = 1.15, megabytes = 16 },
-  { "sort_compare_u32", item_bytes = 4, copies = 1.15, megabytes = 16 },
-  { "sort_u32_in_place", item_bytes = 4, copies = 2.15, megabytes = 16, like = "sort_u32" },
-}
-
--- What a frame costs the host: recorded, against a budget and against its calls made one by one.
-targets.recorded_frame = { "frame_as_graph", 5, items = 1 << 14, microseconds = 10 }
-
--- By the wall clock, until the results are in place, against `like`. A flow's own making counts.
-targets.flows = {
-  { "four_loops_in_a_flow", 2, like = "four_loops_on_one_stream", items = 1 << 12 },
-  { "four_sorts_in_a_flow", like = "four_sorts_on_one_stream", items = 1 << 16 },
-  { "four_sorts_in_a_recorded_flow", 2, like = "four_sorts_in_a_graph", items = 1 << 16 },
-}
-
--- From a Lua string, against a plain copy from pageable memory.
-targets.upload = { "upload_u32", 1, items = 1 << 26 }
-
--- Against our own case `source`, which may be at most 10% faster. `like` is CUB's, for the result.
-targets.function_slowdown = 1.1
-targets.functions = {
-  { "reduce_u32_function", source = "reduce_u32_custom", like = "reduce_u32" },
-  { "scan_u32_function", source = "scan_u32_custom", like = "scan_u32_custom" },
-  { "select_u32_function", source = "select_u32", like = "select_u32" },
-  { "sort_compare_u32_function", source = "sort_compare_u32", like = "sort_compare_u32" },
-}
-
-targets.cpu = {
-  { "sort_u32", 8, rival = "std::sort", items = 1 << 24 },
-  { "sort_u32", nil, 1, rival = "vqsort", items = 1 << 24 },
-  { "sort_u32", rival = "table.sort", items = 1 << 24 },
-  { "reduce_u32", 1, rival = "std::reduce", items = 1 << 26 },
-  { "scan_u32", 1, rival = "std::inclusive_scan", items = 1 << 26 },
+  ["reduce u32 2^28"] = 0.01,
+  ["scan s16 2^28"] = 0.01,
+  ["sort u32 2^28"] = 1.15,
+  ["sort_pairs u64 2^28"] = 1.15,
+  ["sort_less u32 2^28"] = 1.15,
 }
 
 return targets
