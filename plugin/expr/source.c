@@ -1,6 +1,7 @@
 #include "expr/source.h"
 
 #include "expr/names.h"
+#include "expr/slips/slips.h"
 #include "expr/token.h"
 
 #include <stdio.h>
@@ -33,16 +34,26 @@ static int line_number(const gp_source *source, const char *place) {
   return number;
 }
 
-void gp_blame(gp_context *context, const gp_source *source, const char *place,
-              const char *problem) {
+void gp_blame_with_hint(gp_context *context, const gp_source *source, const char *place,
+                        const char *problem, const char *hint) {
   enum { REACH = 60 }; // of the quotation, to each side
   const char *line = start_of_line(source, place);
   const char *from = place - gp_min(place - line, REACH);
   const int shown = (int)gp_min((int64_t)strcspn(from, "\n"), (int64_t)2 * REACH);
   gp_fail(context, GP_COMPILE, "line %d, column %d: %.1000s\n    %.*s\n    %*s^%s%s",
           line_number(source, place), (int)(place - line) + 1, problem, shown, from,
-          (int)(place - from), "", source->lua_hint ? "\nhint: source is C++, " : "",
-          source->lua_hint ? source->lua_hint : "");
+          (int)(place - from), "",
+          hint               ? "\nhint: "
+          : source->lua_hint ? "\nhint: source is C++, "
+                             : "",
+          hint               ? hint
+          : source->lua_hint ? source->lua_hint
+                             : "");
+}
+
+void gp_blame(gp_context *context, const gp_source *source, const char *place,
+              const char *problem) {
+  gp_blame_with_hint(context, source, place, problem, NULL);
 }
 
 const char *gp_source_place(const gp_source *source, long line, long column) {
@@ -68,9 +79,7 @@ static void check_line_comment(lexer *lex, const char *start) {
   const bool alone = start_of_line(lex->source, start) <= text + strspn(text, " \n") &&
                      !lex->at[strspn(lex->at, " \n")];
   if (alone)
-    refuse(
-        lex, start,
-        "'//' starts a comment in C++. Divide with '/' (or floor(a / b)), and comment with /* */");
+    refuse(lex, start, GP_FLOOR_DIVISION);
   else if (lex->at[-1] == '\\')
     refuse(lex, lex->at - 1, "a '\\' here would make the next line a comment too");
 }
@@ -157,29 +166,6 @@ static void note_code(lexer *lex, gp_token token) {
   source->end_of_code = lex->at;
 }
 
-static void scan(lexer *lex) {
-  gp_source *source = lex->source;
-  while (*lex->at) {
-    const gp_token token = gp_token_at(lex->at);
-    lex->at = token.end;
-    if (token.is_unclosed)
-      refuse(lex, token.start,
-             token.kind == GP_TOKEN_QUOTED ? "this quote is never closed"
-                                           : "this comment is never closed");
-    else if (token.kind == GP_TOKEN_LINE_COMMENT)
-      check_line_comment(lex, token.start);
-    else if (token.kind >= GP_TOKEN_NAME)
-      note_code(lex, token);
-  }
-  settle_comma(lex);
-  if (lex->depth == 0) return;
-  const char *bracket = lex->open[lex->depth - 1];
-  char problem[80];
-  snprintf(problem, sizeof problem, "the '%c' of line %d is never closed", *bracket,
-           line_number(source, bracket));
-  refuse(lex, source->end_of_code, problem);
-}
-
 static int compare_mentions(const void *left, const void *right) {
   const gp_mention *a = left, *b = right;
   if (a->length != b->length) return a->length < b->length ? -1 : 1;
@@ -196,6 +182,31 @@ static void index_mentions(gp_source *source) {
     source->mentions[kept++] = mention;
   }
   source->mention_count = kept;
+}
+
+static void scan(lexer *lex) {
+  gp_source *source = lex->source;
+  while (*lex->at) {
+    const gp_token token = gp_token_at(lex->at);
+    lex->at = token.end;
+    if (token.is_unclosed)
+      refuse(lex, token.start,
+             token.kind == GP_TOKEN_QUOTED ? "this quote is never closed"
+                                           : "this comment is never closed");
+    else if (token.kind == GP_TOKEN_LINE_COMMENT)
+      check_line_comment(lex, token.start);
+    else if (token.kind >= GP_TOKEN_NAME)
+      note_code(lex, token);
+  }
+  settle_comma(lex);
+  index_mentions(source);
+  if (strstr(source->text, "//")) gp_check_floor_divisions(lex->context, source);
+  if (lex->depth == 0) return;
+  const char *bracket = lex->open[lex->depth - 1];
+  char problem[80];
+  snprintf(problem, sizeof problem, "the '%c' of line %d is never closed", *bracket,
+           line_number(source, bracket));
+  refuse(lex, source->end_of_code, problem);
 }
 
 const gp_mention *gp_find_mention(const gp_source *source, const char *name, size_t length) {
@@ -247,7 +258,6 @@ gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
   if (!source || !open) return NULL;
   scan(&(lexer){
       .context = context, .source = source, .at = source->text, .open = open, .return_depth = -1});
-  index_mentions(source);
   source->identity = gp_digest_of(source->text, source->length);
   return gp_failed(context) ? NULL : source;
 }

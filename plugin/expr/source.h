@@ -35,3 +35,6 @@ const gp_mention *gp_find_mention(const gp_source *source, const char *name, siz
 const char *gp_source_place(const gp_source *source, long line, long column);
 // Fails with a compile error that quotes the line of `place`.
 void gp_blame(gp_context *context, const gp_source *source, const char *place, const char *problem);
+// `hint` may be NULL.
+void gp_blame_with_hint(gp_context *context, const gp_source *source, const char *place,
+                        const char *problem, const char *hint);

@@ -67,9 +67,38 @@ static long caret_column(const char *place) {
   return 1;
 }
 
+// For mistakes that compilers word in their own terms. NULL if it is none of them.
+static const char *hint_for(const char *line, const char *message, const char *log) {
+  static const char power[] = "'^' is xor in C++, and there is no '**'; write pow(x, 2), or x * x";
+  static const char modulo[] = "'%' takes integers in C++; write fmod(x, y)";
+  static const char writing[] =
+      "only gp.each may write to a buffer parameter, with atomics or without";
+  static const struct {
+    const char *in_line, *in_message, *hint;
+  } hints[] = {
+      // As GCC, Clang and NVRTC have each.
+      {"**", "unary '*'", power},          {"**", "indirection requires", power},
+      {"**", "operand of \"*\"", power},   {"^", "'operator^'", power},
+      {"^", "invalid operands to", power}, {"^", "must have integral", power},
+      {"%", "'operator%'", modulo},        {"%", "invalid operands to", modulo},
+      {"%", "must have integral", modulo},
+  };
+  const size_t length = strcspn(line, "\n");
+  for (int k = 0; k < GP_COUNT_OF(hints); k++)
+    if (strstr(message, hints[k].in_message) &&
+        gp_find_bytes(line, length, hints[k].in_line, strlen(hints[k].in_line)))
+      return hints[k].hint;
+  // These fail deep in the library, where the log tells that T is const.
+  const bool is_atomic = gp_find_bytes(line, length, "atomic", strlen("atomic"));
+  return is_atomic &&
+                 (strstr(log, "T = const ") || strstr(log, "T=const ") || strstr(log, "<const "))
+             ? writing
+             : NULL;
+}
+
 // Blames the place that `name`, a file name in the log, stands for. False if it is none.
 static bool blame_named(gp_context *context, const gp_program *program, const char *name,
-                        const char *message) {
+                        const char *message, const char *log) {
   const bool is_after = strncmp(name, "gp-after-", 9) == 0;
   if (!is_after && strncmp(name, "gp-source-", 10) != 0) return false;
   char *rest = NULL;
@@ -90,7 +119,8 @@ static bool blame_named(gp_context *context, const gp_program *program, const ch
     place = gp_source_place(source, strtol(digits, NULL, 10), 1);
     place += strspn(place, " ");
   }
-  gp_blame(context, source, place, message);
+  gp_blame_with_hint(context, source, place, message,
+                     hint_for(line_of(source->text, place), message, log));
   return true;
 }
 
@@ -102,8 +132,8 @@ void gp_diagnose(gp_context *context, const gp_program *program, const char *log
   }
   char message[512];
   copy_message(error, message, sizeof message);
-  if (blame_named(context, program, line_of(log, error), message)) return;
+  if (blame_named(context, program, line_of(log, error), message, log)) return;
   for (const char *name = log; (name = strstr(name, "gp-source-")); name++)
-    if (name >= log + 16 && blame_named(context, program, name, message)) return;
+    if (name >= log + 16 && blame_named(context, program, name, message, log)) return;
   gp_fail(context, GP_COMPILE, "%s", message);
 }

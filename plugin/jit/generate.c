@@ -1,6 +1,7 @@
 #include "jit/generate.h"
 
 #include "expr/operator.h"
+#include "expr/slips/slips.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -275,6 +276,7 @@ static void write_request(generator *gen, const gp_request *request) {
 
 void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
                  const gp_variant *variant, gp_program *program) {
+  GP_FOR_SLOTS(k, request) { gp_check_slips(context, gp_node_at(request, k)); }
   generator gen = {.program = program};
   include(&gen, "order");
   write_request(&gen, request);

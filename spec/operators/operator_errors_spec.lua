@@ -72,6 +72,16 @@ describe("a compile error", function()
     expect.error("compile", mapping "if x > 1 then return 1 else return 2 end", "hint")
   end)
 
+  it("gives a hint for powers and remainders of floats, and for atomics outside each", function()
+    local x, counts = gp.buffer("f32", 1), gp.buffer("i32", 1)
+    for source, hint in pairs { ["x ^ 2"] = "pow(x, 2)", ["x ** 2"] = "pow(x, 2)", ["x % 2"] = "fmod" } do
+      expect.error("compile", function() x:map(source):copy() end, "hint: ", hint)
+    end
+    for _, name in ipairs { "atomicAdd", "atomicMax" } do
+      expect.error("compile", mapping { name .. "(&counts[0], x)", counts = counts }, "hint: ", "gp.each")
+    end
+  end)
+
   it("is what a helper gets for using T or a parameter", function()
     expect.error("compile", mapping { "same(x)", "T same(T v) { return v; }" }, "T same(T v)")
     expect.error("compile", mapping { "add(x) + dx", "int add(int v) { return v + dx; }", dx = 1 },

@@ -1,0 +1,191 @@
+#include "expr/slips/checks.h"
+
+static bool is_named(const gp_word *word, const char *name) {
+  return strlen(name) == (size_t)word->length && gp_starts_with(word->start, name);
+}
+
+// The array's name is at `place`. The address just past the end is sound.
+static void check_index(const gp_code *code, int place, long elements) {
+  long index = 0;
+  const gp_word *name = &code->words[place];
+  if (elements > 0 && gp_literal_index(code, place + 1, &index) &&
+      (index < 0 || index > elements || (index == elements && !gp_is_address_taken(code, place))))
+    gp_blame_word(
+        code, place + 2,
+        "index %ld is out of range for '%.*s'; source counts its %ld elements from 0 to %ld", index,
+        name->length, name->start, elements, elements - 1);
+}
+
+// Source that looks at its types may be written for several, with branches that do not run.
+static bool is_generic(const gp_code *code) {
+  return gp_mentions_any(code->source, " sizeof template ");
+}
+
+// The most that any field of this name has, in a struct or those inside it.
+static long most_elements(const gp_type *type, const gp_word *name) {
+  long most = 0;
+  for (int k = 0; type && k < type->field_count; k++) {
+    if (is_named(name, type->fields[k].name)) most = gp_max(most, type->fields[k].count);
+    most = gp_max(most, most_elements(type->fields[k].type, name));
+  }
+  return most;
+}
+
+// A struct that source declares may have a member of the same name, as a buffer has `data`.
+static bool may_be_other_member(const gp_code *code, int place, const gp_node *node) {
+  const gp_word *name = &code->words[place];
+  bool is_declared = false;
+  for (int k = 0; k < node->op->source_count; k++)
+    is_declared |= gp_find_mention(node->op->sources[k], name->start, (size_t)name->length) != NULL;
+  return (is_declared && gp_any_source_mentions(node->op, " struct class union ")) ||
+         (is_named(name, "data") && node->child_count > 0);
+}
+
+void gp_check_field_indexes(const gp_code *code, const gp_node *node) {
+  if (is_generic(code)) return;
+  for (int k = 0; k < code->count; k++) {
+    if (!gp_word_in(code, k - 1, " . -> ") || !gp_word_in(code, k + 1, " [ ") ||
+        may_be_other_member(code, k, node))
+      continue;
+    const gp_word *name = &code->words[k];
+    long most = gp_max(most_elements(node->operand, name), most_elements(node->type, name));
+    for (int child = 0; child < node->child_count; child++)
+      most = gp_max(most, most_elements(node->children[child]->type, name));
+    check_index(code, k, most);
+  }
+}
+
+static const char numbers[] = " bool char short int long unsigned float double f32 f64 i8 i16 i32 "
+                              "i64 u8 u16 u32 u64 size_t int8_t"
+                              " int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
+
+typedef struct local {
+  const gp_code *code;
+  int name, end;   // the places of its declaration, and of the end of its block
+  bool is_scalar;  // so that it cannot decay to a pointer
+  bool may_escape; // through a reference, where it stands alone as an argument or a value
+} local;
+
+static bool is_use(const local *variable, int place) {
+  return gp_same_word(variable->code, place, variable->name) &&
+         !gp_word_in(variable->code, place - 1, " . -> :: ");
+}
+
+// Whether an assignment's value, which starts at `first`, surely reads the variable.
+static bool value_reads(const local *variable, int first) {
+  const gp_code *code = variable->code;
+  int end = first;
+  while (!gp_word_in(code, end, " ; , ) ] } ")) end = code->words[end].partner + 1;
+  bool reads = false;
+  for (int k = first; k < end; k++) {
+    if (gp_word_in(code, k, " ? && || and or ")) return false;
+    reads |= is_use(variable, k);
+  }
+  return reads;
+}
+
+// Anything but a plain read may.
+static bool may_set(const local *variable, int place) {
+  const gp_code *code = variable->code;
+  int after = place + 1;
+  while (gp_word_in(code, after, " [ . "))
+    after = gp_word_in(code, after, " . ") ? after + 2 : code->words[after].partner + 1;
+  if (gp_word_in(code, after, " = ")) return !value_reads(variable, after + 1);
+  if (gp_word_in(code, after, " ( { ") || gp_is_address_taken(code, place)) return true;
+  if (gp_word_in(code, place - 1, " return else ")) return false;
+  if (code->words[place - 1].kind == GP_TOKEN_NAME) return true; // another declaration, or sizeof
+  if (gp_word_in(code, place - 2, " sizeof decltype void ")) return true;
+  const bool is_number = variable->is_scalar || gp_word_in(code, after - 1, " ] ");
+  if (!is_number && (gp_word_in(code, after, " + - ") || gp_word_in(code, place - 1, " + * ")))
+    return true;
+  const bool stands_alone =
+      gp_word_in(code, place - 1, " ( ) { , = ? : ") && gp_word_in(code, after, " ) } , ; : ");
+  if (!stands_alone) return false;
+  while (gp_word_in(code, after, " ) ")) after++;
+  return !variable->is_scalar || variable->may_escape || gp_word_in(code, after, " = : ");
+}
+
+static void check_is_set(const local *variable) {
+  const gp_code *code = variable->code;
+  int first_read = 0;
+  for (int k = variable->name + 1; k < variable->end; k++) {
+    if (!is_use(variable, k)) continue;
+    if (may_set(variable, k)) return;
+    if (!first_read) first_read = k;
+  }
+  const gp_word *name = &code->words[variable->name];
+  if (first_read)
+    gp_blame_word(code, first_read,
+                  "'%.*s' is used before it is ever set, so it holds garbage; give it a value "
+                  "where it is declared, as in '= %s'",
+                  name->length, name->start, variable->is_scalar ? "0" : "{}");
+}
+
+// It stops at what may declare another array of that name.
+static void check_local_indexes(const local *variable, long elements) {
+  const gp_code *code = variable->code;
+  for (int k = variable->name + 1; k < variable->end; k++) {
+    if (!is_use(variable, k)) continue;
+    if (code->words[k - 1].kind == GP_TOKEN_NAME && !gp_word_in(code, k - 1, " return else "))
+      return;
+    if (gp_word_in(code, k - 1, " , ")) return;
+    if (gp_word_in(code, k - 1, " * ") &&
+        (gp_word_in(code, k - 2, numbers) || gp_word_in(code, k - 2, " T ")))
+      return;
+    check_index(code, k, elements);
+  }
+}
+
+static bool is_struct_named(const gp_type *type, const gp_word *name) {
+  return type && type->kind == GP_STRUCT && is_named(name, type->name);
+}
+
+// Checks the names that a statement declares, if it is a plain declaration. Gives how many.
+static int check_declaration(const gp_code *code, const gp_node *node, int first,
+                             int end_of_block) {
+  const bool is_constant = gp_word_in(code, first, " const constexpr ");
+  int k = first + is_constant;
+  const gp_word *type = &code->words[k];
+  const bool is_item = node->operand && code->source == node->op->sources[0] && is_named(type, "T");
+  const bool is_number = gp_word_in(code, k, numbers) || (is_item && gp_is_number(node->operand));
+  if (!is_number && !is_item && !is_struct_named(node->operand, type) &&
+      !is_struct_named(node->type, type))
+    return 0;
+  while (gp_word_in(code, k + 1, numbers)) k++;
+
+  int count = 0;
+  while (code->words[++k].kind == GP_TOKEN_NAME) {
+    local variable = {code, k++, end_of_block, is_number, false};
+    variable.may_escape = node->op->source_count > 1 || strchr(code->source->text, '&') ||
+                          gp_mentions_any(code->source, " asm __asm__ ");
+    long elements = 0;
+    if (gp_literal_index(code, k, &elements) && !is_generic(code))
+      check_local_indexes(&variable, elements);
+    for (; gp_word_in(code, k, " [ "); k = code->words[k].partner + 1) variable.is_scalar = false;
+    if (gp_word_in(code, k, " , ; ")) check_is_set(&variable);
+    count++;
+    while (!gp_word_in(code, k, " , ; < { ) ] } ")) k = code->words[k].partner + 1;
+    if (!gp_word_in(code, k, " , ")) break;
+  }
+  return count;
+}
+
+// Each local costs a pass over its block, so only so many are looked at.
+static void check_block(const gp_code *code, const gp_node *node, int first, int end,
+                        bool has_locals, int *budget) {
+  for (int k = first; k<end && * budget> 0; k++) {
+    const bool starts_statement =
+        gp_word_in(code, k - 1, " ; { } ") || gp_word_in(code, k - 2, " for ");
+    if (has_locals && starts_statement) *budget -= check_declaration(code, node, k, end);
+    if (!gp_word_in(code, k, " { ")) continue;
+    check_block(code, node, k + 1, code->words[k].partner, true, budget);
+    k = code->words[k].partner;
+  }
+}
+
+void gp_check_locals(const gp_code *code, const gp_node *node) {
+  // In their braces, a declaration is no local's.
+  if (gp_mentions_any(code->source, " struct class union namespace extern ")) return;
+  int budget = 256;
+  check_block(code, node, 0, code->count, code->source == node->op->sources[0], &budget);
+}
