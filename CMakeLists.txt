@@ -31,7 +31,7 @@ function(add_objects name)
   target_include_directories(${name} SYSTEM PUBLIC "${LUA_INCLUDE_DIR}")
   target_compile_definitions(${name} PUBLIC _GNU_SOURCE GP_VERSION="${PROJECT_VERSION}")
   # Unwind tables let errors pass through when the host has built Lua as C++.
-  target_compile_options(${name} PRIVATE -Wall -Wextra -fexceptions
+  target_compile_options(${name} PRIVATE -Wall -Wextra -fexceptions -ffp-contract=off
                          $<$<BOOL:${GPUPRIM_WERROR}>:-Werror>)
   target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
   set_target_properties(${name} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
@@ -50,7 +50,8 @@ target_link_options(core PRIVATE LINKER:-z,nodelete)
 set_target_properties(core PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY gpuprim)
 
 install(TARGETS core DESTINATION "${GPUPRIM_LIBDIR}/gpuprim")
-install(DIRECTORY lua/gpuprim DESTINATION "${GPUPRIM_LUADIR}")
+install(DIRECTORY lua/gpuprim DESTINATION "${GPUPRIM_LUADIR}" PATTERN names.md EXCLUDE)
+install(FILES docs/names.md DESTINATION "${GPUPRIM_LUADIR}/gpuprim/cli") # a link, in a checkout
 if(NOT GPUPRIM_MODULE_ONLY)
   include(cmake/library.cmake)
   include(cmake/install-command.cmake)

@@ -46,4 +46,13 @@ inline void start_kernel(const gp_cpu_plan &plan) {
                                           void *) __asm__("__ubsan_handle_divrem_overflow");
 inline void on_bad_division(void *, void *, void *) { __atomic_load_n(&trap, __ATOMIC_RELAXED)(); }
 
+#ifdef __clang__
+// From version 19, Clang checks other arithmetic too, in spite of -fwrapv. These handlers are
+// inlined, and then the checks are optimised away.
+extern "C" [[gnu::used]] inline void __ubsan_handle_add_overflow(void *, u64, u64) {} // NOLINT
+extern "C" [[gnu::used]] inline void __ubsan_handle_sub_overflow(void *, u64, u64) {} // NOLINT
+extern "C" [[gnu::used]] inline void __ubsan_handle_mul_overflow(void *, u64, u64) {} // NOLINT
+extern "C" [[gnu::used]] inline void __ubsan_handle_negate_overflow(void *, u64) {}   // NOLINT
+#endif
+
 } // namespace gpuprim

@@ -4,13 +4,14 @@
 #include "jit/headers.h"
 #include "os/machine.h"
 #include "os/process.h"
+#include "os/temporary.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 // Without the default libraries, the checks on division call the kernel's own handler. With
-// wrapping on, no other arithmetic is checked.
+// wrapping on, no other arithmetic is checked. `char` is signed on every processor.
 static const char *const options[] = {
     "-std=c++17",
     "-O3",
@@ -25,6 +26,7 @@ static const char *const options[] = {
     "-fno-math-errno",
     "-ffp-contract=off",
     "-fwrapv",
+    "-fsigned-char",
     "-fsanitize=integer-divide-by-zero,signed-integer-overflow",
     "-ftemplate-depth=4096",
     "-Werror=return-type",
@@ -34,6 +36,8 @@ static const char *const options[] = {
     "-Wl,-z,defs",
     "-xc++",
 };
+// The first is for code that runs only here. The rest keep that from fusing: see may_be_fused.
+static const char *const native[] = {"-march=native", "-mno-fma", "-mno-fma4", "-mno-avx512f"};
 static const char *const libraries[] = {"-lm", "-lc", "-lgcc"};
 
 bool gp_cpu_find_compiler(char *found, size_t size) {
@@ -65,6 +69,7 @@ static void identify(gp_context *context, int arch, gp_text *identity) {
   gp_text_print(identity, "%s %lld %lld\n", path, (long long)status.bytes,
                 (long long)status.modified);
   for (int k = 0; k < GP_COUNT_OF(options); k++) gp_text_print(identity, "%s\n", options[k]);
+  for (int k = 0; k < GP_COUNT_OF(native); k++) gp_text_print(identity, "%s\n", native[k]);
   gp_processor_features(features, sizeof features);
   gp_text_print(identity, "%s\n", features);
 }
@@ -108,8 +113,25 @@ static void write_source(gp_context *context, const char *folder, const char *so
   gp_text_free(&expanded);
 }
 
+// In spite of -ffp-contract=off, GCC 12.2 fuses products that are added in one lane of a vector and
+// subtracted in the next, as complex numbers' are. It takes a struct, or statements, to write that.
+static bool may_be_fused(const char *source) {
+  return strchr(source, '*') && (strstr(source, "gp_struct") || strstr(source, "gpuprim::each("));
+}
+
+// On other processors vectors are in the baseline, and compilers disagree on how to
+// name the one at hand.
+static void list_native_options(const char *source, const char **to) {
+  char family[72];
+  gp_processor_family(family, sizeof family);
+  if (strcmp(family, "x86_64") != 0) return;
+  const int count = may_be_fused(source) ? GP_COUNT_OF(native) : 1;
+  memcpy(to, native, (size_t)count * sizeof *native);
+}
+
 // Gives false if the compiler is known to have failed.
-static bool run_compiler(gp_context *context, const char *folder, bool portable) {
+static bool run_compiler(gp_context *context, const char *folder, const char *source,
+                         bool portable) {
   char path[1024];
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
   struct {
@@ -122,13 +144,13 @@ static bool run_compiler(gp_context *context, const char *folder, bool portable)
   gp_path_join(paths->log, folder, log_name);
   snprintf(paths->tmpdir, sizeof paths->tmpdir, "TMPDIR=%s", folder);
 
-  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + 6] = {path, "-o",
-                                                                              paths->library};
+  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + GP_COUNT_OF(native) + 5] = {
+      path, "-o", paths->library};
   int count = 3;
   for (int k = 0; k < GP_COUNT_OF(options); k++) arguments[count++] = options[k];
   arguments[count++] = paths->source;
   for (int k = 0; k < GP_COUNT_OF(libraries); k++) arguments[count++] = libraries[k];
-  if (!portable) arguments[count] = "-march=native";
+  if (!portable) list_native_options(source, arguments + count);
 
   // Its messages are read by a program, so they must be in English. Its temporaries go beside ours.
   const char *const variables[] = {"LC_ALL=C", paths->tmpdir, NULL};
@@ -142,16 +164,18 @@ static bool run_compiler(gp_context *context, const char *folder, bool portable)
 static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
                     gp_text *log) {
   (void)arch;
-  char folder[GP_PATH_BYTES];
-  if (!gp_make_temporary_folder(folder)) {
+  gp_temporary_folder temporary;
+  const char *folder = temporary.path;
+  if (!gp_make_temporary_folder(&temporary)) {
     gp_fail(context, GP_DEVICE, "cannot make a temporary folder to compile in; set TMPDIR");
     return false;
   }
   write_source(context, folder, source);
-  const bool compiled = !gp_failed(context) && run_compiler(context, folder, binary->portable) &&
+  const bool compiled = !gp_failed(context) &&
+                        run_compiler(context, folder, source, binary->portable) &&
                         gp_read_file(folder, library_name, &binary->code);
   if (!compiled) gp_read_file(folder, log_name, log);
-  gp_remove_temporary_folder(folder);
+  gp_remove_temporary_folder(&temporary);
   return compiled;
 }
 

@@ -1,6 +1,7 @@
 #include "cuda/nvrtc.h"
 
 #include "cuda/driver.h"
+#include "os/files.h"
 #include "os/library.h"
 #include "os/process.h"
 #include "os/threads.h"
@@ -12,25 +13,48 @@ static gp_nvrtc nvrtc;
 
 #define PROBLEM(...) (void)snprintf(nvrtc.problem, sizeof nvrtc.problem, __VA_ARGS__)
 
+// As a toolkit, conda and pip lay it out.
+static void *open_under(const char *root, const char *name) {
+  static const char *const folders[] = {"lib64", "lib", "nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"};
+  void *library = NULL;
+  char path[GP_PATH_BYTES];
+  for (size_t k = 0; k < sizeof folders / sizeof *folders && !library; k++)
+    if (snprintf(path, sizeof path, "%s/%s/%s", root, folders[k], name) < (int)sizeof path)
+      library = gp_library_open(path);
+  return library;
+}
+
+static void *open_in_site_packages(const char *root, const char *name) {
+  char path[GP_PATH_BYTES];
+  gp_folder *folder = gp_path_join(path, root, "lib") ? gp_folder_open(path) : NULL;
+  if (!folder) return NULL;
+  void *library = NULL;
+  gp_file_status status;
+  for (const char *python; !library && (python = gp_folder_next(folder, &status));)
+    if (strncmp(python, "python", strlen("python")) == 0 &&
+        snprintf(path, sizeof path, "%s/lib/%s/site-packages", root, python) < (int)sizeof path)
+      library = open_under(path, name);
+  gp_folder_close(folder);
+  return library;
+}
+
+static void *open_named(const char *name) {
+  const char *const roots[] = {gp_environment("CUDA_HOME"), gp_environment("VIRTUAL_ENV"),
+                               gp_environment("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"};
+  void *library = gp_library_open(name);
+  for (size_t k = 0; k < sizeof roots / sizeof *roots && !library; k++)
+    if (roots[k] && !(library = open_under(roots[k], name)))
+      library = open_in_site_packages(roots[k], name);
+  return library;
+}
+
 // A cubin runs on any driver of its compiler's major version or later, so that one is tried first.
 static void *find_library(void) {
-  const char *chosen = gp_environment("GPUPRIM_LIBNVRTC"), *toolkit = gp_environment("CUDA_HOME");
+  const char *chosen = gp_environment("GPUPRIM_LIBNVRTC");
   if (chosen) return gp_library_open(chosen);
-  const int driver_major = gp_driver_open()->version / 1000;
-  const int majors[] = {driver_major == 12 ? 12 : 13, driver_major == 12 ? 13 : 12};
-  const char *const roots[] = {toolkit, "/usr/local/cuda", "/opt/cuda"};
-  void *library = NULL;
-  for (int k = 0; k < 2 && !library; k++) {
-    char path[512];
-    snprintf(path, sizeof path, "libnvrtc.so.%d", majors[k]);
-    library = gp_library_open(path);
-    for (int root = 0; root < 3 && !library; root++) {
-      if (!roots[root]) continue;
-      snprintf(path, sizeof path, "%s/lib64/libnvrtc.so.%d", roots[root], majors[k]);
-      library = gp_library_open(path);
-    }
-  }
-  return library;
+  const bool prefers_12 = gp_driver_open()->version / 1000 == 12;
+  void *library = open_named(prefers_12 ? "libnvrtc.so.12" : "libnvrtc.so.13");
+  return library ? library : open_named(prefers_12 ? "libnvrtc.so.13" : "libnvrtc.so.12");
 }
 
 // NVRTC opens its sibling by name alone, which fails if their folder is not on the search path.
@@ -46,10 +70,8 @@ static void open_nvrtc(void) {
   void *library = find_library();
   if (!library) {
     const char *chosen = gp_environment("GPUPRIM_LIBNVRTC");
-    PROBLEM(
-        "NVRTC, NVIDIA's run-time compiler, was not found (%.400s); install the CUDA toolkit or "
-        "its cuda-nvrtc package, version 12 or 13, or set GPUPRIM_LIBNVRTC to its libnvrtc.so",
-        chosen ? gp_library_error() : "no libnvrtc.so.13 or libnvrtc.so.12");
+    PROBLEM("NVRTC, NVIDIA's run-time compiler, was not found (%.400s); " GP_NVRTC_REMEDY,
+            chosen ? gp_library_error() : "no libnvrtc.so.13 or libnvrtc.so.12");
     return;
   }
   gp_library_path(library, nvrtc.path, sizeof nvrtc.path);
@@ -66,8 +88,7 @@ static void open_nvrtc(void) {
   if (sound)
     preload_builtins(major, minor);
   else
-    PROBLEM("%.400s is no working NVRTC of version 12 or later; install a newer CUDA toolkit",
-            nvrtc.path);
+    PROBLEM("%.400s is no working NVRTC of version 12 or later; " GP_NVRTC_REMEDY, nvrtc.path);
 }
 
 const gp_nvrtc *gp_nvrtc_open(void) {

@@ -39,5 +39,10 @@ typedef struct gp_nvrtc {
   char problem[768]; // empty if the compiler is usable; else why not, and what to do
 } gp_nvrtc;
 
+// NVRTC 12 suits every driver that we take.
+#define GP_NVRTC_REMEDY                                                                            \
+  "install NVRTC with `pip install nvidia-cuda-nvrtc-cu12` in an active virtual or conda "         \
+  "environment, or set GPUPRIM_LIBNVRTC to a CUDA toolkit's libnvrtc.so"
+
 // Opens the NVRTC that suits the driver best, once a process. Never NULL: look at `problem`.
 const gp_nvrtc *gp_nvrtc_open(void);

@@ -1,7 +1,5 @@
 #include "os/files.h"
 
-#include "os/process.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -89,15 +87,6 @@ void gp_make_folders(const char *path, bool is_private) {
   mkdir(part, mode);
 }
 
-bool gp_make_temporary_folder(char path[GP_PATH_BYTES]) {
-  const char *const places[] = {gp_environment("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-  for (size_t k = 0; k < sizeof places / sizeof *places; k++)
-    if (places[k] && *places[k] == '/' && gp_path_join(path, places[k], "gpuprim-XXXXXX") &&
-        mkdtemp(path))
-      return true;
-  return false;
-}
-
 gp_folder *gp_folder_open(const char *path) { return (gp_folder *)opendir(path); }
 
 const char *gp_folder_next(gp_folder *folder, gp_file_status *status) {
@@ -116,16 +105,4 @@ void gp_folder_remove(gp_folder *folder, const char *name) {
 
 void gp_folder_close(gp_folder *folder) { closedir((DIR *)folder); }
 
-void gp_remove_temporary_folder(const char *path) {
-  gp_folder *folder = gp_folder_open(path);
-  gp_file_status status;
-  for (const char *name; folder && (name = gp_folder_next(folder, &status));)
-    gp_folder_remove(folder, name);
-  if (folder) gp_folder_close(folder);
-  gp_path_remove(path);
-}
-
-const char *gp_os_error(void) {
-  static _Thread_local char words[128];
-  return strerror_r(errno, words, sizeof words);
-}
+const char *gp_os_error(void) { return strerror(errno); }

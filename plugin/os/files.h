@@ -39,10 +39,6 @@ void gp_path_remove(const char *path);
 
 // With its parents. Whoever opens it next learns whether that worked.
 void gp_make_folders(const char *path, bool is_private);
-// A new private folder, in the first of the system's places for them that takes one.
-bool gp_make_temporary_folder(char path[GP_PATH_BYTES]);
-// With the files in it.
-void gp_remove_temporary_folder(const char *path);
 
 gp_folder *gp_folder_open(const char *path);
 // The next name, which lasts until the one after; NULL at the end. Links are not followed.

@@ -2,16 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static bool open_draft(gp_replacement *out, mode_t mode) {
+  static atomic_uint serial;
   const char *slash = strrchr(out->target, '/');
   for (int attempt = 0; attempt < 100; attempt++) {
-    snprintf(out->draft, sizeof out->draft, "%.*s" GP_DRAFT_PREFIX "%d-%d",
-             slash ? (int)(slash + 1 - out->target) : 0, out->target, (int)gettid(), attempt);
+    snprintf(out->draft, sizeof out->draft, "%.*s" GP_DRAFT_PREFIX "%d-%u",
+             slash ? (int)(slash + 1 - out->target) : 0, out->target, (int)getpid(), serial++);
     out->file = open(out->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (out->file >= 0) return true;
     if (errno != EEXIST) break;
@@ -20,9 +22,30 @@ static bool open_draft(gp_replacement *out, mode_t mode) {
   return false;
 }
 
+// Follows links that lead to no file yet, which realpath does not.
+static bool follow_links(char path[GP_PATH_BYTES]) {
+  enum { MOST_LINKS = 40 };
+  char next[GP_PATH_BYTES];
+  for (int links = 0; links < MOST_LINKS; links++) {
+    const ssize_t length = readlink(path, next, sizeof next);
+    if (length <= 0) return true;
+    const char *slash = strrchr(path, '/');
+    const size_t kept = *next != '/' && slash ? (size_t)(slash + 1 - path) : 0;
+    if (kept + (size_t)length >= GP_PATH_BYTES) {
+      errno = ENAMETOOLONG;
+      return false;
+    }
+    memcpy(path + kept, next, (size_t)length);
+    path[kept + (size_t)length] = '\0';
+  }
+  errno = ELOOP;
+  return false;
+}
+
 static bool open_data_file(gp_replacement *out, const char *path) {
   struct stat old;
-  if (stat(path, &old) != 0) return errno == ENOENT && *path && open_draft(out, 0666);
+  if (stat(path, &old) != 0)
+    return errno == ENOENT && *path && follow_links(out->target) && open_draft(out, 0666);
   if (!S_ISREG(old.st_mode)) {
     out->file = open(path, O_WRONLY | O_CLOEXEC);
     return out->file >= 0;

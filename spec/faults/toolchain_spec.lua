@@ -104,3 +104,51 @@ describe("a host compiler that misbehaves", function()
     end)
   end
 end)
+
+describe("NVRTC is found where it is put by", function()
+  for _, case in ipairs {
+    { "pip", "VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib" },
+    { "pip, for CUDA 13", "CONDA_PREFIX", "lib/python3.9/site-packages/nvidia/cu13/lib" },
+    { "pip --target", "CUDA_HOME", "nvidia/cu13/lib" },
+    { "conda", "CONDA_PREFIX", "lib" },
+    { "a toolkit with no lib64", "CUDA_HOME", "lib" },
+  } do
+    it(case[1], function()
+      local root <close> = child.folder()
+      local machine = machines.sim { GPUPRIM_SIM_DRIVER_VERSION = 12080, GPUPRIM_SIM_NVRTC_VERSION = 12080,
+        CUDA_HOME = false, VIRTUAL_ENV = false, CONDA_PREFIX = false, LD_LIBRARY_PATH = false }
+      local folder = root.path .. "/" .. case[3]
+      assert(child.shell(("mkdir -p %s && cp %s %s/libnvrtc.so.12")
+        :format(folder, child.quote(machine.GPUPRIM_LIBNVRTC), folder)).ok)
+      machine[case[2]], machine.GPUPRIM_LIBNVRTC = root.path, false
+      if child.shell("/sbin/ldconfig -p").output:find "libnvrtc%.so%.12" then
+        return pending "the system's own NVRTC 12 comes first"
+      end
+      scenario.run(machine, function()
+        expect.same({ folder .. "/libnvrtc.so.12", "cuda" }, { gp.info().nvrtc.path, gp.device().kind })
+      end)
+    end)
+  end
+end)
+
+describe("a folder that a killed compile has left", function()
+  it("is swept by the next, which leaves alone one that is in use, and all else", function()
+    local root <close> = child.folder()
+    local function compiler(name, script)
+      local path = root:write(name, "#!/bin/sh\n" .. script)
+      child.shell("chmod +x " .. path)
+      return machines.cpu { GPUPRIM_CXX = path, GPUPRIM_CACHE_DIR = root.path .. "/cache",
+        TMPDIR = root.path .. "/tmp" }
+    end
+    local function listing() return child.shell("ls " .. root.path .. "/tmp").output end
+    child.shell(("mkdir -p -m 700 %s/tmp/gpuprim-backup"):format(root.path))
+    assert(not scenario.attempt(compiler("killer", "kill -TERM $PPID"), work.add).ok)
+    assert.equal(2, select(2, listing():gsub("\n", "")))
+
+    -- This compiler first has another process compile, and sweep, beside it.
+    local inner = child.command(root:write("inner.lua", 'require "gpuprim".range(1, 2):copy()'),
+      { env = { GPUPRIM_CXX = "false", TMPDIR = root.path .. "/tmp" } })
+    scenario.run(compiler("nesting", inner .. '\nexec c++ "$@"'), work.add)
+    assert.equal("gpuprim-backup\n", listing())
+  end)
+end)

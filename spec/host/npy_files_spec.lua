@@ -49,6 +49,17 @@ describe("gp.load", function()
     expect.error("argument", function() load_bytes(bytes) end, "load: " .. folder.path, ...)
   end
 
+  it("flattens a field that is an array of arrays", function()
+    local floats = string.pack("<ffffff", 1, 2, 3, 4, 5, 6)
+    for _, field in ipairs { "('<f4', (3,)), (2,)", "(('<f4', (1, 3)), (2,))", "('<f4', ()), (6,)" } do
+      expect.same({ { c = { 1.0, 2.0, 3.0, 4.0, 5.0, 6.0 } } },
+        load_bytes(file_of(header_of(("[('c', %s)]"):format(field), "(1,)"), floats)))
+    end
+    local pairs_of_records = "[('c', ([('a', '|u1'), ('b', '|u1')], (1,)), (2,))]"
+    expect.same({ { c = { { a = 1, b = 2 }, { a = 3, b = 4 } } } },
+      load_bytes(file_of(header_of(pairs_of_records, "(1,)"), "\1\2\3\4")))
+  end)
+
   it("refuses a file that is cut anywhere, before it allocates", function()
     local whole = file_of(GOOD[2][1], GOOD[2][2], 1)
     assert.equal(3, #load_bytes(whole))
@@ -179,6 +190,14 @@ describe("x:save", function()
     assert.equal("new", gp.load(path):bytes())
     assert.equal("640\n", child.shell("stat -c %a " .. path).output)
     assert.equal("link\nx.npy\n", listing())
+  end)
+
+  it("follows links to a file that is not there yet", function()
+    assert(child.shell(("cd %s && mkdir in && ln -s in/next link && ln -s ../x.npy in/next")
+      :format(folder.path)).ok)
+    gp.buffer("u8", "new"):save(folder.path .. "/link")
+    assert.equal("new", gp.load(folder.path .. "/x.npy"):bytes())
+    assert.equal("in/next\n", child.shell("readlink " .. folder.path .. "/link").output)
   end)
 
   it("writes into a pipe, and does not replace it", function()

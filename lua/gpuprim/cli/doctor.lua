@@ -72,8 +72,8 @@ local function advice(info, gpus, contents)
   add("default", info.no_device and text.problem(info.no_device))
   add("GPU", #gpus == 0 and info.no_gpu)
   add("NVRTC", not info.nvrtc and not (info.no_gpu or ""):find "NVRTC"
-    and "a GPU, and bundles for one, need NVIDIA's run-time compiler; install the CUDA toolkit or "
-    .. "its cuda-nvrtc package, version 12 or 13, or set GPUPRIM_LIBNVRTC to its libnvrtc.so")
+    and "a GPU, and bundles for one, need NVIDIA's run-time compiler; in an active virtual or "
+    .. "conda environment, run `pip install nvidia-cuda-nvrtc-cu12`")
   add("CPU", info.no_cpu)
   add("cache", contents.problem)
   return rows

@@ -71,6 +71,14 @@ local function declare(fields, parts, size)
   return fits and gp.struct("Record", fields, { size = size }) or packed
 end
 
+---A field's type may be a (type, shape) itself. In a list of fields, the second starts with a name.
+---@param descr any
+---@return boolean
+local function is_subarray(descr)
+  local shape = type(descr) == "table" and #descr == 2 and descr[2]
+  return type(shape) == "table" and (shape[1] == nil or type(shape[1]) == "number")
+end
+
 ---@param descr any a header's
 ---@return gpuprim.Layout
 function dtype.read(descr)
@@ -85,9 +93,14 @@ function dtype.read(descr)
       errors.refuse "its header is damaged: a field is no (name, type) or (name, type, shape)"
     end
     local shape = entry[3] == nil and {} or entry[3]
-    local count = dtype.count(shape)
+    local element, count, is_array = entry[2], dtype.count(shape), #shape > 0
+    while is_subarray(element) do
+      count, is_array = dtype.count { count, dtype.count(element[2]) },
+        is_array or #element[2] > 0
+      element = element[1]
+    end
     local gap = name == "" and type(entry[2]) == "string" and entry[2]:match "^|V([0-9]+)$"
-    if gap and #gap < 15 and #shape == 0 then
+    if gap and #gap < 15 and not is_array then
       size = size + tonumber(gap)
     elseif name:find "[^ -~]" then
       errors.refuse("the field name %s is no identifier; rename it", errors.quote(name))
@@ -95,8 +108,8 @@ function dtype.read(descr)
       errors.refuse("the field %s must have from 1 to 1,024 elements, the limit on item size",
         errors.quote(name))
     else
-      local layout = dtype.read(entry[2])
-      fields[#fields + 1] = { name, layout.type, #shape > 0 and count or nil }
+      local layout = dtype.read(element)
+      fields[#fields + 1] = { name, layout.type, is_array and count or nil }
       parts[#parts + 1] = { layout = layout, offset = size }
       size = size + count * layout.size
     end
