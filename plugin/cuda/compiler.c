@@ -108,7 +108,7 @@ static void *run_nvrtc(void *closure) {
   if (!job->naming) options[count++] = "--fmad=false"; // or an item would round by what reads it
   if (job->relaxed) options[count++] = "-DGP_MIN_BLOCKS=1";
   if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
-  if (job->cautious) options[count++] = job->as_ptx ? "-G" : "--ptxas-options=-O0";
+  if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
   nvrtc_program program = NULL;
   job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
@@ -174,12 +174,12 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
     job.relaxed = true;
     run_sheltered(&job);
   }
-  if (job.result == GP_NVRTC_SUCCESS && gp_is_miscompiled(&binary->code, job.arch)) {
+  if (job.result == GP_NVRTC_SUCCESS && !binary->portable &&
+      gp_is_miscompiled(&binary->code, arch)) {
     job.relaxed = job.cautious = true;
     run_sheltered(&job);
   }
   if (job.result == GP_NVRTC_SUCCESS && binary->portable) {
-    job.arch = arch;
     job.as_ptx = true;
     run_sheltered(&job);
   }

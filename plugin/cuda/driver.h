@@ -10,6 +10,7 @@ typedef int cu_device;
 typedef unsigned long long cu_pointer;
 typedef struct CUctx_st *cu_context;
 typedef struct CUmod_st *cu_module;
+typedef struct CUlinkState_st *cu_linker;
 typedef struct CUfunc_st *cu_function;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
@@ -81,6 +82,7 @@ typedef struct cu_conditional_node {
   X(ERROR_NO_DEVICE, 100)                                                                          \
   X(ERROR_NOT_READY, 600)                                                                          \
   X(ERROR_ECC_UNCORRECTABLE, 214)                                                                  \
+  X(ERROR_CONTAINED, 226)                                                                          \
   X(ERROR_ILLEGAL_ADDRESS, 700)                                                                    \
   X(ERROR_LAUNCH_TIMEOUT, 702)                                                                     \
   X(ERROR_ASSERT, 710)                                                                             \
@@ -90,6 +92,11 @@ typedef struct cu_conditional_node {
   X(ERROR_INVALID_ADDRESS_SPACE, 717)                                                              \
   X(ERROR_INVALID_PC, 718)                                                                         \
   X(ERROR_LAUNCH_FAILED, 719)                                                                      \
+  X(ERROR_TENSOR_MEMORY_LEAK, 721)                                                                 \
+  X(ERROR_MPS_CLIENT_TERMINATED, 810)                                                              \
+  X(ERROR_EXTERNAL_DEVICE, 911)                                                                    \
+  X(JIT_INPUT_PTX, 1)                                                                              \
+  X(JIT_OPTIMIZATION_LEVEL, 7)                                                                     \
   X(EVENT_DISABLE_TIMING, 2)                                                                       \
   X(GRAPH_NODE_TYPE_CONDITIONAL, 13)                                                               \
   X(GRAPH_COND_TYPE_WHILE, 1)                                                                      \
@@ -98,6 +105,7 @@ typedef struct cu_conditional_node {
   X(MEMORYTYPE_DEVICE, 2)                                                                          \
   X(POINTER_ATTRIBUTE_CONTEXT, 1)                                                                  \
   X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                              \
+  X(POINTER_ATTRIBUTE_HOST_POINTER, 4)                                                             \
   X(POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                               \
   X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                           \
   X(POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                        \
@@ -108,12 +116,12 @@ typedef struct cu_conditional_node {
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                                 \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                                 \
   X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                                   \
+  X(DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89)                                                \
   X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                        \
   X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                       \
   X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                           \
   X(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                            \
   X(FUNC_ATTRIBUTE_NUM_REGS, 4)                                                                    \
-  X(FUNC_ATTRIBUTE_PTX_VERSION, 5)                                                                 \
   X(LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                         \
   X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 
@@ -175,6 +183,11 @@ enum { GP_DRIVER_ABI = 12000, GP_DRIVER_LOOP_ABI = 12040 };
   X(MemcpyDtoHAsync, (void *to, cu_pointer from, size_t bytes, cu_stream stream))                  \
   X(MemcpyDtoDAsync, (cu_pointer to, cu_pointer from, size_t bytes, cu_stream stream))             \
   X(MemsetD8Async, (cu_pointer to, unsigned char value, size_t bytes, cu_stream stream))           \
+  X(LinkCreate, (unsigned count, int *options, void **values, cu_linker *linker))                  \
+  X(LinkAddData, (cu_linker linker, int kind, void *data, size_t bytes, const char *name,          \
+                  unsigned count, int *options, void **values))                                    \
+  X(LinkComplete, (cu_linker linker, void **cubin, size_t *bytes))                                 \
+  X(LinkDestroy, (cu_linker linker))                                                               \
   X(ModuleLoadData, (cu_module * module, const void *image))                                       \
   X(ModuleUnload, (cu_module module))                                                              \
   X(ModuleGetFunction, (cu_function * function, cu_module module, const char *name))               \

@@ -5,7 +5,7 @@
 
 // A cubin is a 64-bit ELF file. These are the parts of its headers that are read here.
 typedef struct elf_header {
-  char magic[4], beformachine[14];
+  char magic[4], before_machine[14];
   uint16_t machine;
   char before_sections[20];
   uint64_t sections;
@@ -33,11 +33,13 @@ static bool lies_within(const gp_text *cubin, uint64_t offset, uint64_t bytes) {
   return offset <= cubin->length && bytes <= cubin->length - offset;
 }
 
+bool gp_is_cubin(const gp_text *code) { return strncmp(gp_text_string(code), "\177ELF", 4) == 0; }
+
 bool gp_is_miscompiled(const gp_text *cubin, int arch) {
   elf_header header;
   if (arch < 90 || arch >= 120 || !lies_within(cubin, 0, sizeof header)) return false;
   memcpy(&header, cubin->data, sizeof header);
-  if (memcmp(header.magic, "\177ELF", 4) != 0 || header.machine != MACHINE_CUDA ||
+  if (!gp_is_cubin(cubin) || header.machine != MACHINE_CUDA ||
       !lies_within(cubin, header.sections, header.section_count * sizeof(elf_section)))
     return false;
 

@@ -3,5 +3,7 @@
 
 #include "base/text.h"
 
+// Otherwise it is PTX.
+bool gp_is_cubin(const gp_text *code);
 // Whether a cubin holds an instruction that the optimiser is known to get wrong.
 bool gp_is_miscompiled(const gp_text *cubin, int arch);

@@ -2,10 +2,11 @@
 #include "cuda/gpu.h"
 
 #include "cuda/algorithms.h"
+#include "cuda/faults.h"
 #include "cuda/gpus.h"
 #include "cuda/graphs.h"
 #include "cuda/image.h"
-#include "cuda/nvrtc.h"
+#include "cuda/loader.h"
 #include "cuda/queues.h"
 #include "cuda/transfers.h"
 #include "os/machine.h"
@@ -14,34 +15,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// After these the driver refuses every call in the context.
-static bool is_lasting(cu_result error) {
-  switch (error) {
-  case GP_CU_ERROR_ECC_UNCORRECTABLE:
-  case GP_CU_ERROR_ILLEGAL_ADDRESS:
-  case GP_CU_ERROR_LAUNCH_TIMEOUT:
-  case GP_CU_ERROR_ASSERT:
-  case GP_CU_ERROR_HARDWARE_STACK_ERROR:
-  case GP_CU_ERROR_ILLEGAL_INSTRUCTION:
-  case GP_CU_ERROR_MISALIGNED_ADDRESS:
-  case GP_CU_ERROR_INVALID_ADDRESS_SPACE:
-  case GP_CU_ERROR_INVALID_PC:
-  case GP_CU_ERROR_LAUNCH_FAILED: return true;
-  default: return false;
-  }
-}
-
 static void fail_faulted(gp_context *context, const gp_gpu *gpu) {
   gp_fail(context, GP_DEVICE,
-          "a kernel faulted on %s (%s), and a GPU fault lasts until the process ends; look for a "
-          "stray raw pointer in operator source. The CPU device still works",
-          gpu->device.name, gp_driver_error_name(gpu->fault));
+          "%s is lost until the process ends (%s): %s. The CPU device still works",
+          gpu->device.name, gp_driver_error_name(gpu->fault), gp_cause_of_fault(gpu->fault));
 }
 
 // With no `context`, only remembers a lasting fault.
 bool gp_gpu_check(gp_context *context, gp_gpu *gpu, cu_result result, const char *doing) {
   if (result == GP_CU_SUCCESS) return true;
-  if (is_lasting(result)) gpu->fault = result;
+  if (gp_cause_of_fault(result)) gpu->fault = result;
   if (!context) return false;
   const char *text = NULL;
   gpu->driver->GetErrorString(result, &text);
@@ -50,6 +33,14 @@ bool gp_gpu_check(gp_context *context, gp_gpu *gpu, cu_result result, const char
           "%s failed on %s: %s (%s)", doing, gpu->device.name, text ? text : "no reason given",
           gp_driver_error_name(result));
   return false;
+}
+
+bool gp_gpu_made_room(gp_context *context, gp_gpu *gpu, cu_result result) {
+  gpu->last_result = result;
+  if (result != GP_CU_ERROR_OUT_OF_MEMORY || !context || !gpu->device.pool.bytes_spare)
+    return false;
+  gp_trim(context, &gpu->device);
+  return true;
 }
 
 bool gp_gpu_enter(gp_context *context, gp_gpu *gpu) {
@@ -79,8 +70,8 @@ void gp_gpu_launch(gp_context *context, gp_gpu *gpu, const gp_launch *launch) {
                            gp_gpu_stream(gpu),
                            &early,
                            launch->may_start_early};
-  const cu_result result =
-      gpu->driver->LaunchKernelEx(&shape, launch->function, launch->arguments, NULL);
+  const cu_result result = GP_WITH_ROOM(
+      context, gpu, gpu->driver->LaunchKernelEx(&shape, launch->function, launch->arguments, NULL));
   context->stats.launches += gp_gpu_check(context, gpu, result, "a launch");
   gp_gpu_leave(context, gpu);
 }
@@ -180,25 +171,6 @@ static bool await_answer(const gp_device *device, int words) {
   return arrived == words;
 }
 
-static void fail_refused(gp_context *context, const gp_gpu *gpu, cu_result result) {
-  const int driver = gpu->driver->version;
-  // A shipped program has no NVRTC to name, and must not load one.
-  if (context->settings.bundles && !context->settings.compile) {
-    gp_fail(
-        context, GP_DEVICE,
-        "the driver, for CUDA %d.%d, refused a bundle's kernel for %s (%s); update the driver, or "
-        "make the bundle with an older NVRTC",
-        driver / 1000, driver % 1000 / 10, gpu->device.target.name, gp_driver_error_name(result));
-    return;
-  }
-  const int compiler = gp_nvrtc_open()->version;
-  gp_fail(context, GP_DEVICE,
-          "the driver, for CUDA %d.%d, refused a kernel that NVRTC %d.%d compiled for %s (%s); "
-          "update the driver, or set GPUPRIM_LIBNVRTC to an NVRTC that is no newer than it",
-          driver / 1000, driver % 1000 / 10, compiler / 1000, compiler % 1000 / 10,
-          gpu->device.target.name, gp_driver_error_name(result));
-}
-
 static cu_result fit_kernel(const gp_gpu *gpu, gp_kernel *kernel) {
   const gp_driver *cu = gpu->driver;
   const gp_variant *variant = &kernel->variant;
@@ -209,10 +181,8 @@ static cu_result fit_kernel(const gp_gpu *gpu, gp_kernel *kernel) {
         cu->FuncSetAttribute(kernel->function, GP_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                              variant->shared_bytes);
   // Code for an older architecture, as a bundle may hold, does not wait for the kernel before it.
-  int written_for = 0, blocks = 0;
-  if (!result)
-    result = cu->FuncGetAttribute(&written_for, GP_CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->function);
-  kernel->variant.may_start_early &= written_for >= 90;
+  kernel->variant.may_start_early &= gpu->device.target.arch >= 90;
+  int blocks = 0;
   if (!result)
     result = cu->OccupancyMaxActiveBlocksPerMultiprocessor(
         &blocks, kernel->function, variant->threads, (size_t)variant->shared_bytes);
@@ -224,20 +194,14 @@ static void unload(gp_device *device, gp_kernel *kernel) {
   GP_GPU_CALL(NULL, (gp_gpu *)device, "", ModuleUnload(kernel->module));
 }
 
-bool gp_gpu_load_image(gp_context *context, gp_gpu *gpu, const void *image, cu_module *module) {
-  const cu_result result = gpu->driver->ModuleLoadData(module, image);
-  if (result && result != GP_CU_ERROR_OUT_OF_MEMORY && !is_lasting(result))
-    fail_refused(context, gpu, result);
-  return gp_gpu_check(context, gpu, result, "loading a kernel");
-}
-
 static void load(gp_context *context, gp_device *device, const gp_binary *binary,
                  gp_kernel *kernel) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (!gp_gpu_enter(context, gpu)) return;
-  const bool is_loaded =
-      gp_gpu_load_image(context, gpu, binary->code.data, (cu_module *)&kernel->module);
-  if (is_loaded) gp_gpu_check(context, gpu, fit_kernel(gpu, kernel), "loading a kernel");
+  const bool is_loaded = gp_load_code(context, gpu, &binary->code, (cu_module *)&kernel->module);
+  if (is_loaded)
+    gp_gpu_check(context, gpu, GP_WITH_ROOM(context, gpu, fit_kernel(gpu, kernel)),
+                 "loading a kernel");
   gp_gpu_leave(context, gpu);
   if (is_loaded && gp_failed(context)) unload(device, kernel);
 }

@@ -70,8 +70,10 @@ static cu_result add_node(const builder *build, const gp_command *command, front
 
 static frontier add_step(const builder *build, const gp_command *command, frontier after) {
   cu_graph_node *node = gp_temporary(build->context, sizeof(cu_graph_node));
-  return node && check(build, add_node(build, command, after, node)) ? (frontier){node, 1}
-                                                                     : nothing;
+  return node && check(build, GP_WITH_ROOM(build->context, build->gpu,
+                                           add_node(build, command, after, node)))
+             ? (frontier){node, 1}
+             : nothing;
 }
 
 static frontier add_commands(const builder *build, const gp_graph *graph, frontier after);
@@ -135,7 +137,8 @@ void *gp_cuda_build_graph(gp_context *context, gp_device *device, const gp_graph
   if (check(&build, cu->GraphCreate(&build.graph, 0))) {
     add_commands(&build, graph, nothing);
     if (!gp_failed(context))
-      check(&build, cu->GraphInstantiateWithFlags(&executable, build.graph, 0));
+      check(&build, GP_WITH_ROOM(context, build.gpu,
+                                 cu->GraphInstantiateWithFlags(&executable, build.graph, 0)));
     check(&build, cu->GraphDestroy(build.graph));
   }
   gp_gpu_leave(context, build.gpu);

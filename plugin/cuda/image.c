@@ -1,6 +1,6 @@
 #include "cuda/image.h"
 
-#include "cuda/gpu.h"
+#include "cuda/loader.h"
 #include "runtime/external.h"
 
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static gp_memory *import_from_image(gp_context *context, gp_image *image, void *
                                     int64_t bytes) {
   image->references++;
   gp_memory *memory = gp_import_memory(context, &image->gpu->device, data, bytes,
-                                       (gp_owner){drop_reference, image});
+                                       (gp_owner){.release = drop_reference, .closure = image});
   if (!memory) drop_reference(image);
   return memory;
 }
@@ -56,8 +56,8 @@ static void make_room(gp_context *context, gp_gpu *gpu, int64_t weight) {
   gp_unload_retired_images(&gpu->device);
 }
 
-gp_memory *gp_load_image(gp_context *context, gp_device *device, const void *code, int64_t weight,
-                         gp_image **image) {
+gp_memory *gp_load_image(gp_context *context, gp_device *device, const gp_text *code,
+                         int64_t weight, gp_image **image) {
   gp_gpu *gpu = (gp_gpu *)device;
   if (gp_device_ready(context, device)) make_room(context, gpu, weight);
   if (gp_failed(context)) return NULL;
@@ -68,7 +68,7 @@ gp_memory *gp_load_image(gp_context *context, gp_device *device, const void *cod
   }
   *fresh = (gp_image){.gpu = gpu, .weight = weight};
   if (gp_gpu_enter(context, gpu)) {
-    if (!gp_gpu_load_image(context, gpu, code, &fresh->module)) fresh->module = NULL;
+    if (!gp_load_code(context, gpu, code, &fresh->module)) fresh->module = NULL;
     gp_gpu_leave(context, gpu);
   }
   if (!fresh->module) {
@@ -116,7 +116,9 @@ static cu_result look_up(const gp_image *image, const char *symbol, gp_loaded_ke
 void gp_image_function(gp_context *context, gp_image *image, const char *symbol,
                        gp_loaded_kernel *function) {
   if (gp_failed(context) || !gp_gpu_enter(context, image->gpu)) return;
-  if (!gp_gpu_check(context, image->gpu, look_up(image, symbol, function), "loading a kernel"))
+  if (!gp_gpu_check(context, image->gpu,
+                    GP_WITH_ROOM(context, image->gpu, look_up(image, symbol, function)),
+                    "loading a kernel"))
     function->handle = NULL;
   gp_gpu_leave(context, image->gpu);
 }

@@ -15,8 +15,8 @@ typedef struct gp_loaded_kernel {
 // Gives memory of no bytes that stands for the code, so that whatever uses it keeps `image` loaded.
 // `weight` is about how many bytes loading takes. NULL once the call has failed. May run the
 // collector.
-gp_memory *gp_load_image(gp_context *context, gp_device *device, const void *code, int64_t weight,
-                         gp_image **image);
+gp_memory *gp_load_image(gp_context *context, gp_device *device, const gp_text *code,
+                         int64_t weight, gp_image **image);
 // The variable's memory, at the address that the driver gives. NULL once the call has failed.
 gp_memory *gp_image_variable(gp_context *context, gp_image *image, const char *symbol);
 void gp_image_function(gp_context *context, gp_image *image, const char *symbol,

@@ -4,9 +4,11 @@
 #include "cuda/nvrtc.h"
 #include "jit/bundle.h"
 #include "jit/precompile.h"
+#include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static cu_result describe(const gp_driver *cu, int ordinal, gp_gpu *gpu) {
   gp_device *device = &gpu->device;
@@ -26,7 +28,8 @@ static cu_result describe(const gp_driver *cu, int ordinal, gp_gpu *gpu) {
                                     GP_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle);
   gpu->driver = cu;
   device->backend = &gp_cuda_backend;
-  device->target = gp_cuda_target(10 * major + minor);
+  gpu->arch = 10 * major + minor;
+  device->target = gp_cuda_target(gpu->arch);
   device->memory = (int64_t)memory;
   snprintf(device->name, sizeof device->name, "cuda:%d", ordinal % 100);
   return result;
@@ -51,9 +54,9 @@ static bool find_compiler_problem(const gp_context *context, char *problem, size
   if (nvrtc->version / 1000 <= major) return false;
   return snprintf(problem, size,
                   "NVRTC %d.%d is too new for the driver, which is for CUDA %d.%d; update the "
-                  "driver, or install NVRTC %d and set GPUPRIM_LIBNVRTC to it",
+                  "driver, or " GP_NVRTC_REMEDY,
                   nvrtc->version / 1000, nvrtc->version % 1000 / 10, major,
-                  driver->version % 1000 / 10, major);
+                  driver->version % 1000 / 10);
 }
 
 // Without a compiler, a GPU needs a bundle's cubins, or failing those its PTX.
@@ -62,6 +65,21 @@ static bool aim_at_bundles(const gp_bundle *bundles, gp_target *target) {
   target->portable = true;
   target->arch = GP_OLDEST_ARCH;
   return gp_bundles_serve(bundles, target);
+}
+
+// GPUPRIM_PTX_ARCH has a GPU run the code and the tiles of an older one.
+static bool aim_at_chosen_arch(gp_target *target, char *problem, size_t size) {
+  const char *chosen = gp_environment("GPUPRIM_PTX_ARCH");
+  for (int arch = GP_OLDEST_ARCH; chosen && arch <= target->arch; arch++) {
+    const gp_target older = gp_cuda_target(arch);
+    if (strcmp(chosen, older.name) != 0) continue;
+    *target = older;
+    return target->portable = true;
+  }
+  if (chosen)
+    snprintf(problem, size, "GPUPRIM_PTX_ARCH is \"%.40s\"; it must be from sm_%d to the GPU's %s",
+             chosen, GP_OLDEST_ARCH, target->name);
+  return !chosen;
 }
 
 void gp_cuda_probe(gp_context *context) {
@@ -86,7 +104,8 @@ void gp_cuda_probe(gp_context *context) {
       snprintf(problem, size, "%s is %s; the oldest architecture that works is sm_%d",
                device->model, device->target.name, GP_OLDEST_ARCH);
     if (result || device->target.arch < GP_OLDEST_ARCH ||
-        !(can_compile || aim_at_bundles(context->settings.bundles, &device->target)))
+        !(can_compile ? aim_at_chosen_arch(&device->target, problem, size)
+                      : aim_at_bundles(context->settings.bundles, &device->target)))
       free(gpu);
     else
       context->devices[context->device_count++] = &gpu->device;

@@ -23,7 +23,9 @@ void gp_cuda_record_event(gp_context *context, gp_device *device, const gp_queue
   gp_gpu *gpu = (gp_gpu *)device;
   if (!gp_gpu_enter(context, gpu)) return;
   cu_result result = GP_CU_SUCCESS;
-  if (!*event) result = gpu->driver->EventCreate((cu_event *)event, GP_CU_EVENT_DISABLE_TIMING);
+  if (!*event)
+    result = GP_WITH_ROOM(context, gpu,
+                          gpu->driver->EventCreate((cu_event *)event, GP_CU_EVENT_DISABLE_TIMING));
   if (!result) result = gpu->driver->EventRecord(*event, queue->handle);
   gp_gpu_check(context, gpu, result, "ordering streams");
   gp_gpu_leave(context, gpu);

@@ -1,5 +1,6 @@
 // A GPU reaches only pinned memory by itself. The driver copies any other through its own, on one
-// thread and with the host waiting; so all but small transfers go through staging buffers of ours.
+// thread and with the host waiting; nor does it promise to have read an upload when it returns. So
+// all but small downloads go through staging buffers of ours.
 #include "cuda/transfers.h"
 
 #include "base/thread_pool.h"
@@ -10,7 +11,8 @@
 #include <string.h>
 
 enum {
-  MOST_UNSTAGED = 64 << 10,
+  MOST_SHARING = 64 << 10, // an upload that shares its staging buffer with others
+  SHARED_STAGING = 256 << 10,
   SMALLEST_STAGING = 4 << 10,
   PIECE = 8 << 20, // of a large transfer
   PIECES_IN_FLIGHT = 3,
@@ -22,6 +24,9 @@ typedef struct gp_staging {
   void *data, *event;
   int64_t bytes;
   gp_delivery *delivery; // that its contents are for, if any
+  // Small uploads to this stream may fill the rest. The event of the latest stands for them all.
+  cu_stream shared_by;
+  int64_t filled;
   struct gp_staging *next;
 } staging;
 
@@ -92,6 +97,8 @@ static staging *take_staging(gp_context *context, gp_gpu *gpu, int64_t least, bo
   *link = taken->next;
   while (*link) link = &(*link)->next;
   taken->next = NULL;
+  taken->shared_by = NULL;
+  taken->filled = 0;
   return *link = taken;
 }
 
@@ -103,18 +110,36 @@ static void seal(gp_context *context, gp_gpu *gpu, staging *used) {
   if (gp_failed(context)) gp_cuda_sync_queue(NULL, &gpu->device, queue, true);
 }
 
-static void upload_piece(gp_context *context, gp_gpu *gpu, void *to, const void *from,
-                         int64_t bytes) {
-  staging *staged = bytes > MOST_UNSTAGED ? take_staging(context, gpu, bytes, true) : NULL;
-  if (gp_failed(context)) return;
-  if (staged) copy_on_host(context, staged->data, from, bytes);
-  GP_GPU_CALL(context, gpu, "an upload",
-              MemcpyHtoDAsync(gp_cu_pointer(to), staged ? staged->data : from, (size_t)bytes,
-                              gp_gpu_stream(gpu)));
-  if (staged) seal(context, gpu, staged);
+static staging *share_staging(gp_context *context, gp_gpu *gpu, int64_t bytes) {
+  cu_stream stream = gp_gpu_stream(gpu);
+  staging *shared = gpu->stagings;
+  while (shared && (shared->shared_by != stream || shared->filled + bytes > shared->bytes))
+    shared = shared->next;
+  if (!shared) shared = take_staging(context, gpu, SHARED_STAGING, true);
+  if (shared) shared->shared_by = stream;
+  return shared;
 }
 
-// Into memory that is not pinned, it is complete when this returns.
+static void upload_piece(gp_context *context, gp_gpu *gpu, void *to, const void *from,
+                         int64_t bytes) {
+  staging *staged = bytes > MOST_SHARING ? take_staging(context, gpu, bytes, true)
+                                         : share_staging(context, gpu, bytes);
+  if (gp_failed(context)) return;
+  if (staged) {
+    char *room = (char *)staged->data + staged->filled;
+    copy_on_host(context, room, from, bytes);
+    from = room;
+    staged->filled += gp_round_up(bytes, 16);
+  }
+  GP_GPU_CALL(context, gpu, "an upload",
+              MemcpyHtoDAsync(gp_cu_pointer(to), from, (size_t)bytes, gp_gpu_stream(gpu)));
+  if (staged)
+    seal(context, gpu, staged);
+  else
+    gp_cuda_sync_queue(context, &gpu->device, &gpu->device.queues.at[gpu->device.queue], true);
+}
+
+// It is complete only after a wait.
 static void download_to(gp_context *context, gp_gpu *gpu, void *to, const void *from,
                         int64_t bytes) {
   if (gp_failed(context)) return;

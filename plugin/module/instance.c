@@ -53,8 +53,8 @@ static void load(gp_context *context, const gp_user_module *module, gp_instance 
   if (is_dry_run) return;
   const int64_t weight =
       OVERHEAD_BYTES + (int64_t)(binary.code.length + module->program.text.length);
-  instance->code = gp_retain(
-      gp_load_image(context, instance->device, binary.code.data, weight, &instance->image));
+  instance->code =
+      gp_retain(gp_load_image(context, instance->device, &binary.code, weight, &instance->image));
   for (int k = 0; k < catalogue.variable_count; k++)
     if (catalogue.variables[k].is_used) memory_of(context, instance, k);
 }

@@ -195,3 +195,54 @@ describe("a GPU fault", function()
     end)
   end)
 end)
+
+describe("an error that lasts", function()
+  it("is put down to its own cause", function()
+    for code, cause in pairs {
+      [702] = "watchdog", [214] = "ECC", [226] = "hardware", [721] = "tensor memory", [810] = "MPS",
+      [911] = "external device", [710] = "assert",
+    } do
+      scenario.run(machines.sim {}, function()
+        gp.buffer("u8", 1)
+        driver.fail { code = code, call = "cuStreamSynchronize" }
+        for _ = 1, 2 do
+          assert(not expect.error("device", gp.sync, cause, "process ends"):find "pointer")
+        end
+      end)
+    end
+  end)
+end)
+
+describe("a driver with no memory for a call", function()
+  it("gets what the pool has to spare, and the call is made again", function()
+    for _, call in ipairs {
+      "cuModuleLoadData", "cuModuleGetFunction", "cuLaunchKernelEx", "cuGraphInstantiate", "cuGraphLaunch",
+    } do
+      scenario.run(machines.sim {}, function()
+        gp.empty("u8", 1 << 20):free()
+        driver.fail { code = driver.OUT_OF_MEMORY, call = call }
+        work.add()
+        local x = gp.buffer("i32", { 1 })
+        gp.record(function() x:map "x + 1":copy { out = x } end):launch()
+        expect.same({ 2 }, x)
+        assert(driver.heal() and gp.stats().bytes_pooled < 1 << 20, call)
+      end)
+    end
+  end)
+end)
+
+describe("small uploads", function()
+  it("are read before the call returns, and take few pinned buffers and no waits", function()
+    scenario.run(machines.sim {}, function()
+      local x, streams, expected = gp.buffer("i32", 2000), { gp.stream(), gp.stream() }, {}
+      local waits = driver.calls "cuStreamSynchronize" + driver.calls "cuEventSynchronize"
+      for k = 1, #x do
+        expected[k] = -k
+        streams[k % 2 + 1]:run(function() x[k] = -k end)
+      end
+      expect.same(waits, driver.calls "cuStreamSynchronize" + driver.calls "cuEventSynchronize")
+      assert(driver.held().host_allocations <= 3)
+      expect.same(expected, x)
+    end)
+  end)
+end)

@@ -12,6 +12,7 @@ extern "C" {
 namespace {
 
 gp_driver cu;
+cu_result (*allocate_managed)(cu_pointer *, size_t, unsigned);
 cu_context context;
 cu_stream stream;
 
@@ -29,6 +30,7 @@ int start(lua_State *L) {
 #define FIND(name, parameters) check(L, find("cu" #name, &cu.name, GP_DRIVER_ABI, 0, nullptr));
   GP_DRIVER_FUNCTIONS(FIND)
 #undef FIND
+  check(L, find("cuMemAllocManaged", &allocate_managed, GP_DRIVER_ABI, 0, nullptr));
   check(L, cu.Init(0));
   check(L, cu.DevicePrimaryCtxRetain(&context, int(luaL_optinteger(L, 1, 0))));
   check(L, cu.CtxPushCurrent(context));
@@ -48,9 +50,10 @@ int pop_context(lua_State *L) {
   return beneath ? 2 : 1;
 }
 
-enum Kind { host, pinned, device };
+enum Kind { host, pinned, combined, managed, device };
 Kind check_kind(lua_State *L) {
-  static const char *const kinds[] = {"host", "pinned", "device", nullptr};
+  static const char *const kinds[] = {"host",    "pinned", "write-combined",
+                                      "managed", "device", nullptr};
   return Kind(luaL_checkoption(L, 1, nullptr, kinds));
 }
 
@@ -64,14 +67,21 @@ int store(lua_State *L) {
   Kind kind = check_kind(L);
   void *address = arena + used;
   if (kind == host && (used += (size + 255) / 256 * 256) > sizeof arena) abort();
-  if (kind == pinned) check(L, cu.MemHostAlloc(&address, size, GP_CU_MEMHOSTALLOC_DEVICEMAP));
-  if (kind == device) {
-    cu_pointer pointer = 0;
-    check(L, cu.MemAlloc(&pointer, size));
-    check(L, cu.MemcpyHtoDAsync(pointer, bytes, size, stream));
+  constexpr unsigned write_combined = 4, attach_global = 1;
+  cu_pointer pointer = 0;
+  if (kind == managed) {
+    check(L, allocate_managed(&pointer, size, attach_global));
     address = reinterpret_cast<void *>(pointer);
-  } else {
-    memcpy(address, bytes, size);
+  } else if (kind != host) {
+    check(L,
+          cu.MemHostAlloc(&address, size,
+                          GP_CU_MEMHOSTALLOC_DEVICEMAP | (kind == combined ? write_combined : 0)));
+  }
+  memcpy(address, bytes, size);
+  if (kind == device) {
+    check(L, cu.MemAlloc(&pointer, size));
+    check(L, cu.MemcpyHtoDAsync(pointer, address, size, stream));
+    address = reinterpret_cast<void *>(pointer);
   }
   lua_pushlightuserdata(L, address);
   return 1;

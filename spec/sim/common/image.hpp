@@ -9,7 +9,7 @@
 namespace sim {
 
 struct ImageHeader {
-  static constexpr uint64_t expected_magic = 0x6e692d646e617473; // "stand-in"
+  static constexpr uint64_t expected_magic = 0x6d69732d464c457f; // "\177ELF-sim"
 
   uint64_t magic;
   uint64_t library_bytes;

@@ -38,6 +38,8 @@ Settings read_settings() {
   read.driver_version = int(number("GPUPRIM_SIM_DRIVER_VERSION", default_version));
   read.nvrtc_version = int(number("GPUPRIM_SIM_NVRTC_VERSION", default_version));
   read.compiler_flags = words(text("GPUPRIM_SIM_CXXFLAGS", ""));
+  read.miscompiles = int(number("GPUPRIM_SIM_MISCOMPILES", 0));
+  read.plain_memory = number("GPUPRIM_SIM_PLAIN_MEMORY", 0) != 0;
   read.keep_files = number("GPUPRIM_SIM_KEEP", 0) != 0;
   read.temporary_folder = text("TMPDIR", "/tmp");
   return read;

@@ -14,6 +14,8 @@ struct Settings {
   uint64_t seed;
   int driver_version, nvrtc_version; // 1000 * major + 10 * minor
   std::vector<std::string> compiler_flags;
+  int miscompiles;   // the driver's compiler: 1 when it optimises, 2 always
+  bool plain_memory; // as on Windows: no shared addresses, and no concurrent managed access
   bool keep_files;
   std::string temporary_folder;
 };

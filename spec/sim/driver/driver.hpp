@@ -32,6 +32,8 @@ namespace sim {
   X(ERROR_INVALID_IMAGE, 200)                                                                      \
   X(ERROR_INVALID_CONTEXT, 201)                                                                    \
   X(ERROR_NO_BINARY_FOR_GPU, 209)                                                                  \
+  X(ERROR_ECC_UNCORRECTABLE, 214)                                                                  \
+  X(ERROR_CONTAINED, 226)                                                                          \
   X(ERROR_UNSUPPORTED_PTX_VERSION, 222)                                                            \
   X(ERROR_INVALID_HANDLE, 400)                                                                     \
   X(ERROR_NOT_FOUND, 500)                                                                          \
@@ -120,11 +122,18 @@ cu_result enqueue(cu_stream stream, Command command);
 // Runs all that is queued in the current context.
 cu_result synchronize_context();
 
+// modules.cpp
+
+cu_result check_runs_here(const struct ImageHeader &image);
+
 // memory.cpp
 
 // Memory of the current context that the driver did not map, such as a module's variables.
 void add_foreign_range(void *begin, size_t bytes);
 void remove_foreign_range(void *begin);
+
+// cuMemAllocManaged, which only an engine calls.
+cu_result allocate_managed(cu_pointer *pointer, size_t bytes, unsigned flags);
 
 // Runs a kernel with other GPUs' memory out of reach, then looks for writes around allocations.
 cu_result with_memory_guarded(cu_context context, const Command &kernel);

@@ -33,6 +33,8 @@ template <class... Arguments, cu_result (*function)(Arguments...)> struct Entry<
 void *find_entry(const char *symbol, int version) {
 #define SIM_MATCH(name, parameters)                                                                \
   if (strcmp(symbol, "cu" #name) == 0) return Entry<api::name>::address("cu" #name);
+  if (strcmp(symbol, "cuMemAllocManaged") == 0)
+    return Entry<allocate_managed>::address("cuMemAllocManaged");
   if (version == GP_DRIVER_ABI) {
     GP_DRIVER_FUNCTIONS(SIM_MATCH)
   } else {

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace sim {
 namespace {
@@ -31,6 +33,9 @@ struct Allocation {
   cu_context context;
   size_t bytes;
   bool pinned;
+  bool managed = false;
+  // Write-combined memory that the host knows by this other address, which no kernel may use.
+  char *host_alias = nullptr;
 };
 
 auto &by_end = *new std::map<const char *, std::unique_ptr<Allocation>>;
@@ -43,6 +48,30 @@ char *address(cu_pointer pointer) {
 Allocation *holding(const void *pointer) {
   auto found = by_end.upper_bound(static_cast<const char *>(pointer));
   return found != by_end.end() && found->second->begin() <= pointer ? found->second.get() : nullptr;
+}
+
+// Maps the same pages a second time, for good. Gives where the allocation begins there.
+char *alias(Allocation &allocation) {
+  char *pages = allocation.mapping.begin();
+  const size_t bytes = allocation.mapping.end() - pages;
+  const int file = memfd_create("alias", MFD_CLOEXEC);
+  if (ftruncate(file, off_t(bytes)) != 0) abort();
+  memset(mmap(pages, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0), poison,
+         bytes);
+  auto *other =
+      static_cast<char *>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+  close(file);
+  return allocation.host_alias = other + (allocation.begin() - pages);
+}
+
+// The address that kernels know a host's by.
+char *on_device(void *host) {
+  char *at = static_cast<char *>(host);
+  for (const auto &[end, allocation] : by_end)
+    if (allocation->host_alias && allocation->host_alias <= at &&
+        at < allocation->host_alias + allocation->bytes)
+      return allocation->begin() + (at - allocation->host_alias);
+  return at;
 }
 
 cu_result check_range(const void *pointer, size_t bytes) {
@@ -135,8 +164,19 @@ cu_result api::MemAlloc(cu_pointer *pointer, size_t bytes) {
   return SUCCESS;
 }
 
-cu_result api::MemHostAlloc(void **pointer, size_t bytes, unsigned) {
-  return allocate(reinterpret_cast<char **>(pointer), bytes, true);
+cu_result api::MemHostAlloc(void **pointer, size_t bytes, unsigned flags) {
+  constexpr unsigned write_combined = 4;
+  SIM_TRY(allocate(reinterpret_cast<char **>(pointer), bytes, true));
+  if (flags & write_combined && settings().plain_memory) *pointer = alias(*holding(*pointer));
+  return SUCCESS;
+}
+
+cu_result allocate_managed(cu_pointer *pointer, size_t bytes, unsigned) {
+  char *start = nullptr;
+  SIM_TRY(allocate(&start, bytes, true));
+  holding(start)->managed = true;
+  *pointer = reinterpret_cast<cu_pointer>(start);
+  return SUCCESS;
 }
 
 cu_result api::MemFree(cu_pointer pointer) { return release(address(pointer), false); }
@@ -144,6 +184,7 @@ cu_result api::MemFreeHost(void *pointer) { return release(pointer, true); }
 
 cu_result api::MemHostGetDevicePointer(cu_pointer *pointer, void *host, unsigned) {
   SIM_TRY(check_context());
+  host = on_device(host);
   if (!holding(host) || !holding(host)->pinned)
     return refuse(ERROR_INVALID_VALUE, "%p is not pinned", host);
   *pointer = reinterpret_cast<cu_pointer>(host);
@@ -154,14 +195,19 @@ cu_result api::MemHostGetDevicePointer(cu_pointer *pointer, void *host, unsigned
 cu_result api::PointerGetAttributes(unsigned count, int *attributes, void **values,
                                     cu_pointer pointer) {
   SIM_TRY(check_started());
-  const Allocation *known = holding(address(pointer));
+  char *at = on_device(address(pointer));
+  const Allocation *known = holding(at);
+  char *on_host = !known || !known->pinned ? nullptr
+                  : known->host_alias      ? known->host_alias + (at - known->begin())
+                                           : at;
   int type = !known ? 0 : known->pinned ? GP_CU_MEMORYTYPE_HOST : GP_CU_MEMORYTYPE_DEVICE;
   for (unsigned k = 0; k < count; k++) {
     auto give = [to = values[k]](auto value) { *static_cast<decltype(value) *>(to) = value; };
     switch (attributes[k]) {
     case GP_CU_POINTER_ATTRIBUTE_CONTEXT: give(known ? known->context : nullptr); break;
     case GP_CU_POINTER_ATTRIBUTE_MEMORY_TYPE: give(type); break;
-    case GP_CU_POINTER_ATTRIBUTE_IS_MANAGED: give(0); break;
+    case GP_CU_POINTER_ATTRIBUTE_IS_MANAGED: give(int(known && known->managed)); break;
+    case GP_CU_POINTER_ATTRIBUTE_HOST_POINTER: give(on_host); break;
     case GP_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: give(known ? known->context->ordinal : -2); break;
     case GP_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: give(known ? known->begin() : nullptr); break;
     case GP_CU_POINTER_ATTRIBUTE_RANGE_SIZE: give(known ? known->bytes : 0); break;
@@ -172,14 +218,11 @@ cu_result api::PointerGetAttributes(unsigned count, int *attributes, void **valu
   return SUCCESS;
 }
 
-// Pinned memory is read when the copy runs; other memory is staged before the call returns.
+// Any memory is read only when the copy runs, as NVIDIA promises no more.
 cu_result api::MemcpyHtoDAsync(cu_pointer to, const void *from, size_t bytes, cu_stream stream) {
   if (holding(from)) return enqueue_copy(address(to), from, bytes, stream);
   SIM_TRY(check_range(address(to), bytes));
-  return enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), bytes)] {
-    staged.copy(reached(address(to)), staged.size());
-    return SUCCESS;
-  });
+  return enqueue(stream, copying(address(to), from, bytes));
 }
 
 // Only a copy to memory that is not pinned waits.

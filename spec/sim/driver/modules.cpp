@@ -39,17 +39,6 @@ std::atomic<long> function_count;
 auto &functions = *new Handles<CUfunc_st>("function", function_count);
 auto &modules = *new Handles<CUmod_st>("module", ledger.modules);
 
-cu_result check_runs_here(const ImageHeader &image) {
-  int arch = current_context()->arch, driver = settings().driver_version;
-  if (image.arch > arch || (!image.is_ptx && image.arch / 10 != arch / 10))
-    return refuse(ERROR_NO_BINARY_FOR_GPU, "code for sm_%d on sm_%d", image.arch, arch);
-  if (image.is_ptx && image.compiler_version > driver)
-    return refuse(ERROR_UNSUPPORTED_PTX_VERSION, "PTX from a compiler newer than the driver");
-  if (image.compiler_version / 1000 > driver / 1000)
-    return refuse(ERROR_INVALID_IMAGE, "a cubin from a major release after the driver's");
-  return SUCCESS;
-}
-
 unsigned occupancy(cu_function function, uint64_t threads, size_t dynamic_shared) {
   if (threads == 0 || threads > function->max_threads) return 0;
   if (dynamic_shared > function->dynamic_shared_limit) return 0;
@@ -66,11 +55,25 @@ bool within(gp_sim::Dim3 size, gp_sim::Dim3 limit) {
 
 } // namespace
 
+cu_result check_runs_here(const ImageHeader &image) {
+  int arch = current_context()->arch, driver = settings().driver_version;
+  if (image.arch > arch || (!image.is_ptx && image.arch / 10 != arch / 10))
+    return refuse(ERROR_NO_BINARY_FOR_GPU, "code for sm_%d on sm_%d", image.arch, arch);
+  if (image.is_ptx && image.compiler_version > driver)
+    return refuse(ERROR_UNSUPPORTED_PTX_VERSION, "PTX from a compiler newer than the driver");
+  if (image.compiler_version / 1000 > driver / 1000)
+    return refuse(ERROR_INVALID_IMAGE, "a cubin from a major release after the driver's");
+  return SUCCESS;
+}
+
 cu_result api::ModuleLoadData(cu_module *module, const void *image) {
   SIM_TRY(check_context());
   ImageHeader header;
   const char *text = static_cast<const char *>(image);
-  if (*text == '\0' || *text == '.') image = text + strlen(text) + 1; // past PTX's listing
+  const bool is_ptx = *text == '\0' || *text == '.';
+  if (is_ptx && settings().miscompiles)
+    return refuse(ERROR_INVALID_IMAGE, "PTX that goes unchecked");
+  if (is_ptx) image = text + strlen(text) + 1; // past its listing
   if (memcmp(image, &ImageHeader::expected_magic, sizeof header.magic) != 0)
     return refuse(ERROR_INVALID_IMAGE, "an image that the stand-in NVRTC did not make");
   memcpy(&header, image, sizeof header);
@@ -129,7 +132,6 @@ cu_result api::FuncGetAttribute(int *value, int attribute, cu_function function)
     *value = int(function->module->counted_shared_bytes());
     break;
   case GP_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = 0; break;
-  case GP_CU_FUNC_ATTRIBUTE_PTX_VERSION: *value = function->context->arch; break;
   case GP_CU_FUNC_ATTRIBUTE_NUM_REGS: *value = host_registers; break;
   default: return refuse(ERROR_NOT_SUPPORTED, "function attribute %d is not modelled", attribute);
   }
