@@ -156,7 +156,8 @@ static int precompile(lua_State *L, gp_context *context) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, &progress_key);
   if (!returned) return lua_error(L);
   if (report->bundle)
-    gp_bundle_finish(context, report->bundle, report->targets, report->target_count);
+    gp_bundle_finish(context, report->bundle, report->targets, report->target_count,
+                     report->lacks_loops);
 
   lua_newtable(L);
   int count = 0;

@@ -155,12 +155,9 @@ gp_resources gp_reported_resources(const char *report) {
 
 bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_naming *naming,
                      gp_binary *binary, gp_text *log) {
-  // PTX is tried on sm_90 first, since a driver's ptxas has the errata too and nobody checks there.
-  compilation job = {.source = source,
-                     .arch = binary->portable ? 90 : arch,
-                     .naming = naming,
-                     .binary = binary,
-                     .log = log};
+  // What is to be PTX becomes a cubin first all the same, as only ptxas tells of spills.
+  compilation job = {
+      .source = source, .arch = arch, .naming = naming, .binary = binary, .log = log};
   run_sheltered(&job);
   // The option for this is undocumented, so only views that need it depend on it.
   if (job.result == GP_NVRTC_ERROR_COMPILATION &&
@@ -217,12 +214,18 @@ static void write_entry(gp_text *source, const gp_variant *variant, int64_t requ
                 variant->name);
 }
 
+static bool lacks_loops(void) {
+  const gp_nvrtc *nvrtc = gp_nvrtc_open();
+  return !*nvrtc->problem && nvrtc->version < GP_DRIVER_LOOP_ABI;
+}
+
 gp_target gp_cuda_target(int arch) {
   static const gp_compiler compiler = {.prologue = "#define GP_CUDA 1\n",
                                        .list_variants = gp_cuda_list_variants,
                                        .write_entry = write_entry,
                                        .identify = identify,
-                                       .compile = compile};
+                                       .compile = compile,
+                                       .lacks_loops = lacks_loops};
   gp_target target = {.compiler = &compiler, .platform = GP_CUDA, .arch = arch};
   snprintf(target.name, sizeof target.name, "sm_%d", arch);
   return target;

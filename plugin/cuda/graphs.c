@@ -2,7 +2,7 @@
 // so work on one stream is a straight line, which the driver launches fastest.
 #include "cuda/graphs.h"
 
-#include "cuda/nvrtc.h"
+#include "jit/bundle.h"
 #include "runtime/graph.h"
 
 #include <string.h>
@@ -123,9 +123,10 @@ const char *gp_cuda_why_no_loops(const gp_context *context, const gp_device *dev
     return "a loop inside a graph needs a driver for CUDA 12.4 or later; update the driver, or "
            "loop "
            "outside record";
-  const gp_nvrtc *nvrtc = context->settings.compile ? gp_nvrtc_open() : NULL;
-  if (nvrtc && !*nvrtc->problem && nvrtc->version < GP_DRIVER_LOOP_ABI)
+  if (context->settings.compile && device->target.compiler->lacks_loops())
     return "a loop inside a graph needs NVRTC 12.4 or later; install that, or loop outside record";
+  if (!context->recording && gp_bundles_lack_loops(context->settings.bundles))
+    return "a bundle was made with an NVRTC before 12.4";
   return NULL;
 }
 

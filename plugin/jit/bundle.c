@@ -12,6 +12,7 @@
 // A manifest has four lines: this title, the version, the targets, and a checksum of those three.
 // Every version begins it with the same two.
 static const char manifest_name[] = "manifest", title[] = "gpuprim bundle\n", suffix[] = ".code";
+static const char no_loops[] = " host-loops "; // among the targets
 static const char remedy[] = "make it again with `gpuprim bundle`";
 
 static void print_version(gp_text *text) {
@@ -123,6 +124,11 @@ bool gp_bundles_serve(const gp_bundle *bundles, const gp_target *target) {
   return bundles && (serves(bundles, target) || gp_bundles_serve(bundles->next, target));
 }
 
+bool gp_bundles_lack_loops(const gp_bundle *bundles) {
+  return bundles && (strstr(gp_text_string(&bundles->targets), no_loops) ||
+                     gp_bundles_lack_loops(bundles->next));
+}
+
 static void print_key(gp_text *key, const gp_target *target, const gp_text *source) {
   print_version(key);
   print_target(key, target);
@@ -223,7 +229,10 @@ static void remove_stale_entries(const gp_bundle *bundle, const gp_text *version
   gp_folder_close(folder);
 }
 
-void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count) {
+void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count,
+                      bool lacks_loops) {
+  if (lacks_loops && !gp_bundles_lack_loops(bundle))
+    gp_text_print(&bundle->targets, "%s", no_loops);
   for (int k = 0; k < count; k++)
     if (!serves(bundle, &targets[k])) print_target(&bundle->targets, &targets[k]);
   gp_text version = {0}, manifest = {0};

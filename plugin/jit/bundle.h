@@ -14,6 +14,8 @@ typedef struct gp_bundle {
 // Puts the bundle in `folder` before the list `next`. NULL once the call has failed.
 gp_bundle *gp_bundle_open(gp_context *context, const char *folder, gp_bundle *next);
 bool gp_bundles_serve(const gp_bundle *bundles, const gp_target *target);
+// Whether any was made by a compiler so old that the host must test the flags of its loops.
+bool gp_bundles_lack_loops(const gp_bundle *bundles);
 // Gives false, without failing, if none of the context's bundles has it.
 bool gp_bundles_read(gp_context *context, const gp_target *target, const gp_text *source,
                      gp_binary *binary);
@@ -25,4 +27,5 @@ gp_bundle *gp_bundle_create(gp_context *context, const char *folder);
 void gp_bundle_write(gp_context *context, const gp_bundle *bundle, const gp_target *target,
                      const gp_text *source, const gp_binary *binary);
 // Only from then on does it serve these targets.
-void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count);
+void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *targets, int count,
+                      bool lacks_loops);

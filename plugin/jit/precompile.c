@@ -69,10 +69,15 @@ static void add_variant(gp_context *context, const gp_request *request, gp_diges
 }
 
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape) {
-  const gp_precompilation *report = context->precompilation;
+  gp_precompilation *report = context->precompilation;
   if (gp_precompile_has(context, shape)) return;
   for (const gp_target *target = report->targets; target < report->targets + report->target_count;
        target++) {
+    if (report->is_at_optional_test && target->compiler->lacks_loops &&
+        target->compiler->lacks_loops()) {
+      report->lacks_loops = true;
+      continue;
+    }
     gp_variant variants[GP_MAX_VARIANTS] = {0};
     target->compiler->list_variants(request, target->arch, variants);
     for (int k = 0; k < GP_MAX_VARIANTS && !gp_failed(context); k++)

@@ -22,6 +22,9 @@ typedef struct gp_precompilation {
   gp_precompiled *first, **end;
   void (*announce)(gp_context *context, const gp_precompiled *row); // each new one; may be NULL
   struct gp_bundle *bundle;                                         // that is being made
+  // While a loop's test is compiled that the host could do in its place, and whether any target has
+  // had to go without one.
+  bool is_at_optional_test, lacks_loops;
 } gp_precompilation;
 
 // A script that ships with compile = false can still be run to make its bundle.

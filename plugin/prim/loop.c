@@ -1,5 +1,6 @@
 #include "prim/loop.h"
 
+#include "jit/precompile.h"
 #include "prim/copy.h"
 #include "prim/record.h"
 #include "runtime/async_error.h"
@@ -30,19 +31,35 @@ void gp_check_loop(gp_context *context, const gp_node *flag) {
   if (problem && context->recording) gp_fail(context, GP_DEVICE, "%s", problem);
 }
 
-static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
-  gp_node *test =
-      GP_NODE(context, &loop_test_kind, .children = {flag, gp_empty(context, &gp_i64, 1)},
-              .words = {0, 0, (uint64_t)max});
+static gp_node *test_of(gp_context *context, gp_node *flag, int64_t max) {
+  return GP_NODE(context, &loop_test_kind, .children = {flag, gp_empty(context, &gp_i64, 1)},
+                 .words = {0, 0, (uint64_t)max});
+}
+
+static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max,
+                        bool is_whole_graph) {
+  gp_node *test = test_of(context, flag, max);
   gp_use_graph(context, body);
+  gp_precompilation *report = context->precompilation;
+  if (report) report->is_at_optional_test = is_whole_graph;
   gp_for_each(context, 1, test);
+  if (report) report->is_at_optional_test = false;
   gp_record_loop(context, body, max);
+}
+
+// Other machines may run the loop either way, whichever this one does.
+static void precompile_both_ways(gp_context *context, gp_node *flag) {
+  gp_evaluate(context, flag);
+  const gp_request *request = GP_REQUEST(each, gp_placeholder(), .op = test_of(context, flag, 0));
+  context->precompilation->is_at_optional_test = true;
+  gp_precompile_request(context, request, gp_request_shape(request));
+  context->precompilation->is_at_optional_test = false;
 }
 
 static void loop_on_device(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
   gp_graph *whole = gp_open_recording(context);
   if (!whole) return;
-  record_loop(context, flag, body, max);
+  record_loop(context, flag, body, max, true);
   gp_end_recording(context);
   gp_prepare_graph(context, whole);
   gp_launch_graph(context, whole);
@@ -71,10 +88,9 @@ void gp_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
   gp_run_on(context, body->device);
   if (gp_failed(context)) return;
   flag = gp_read_as(context, flag, &gp_f64);
-  // A bundle may be run with an older driver, where the host reads the flag.
-  if (context->precompilation && !context->recording) gp_evaluate(context, flag);
+  if (context->precompilation && !context->recording) precompile_both_ways(context, flag);
   if (context->recording)
-    record_loop(context, flag, body, max);
+    record_loop(context, flag, body, max, false);
   else if (why_no_loops(context))
     loop_on_host(context, flag, body, max);
   else

@@ -64,6 +64,8 @@ struct gp_compiler {
   // Gives false if the source is at fault, as `log` then says; fails for any other reason.
   bool (*compile)(gp_context *context, int arch, const char *source, gp_binary *binary,
                   gp_text *log);
+  // Whether it is too old for the test of a loop that the device runs. NULL if it cannot be.
+  bool (*lacks_loops)(void);
 };
 
 // A binary, loaded on a device.

@@ -226,3 +226,22 @@ describe("a bundle", function()
     assert.equal("of another program", shell_in(folder, "cat manifest"))
   end)
 end)
+
+describe("a loop outside record, with an NVRTC before 12.4", function()
+  it("is bundled for the host to test, whichever driver runs it", function()
+    local folder <close> = child.folder()
+    local path = folder.path
+    local function loop()
+      local x = gp.buffer("i32", { -3 })
+      gp.loop(x, function() x:map "x + 1":copy { out = x } end)
+      expect.same({ 0 }, x)
+    end
+    scenario.run(machines.sim { GPUPRIM_DEVICE = "cpu", GPUPRIM_SIM_NVRTC_VERSION = 12000 }, function()
+      for _, row in ipairs(gp.precompile(loop, { targets = { "sm_90", "cpu" }, dir = path })) do
+        assert(row.target == "cpu" or not row.source:find "LoopTest")
+      end
+    end)
+    shipped(machines.sim {}, path, loop)
+    shipped(machines.cpu {}, path, loop)
+  end)
+end)
