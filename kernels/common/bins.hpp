@@ -2,7 +2,7 @@
 // `bins` for an item that is dropped.
 #pragma once
 
-#include <gpuprim/common/order.hpp>
+#include <gpuprim/common/double_double.hpp>
 #include <gpuprim/common/search.hpp>
 
 namespace gpuprim {
@@ -52,27 +52,72 @@ template <class T> struct WholeBins {
   static GP_INLINE f64 to_float(u128 number) { return u64(number >> 64) * 0x1p64 + u64(number); }
 };
 
-// Equal bins between two floats.
+// whole * 2^exponent
+struct Dyadic {
+  i128 whole;
+  int exponent;
+};
+
+// The exact product of a finite number and a count of bins.
+GP_INLINE Dyadic times(DoubleDouble x, i32 factor) {
+  const u64 bits = from_bytes<u64>(&x.first);
+  const int biased = int(bits >> 52 & 0x7ff), exponent = greater(biased, 1) - 1075;
+  const i64 size = i64((bits & ~0ULL >> 12) | u64(biased != 0) << 52);
+  const i128 whole = i128(x.first < 0 ? -size : size) * factor;
+  if (x.second == 0) return {whole, exponent};
+  return {whole * (1 << exponent) + i64(x.second) * factor, 0}; // an integer past 2^53
+}
+
+// Whether x * bins >= low * (bins - edge) + high * edge, exactly. The terms are added from the
+// finest up; rounding each partial sum down to the next term's unit cannot change the answer.
+GP_OUTLINE static inline bool reaches_edge(DoubleDouble x, DoubleDouble low, DoubleDouble high,
+                                           i32 edge, i32 bins) {
+  Dyadic fine = times(x, bins), middle = times(low, edge - bins), coarse = times(high, -edge);
+  const auto put_in_order = [](Dyadic &a, Dyadic &b) {
+    const Dyadic first = a;
+    if (b.exponent < a.exponent) a = b, b = first;
+  };
+  put_in_order(fine, middle);
+  put_in_order(middle, coarse);
+  put_in_order(fine, middle);
+  const i128 sum = (fine.whole >> lesser(middle.exponent - fine.exponent, 127)) + middle.whole;
+  return (sum >> lesser(coarse.exponent - middle.exponent, 127)) + coarse.whole >= 0;
+}
+
+// Equal bins between any two numbers, exactly. With `closed`, the last takes `high` too.
 struct RealBins {
-  f64 low, high, shrink, width, scale;
+  DoubleDouble low, high;
+  f64 shrink, scale;
   bool closed;
   u32 bins;
 
-  GP_INLINE RealBins(f64 low, f64 high, bool closed, u32 bins)
+  GP_INLINE RealBins(DoubleDouble low, DoubleDouble high, bool closed, u32 bins)
       : low(low), high(high),
-        // A power of two that keeps both width * bins and bins / width finite.
-        shrink(high - low > 0x1p900    ? 0x1p-64
-               : high - low < 0x1p-900 ? 0x1p512
-                                       : 1),
-        width(high * shrink - low * shrink), scale(bins / width), closed(closed), bins(bins) {}
+        // A power of two that keeps both the width and bins / width finite.
+        shrink(high.first - low.first > 0x1p900                                       ? 0x1p-64
+               : high.first - low.first < 0x1p-900 && GP_BUILTIN(fabs)(low.first) < 1 ? 0x1p512
+                                                                                      : 1),
+        scale(bins / distance_to(high)), closed(closed), bins(bins) {}
+
+  GP_INLINE f64 distance_to(DoubleDouble x) const {
+    return (x.first * shrink - low.first * shrink) + (x.second - low.second) * shrink;
+  }
+
+  GP_INLINE bool holds(DoubleDouble x) const {
+    if (low.first < x.first && x.first < high.first) return true;
+    const PrecedesExactly<> less;
+    return !less(x, low) && (closed ? !less(high, x) : less(x, high));
+  }
 
   template <class T> GP_INLINE u32 operator()(T item) const {
-    const f64 x = f64(item), distance = x * shrink - low * shrink;
-    if (!(low <= x && (x < high || (closed && x == high)))) return bins;
-    // The product may round across an edge that the item is exactly on.
-    const u32 guess = u32(distance * scale);
-    const f64 reach = distance * bins;
-    return lesser(guess - (reach < guess * width) + (reach >= (guess + 1) * width), bins - 1);
+    const DoubleDouble x = to_double_double(item);
+    if (!holds(x)) return bins;
+    // `place` is off by less than 2^-21 of a bin, so only an item next to an edge is in doubt.
+    const f64 place = distance_to(x) * scale;
+    const u32 bin = u32(place + 0x1p-20);
+    if (bin >= bins) return bins - 1;
+    if (bin == 0 || place - 0x1p-20 >= bin) return bin;
+    return bin - !reaches_edge(x, low, high, i32(bin), i32(bins));
   }
 };
 
@@ -85,7 +130,7 @@ template <class T> struct WholeRange {
 };
 
 template <class> struct RealRange {
-  f64 low, high;
+  DoubleDouble low, high;
 
   GP_INLINE RealBins prepare(u32 bins) const { return {low, high, false, bins}; }
 };
@@ -100,10 +145,11 @@ template <class T, class Found> struct DataRange {
     if constexpr (is_integer<T>) {
       return WholeBins<T>(i128(low) - single, i128(high) + single, true, bins);
     } else {
-      if (low > high) return RealBins(1, 0, true, bins);
+      if (low > high) return RealBins({1, 0}, {0, 0}, true, bins);
       const f64 margin = single ? greater(0.5, GP_BUILTIN(fabs)(f64(low)) * 0x1p-52) : 0;
       constexpr f64 most = 0x1.fffffffffffffp1023;
-      return RealBins(greater(low - margin, -most), lesser(high + margin, most), true, bins);
+      return RealBins({greater(low - margin, -most), 0}, {lesser(high + margin, most), 0}, true,
+                      bins);
     }
   }
 };
@@ -129,8 +175,9 @@ template <class, class Edges> struct EdgeBins {
 
   GP_INLINE auto prepare(u32 bins) const {
     return [this, bins](auto x) {
+      const PrecedesExactly<> less;
       const u32 passed =
-          partition_point<u32>(0, bins + 1, [&](u32 k) { return !precedes(x, edges.get(k)); });
+          partition_point<u32>(0, bins + 1, [&](u32 k) { return !less(x, edges.get(k)); });
       return lesser(passed - 1, bins);
     };
   }
@@ -141,7 +188,9 @@ template <class, class Edges> struct CheckEdge {
   Reporter report;
 
   GP_INLINE void operator()(i64 k) const {
-    if (is_nan(edges.get(k)) || (k > 0 && precedes(edges.get(k), edges.get(k - 1))))
+    const auto edge = edges.get(k);
+    if (is_nan(to_double_double(edge).first) ||
+        (k > 0 && PrecedesExactly<>()(edge, edges.get(k - 1))))
       report(GP_BAD_EDGE, k + 1);
   }
 };

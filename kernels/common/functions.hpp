@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuprim/common/order.hpp>
+#include <gpuprim/common/pow.hpp>
 #include <gpuprim/common/sequences.hpp>
 #include <gpuprim/common/user.hpp>
 
@@ -51,7 +52,7 @@ using gpuprim::uniform;
   }
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
-GP_MATH(sqrt) GP_MATH(cbrt) GP_MATH(pow) GP_MATH(hypot) GP_MATH(fma)
+GP_MATH(sqrt) GP_MATH(cbrt) GP_MATH(hypot) GP_MATH(fma)
 GP_MATH(exp) GP_MATH(exp2) GP_MATH(expm1) GP_MATH(log) GP_MATH(log2) GP_MATH(log10) GP_MATH(log1p)
 GP_MATH(sin) GP_MATH(cos) GP_MATH(tan) GP_MATH(asin) GP_MATH(acos) GP_MATH(atan) GP_MATH(atan2)
 GP_MATH(sinh) GP_MATH(cosh) GP_MATH(tanh) GP_MATH(asinh) GP_MATH(acosh) GP_MATH(atanh)
@@ -66,6 +67,10 @@ GP_MATH_WITH(ldexp) GP_MATH_WITH(scalbn) GP_MATH_WITH(frexp) GP_MATH_WITH(modf)
 
 template <class T> GP_INLINE bool isnan(T x) { return gpuprim::is_nan(x); }
 // clang-format on
+template <class... T> GP_INLINE f32 powf(T... x) { return gpuprim::c_pow(f32(x)...); }
+template <class... T> GP_INLINE auto pow(T... x) {
+  return gpuprim::c_pow(gpuprim::Real<T...>(x)...);
+}
 template <class T> GP_INLINE bool isinf(T x) { return fabs(x) == INFINITY; }
 template <class T> GP_INLINE bool isfinite(T x) { return fabs(x) < INFINITY; }
 template <class T> GP_INLINE bool signbit(T x) { return copysign(1.0F, x) < 0; }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuprim/common/order.hpp>
+#include <gpuprim/common/pow.hpp>
 #include <gpuprim/common/user.hpp>
 
 namespace gpuprim {
@@ -90,7 +91,7 @@ GP_INLINE i64 shift_right(i64 x, i64 by) { return shift_left(x, negate(by)); }
   template <class... T> GP_INLINE f64 float_##name(T... x) { return GP_BUILTIN(name)(x...); }
 // clang-format off
 GP_MATH(sqrt) GP_MATH(exp) GP_MATH(log) GP_MATH(log2) GP_MATH(log10) GP_MATH(fabs)
-GP_MATH(sin) GP_MATH(cos) GP_MATH(tan) GP_MATH(asin) GP_MATH(acos) GP_MATH(atan2) GP_MATH(pow)
+GP_MATH(sin) GP_MATH(cos) GP_MATH(tan) GP_MATH(asin) GP_MATH(acos) GP_MATH(atan2)
 GP_MATH(sinh) GP_MATH(cosh) GP_MATH(tanh) GP_MATH(floor) GP_MATH(ceil) GP_MATH(trunc)
 #undef GP_MATH
 
@@ -109,7 +110,7 @@ GP_INLINE f64 float_modulo(f64 a, f64 b) {
 // Scripts count on 2^k and 10^k being whole, and a GPU's pow may be off by two in the last place.
 GP_OUTLINE static inline f64 general_power(f64 a, f64 b) {
   if (a == 2 && has_integer(b) && float_abs(b) < 2048) return GP_BUILTIN(ldexp)(1.0, int(b));
-  const f64 near = float_pow(a, b);
+  const f64 near = gpuprim::c_pow(a, b);
   const bool is_whole = b >= 0 && has_integer(a) && has_integer(b) && float_abs(near) < 0x1p49;
   return is_whole ? GP_BUILTIN(rint)(near) : near;
 }

@@ -7,13 +7,19 @@ namespace gpuprim {
 
 template <class T> struct Range {
   using Item = T;
-  Either<is_float<T>, f64, u64> first, step;
+  u64 first, step;
+
+  GP_INLINE T get(i64 i) const { return T(first + i * step); }
+};
+
+// Rounding may take the final step past `last`, which then stands in for it.
+template <class T> struct FloatRange {
+  using Item = T;
+  f64 first, last, step;
 
   GP_INLINE T get(i64 i) const {
-    if constexpr (is_float<T>)
-      return T(first + f64(i) * step);
-    else
-      return T(first + i * step);
+    const f64 item = first + f64(i) * step;
+    return T(step > 0 ? lesser(item, last) : greater(item, last));
   }
 };
 

@@ -95,7 +95,7 @@ template <int fraction> struct Half {
     if constexpr (is_same<Number, f32>)
       bits = rounded(value);
     else
-      bits = rounded(to_odd(f64(value)));
+      bits = rounded(to_odd(wide_to_odd(value)));
   }
 
   operator f32() const {
@@ -123,6 +123,16 @@ private:
     u32 word = from_bytes<u32>(&near);
     if (near != exact && exact == exact) word = (word - ((near > exact) == (exact > 0))) | 1;
     return from_bytes<f32>(&word);
+  }
+
+  // The same for an integer that an f64 cannot hold: its low bits are folded into one.
+  template <class Number> static f64 wide_to_odd(Number exact) {
+    if constexpr (is_same<Number, i64> || is_same<Number, u64> || is_same<Number, long> ||
+                  is_same<Number, unsigned long>) {
+      const bool is_wide = f64(exact) >= 0x1p53 || f64(exact) <= -0x1p53;
+      if (is_wide && exact & 2047) exact = (exact & ~Number(2047)) | 2048;
+    }
+    return f64(exact);
   }
 
   static u16 rounded(f32 value) {

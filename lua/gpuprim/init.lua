@@ -1,13 +1,15 @@
 -- GPU primitives for Lua. The mechanism is in C; this adds the parts that are written in Lua.
 local gp = require "gpuprim.core"
-local methods = require("gpuprim.internal").methods
+local internal = require "gpuprim.internal"
+
+local methods = internal.methods
 
 ---Loads the module on the first call, so that `require "gpuprim"` stays quick.
 ---@param module string
 ---@param name string
 ---@return function
 local function lazily(module, name)
-  return function(...) return require(module)[name](...) end
+  return function(...) return internal.require(module)[name](...) end
 end
 
 local views = getmetatable(gp.range(1, 0))

@@ -9,8 +9,9 @@ local core = require "gpuprim.core"
 ---@field rearrange fun(bytes: string, size: number, sources: number[]): string
 ---A float as a number; an integer or bool as text, since not every Lua can hold all 64 bits.
 ---@field number_at fun(type: gpuprim.Type, from: string|gpuprim.Value, offset: integer): any
+---@field require fun(name: string): any for a file that is loaded on first use
 ---@field address fun(buffer: gpuprim.View): number of its first item
----@field nearest fun(word: string, names: string[]): string? the likeliest meaning of a misspelling
+---@field nearest fun(word: string, names: string[]): string? what it is a slip for, if any
 ---Writes the pieces until one is nil. If anything fails, a file that was there stays as it was.
 ---@field replace_file fun(path: string, next_piece: fun(): string?): (problem: string?)
 ---Sizes by name, and why the folder cannot serve as a cache. Neither, if there is no such folder.

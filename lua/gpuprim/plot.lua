@@ -5,6 +5,7 @@ local errors = require "gpuprim.errors"
 
 local MOST_BINS, LONGEST_BAR = 20, 40
 local FINEST = 1e-13 -- of a bin against its bounds, so that those differ in print
+local BLOCK = 1e14 -- integers of a few of these are exact as floats, and in print
 
 local Survey = gp.struct("Survey", {
   { "least", "f64" }, { "greatest", "f64" }, { "below", "i64" }, { "above", "i64" },
@@ -19,8 +20,14 @@ local SURVEY_BOTH = [[
     a.nans + b.nans }]]
 
 ---@param value number
+---@param blocks? number how many of BLOCK to add to it; unless 0, of the value's sign
 ---@return string
-local function text(value)
+local function text(value, blocks)
+  if blocks and blocks ~= 0 then
+    local size = math.abs(value)
+    return ("%s%.0f%014.0f"):format(blocks < 0 and "-" or "",
+      math.abs(blocks) + math.floor(size / BLOCK), size % BLOCK)
+  end
   return (("%.15g"):format(value):gsub(",", "."))
 end
 
@@ -52,8 +59,7 @@ end
 ---@param finest number
 ---@return number[]
 local function round_edges(least, greatest, finest)
-  local width = math.max(greatest / MOST_BINS - least / MOST_BINS, finest,
-    FINEST * math.max(-least, greatest))
+  local width = math.max(greatest / MOST_BINS - least / MOST_BINS, finest)
   local power = math.floor(math.log(width, 10))
   while true do
     for _, digit in ipairs { 1, 2, 5 } do
@@ -69,32 +75,75 @@ end
 ---@param type gpuprim.Type
 ---@param low number
 ---@param high number
+---@param blocks number
 ---@return string
-local function label(type, low, high)
+local function label(type, low, high, blocks)
   if type == gp.bool then
     return tostring(low == 1)
   end
   local is_one_integer = high - low == 1 and not type.name:find "f"
-  return is_one_integer and text(low) or ("[%s, %s)"):format(text(low), text(high))
+  return is_one_integer and text(low, blocks)
+    or ("[%s, %s)"):format(text(low, blocks), text(high, blocks))
+end
+
+---@param x gpuprim.View
+---@return table
+local function survey_of(x)
+  return x:map("x", "f64"):map(SURVEY_ONE, Survey):reduce(SURVEY_BOTH)
+end
+
+---Large integers that lie close together are counted from a round number, a little nearer to zero.
+---@param survey table
+---@return number blocks
+local function origin_of(survey)
+  local nearest = survey.least > 0 and survey.least or survey.greatest
+  if math.abs(nearest) < 4 * BLOCK or survey.greatest - survey.least >= BLOCK then
+    return 0
+  end
+  return (math.floor(math.abs(nearest) / BLOCK) - 1) * (nearest < 0 and -1 or 1)
+end
+
+---@param x gpuprim.View
+---@param survey table
+---@param blocks number
+---@return { [1]: string, [2]: integer }[] labels and counts
+local function count_finite(x, survey, blocks)
+  local least, greatest, is_float = survey.least, survey.greatest, x.type.name:find "f"
+  local size = math.max(-least, greatest)
+  if size >= 2 ^ 53 and not is_float then -- the least item may have been rounded up onto an edge
+    least = least - size * 2 ^ -52
+  end
+  local edges = round_edges(least, greatest, is_float and math.max(FINEST * size, 1e-300) or 1)
+  local items = is_float and x:map("isinf(x) ? NAN : x", "f64")
+    or x.type.size < 8 and x:map("x", "f64") or x
+  local counts = items:histogram { edges = gp.buffer("f64", edges, { device = x.device }) }:totable()
+  local bins = {}
+  for k, count in ipairs(counts) do
+    if count > 0 or bins[1] and k < #counts then
+      bins[#bins + 1] = { label(x.type, edges[k], edges[k + 1], blocks), count }
+    end
+  end
+  return bins
 end
 
 ---@param x gpuprim.View
 ---@return { [1]: string, [2]: integer }[] labels and counts
 local function count_bins(x)
-  local values, bins = x:map("x", "f64"), {}
-  local survey = values:map(SURVEY_ONE, Survey):reduce(SURVEY_BOTH)
+  local survey, bins = survey_of(x), {}
+  local blocks = x.type.name:find "f" and 0 or origin_of(survey)
+  if blocks ~= 0 then
+    x = x:map { "x - origin", origin = x.type(blocks * BLOCK) }
+    survey = survey_of(x)
+  end
   local function add_if_any(name, count)
     bins[#bins + 1] = count > 0 and { name, count } or nil
   end
   add_if_any("-inf", survey.below)
   if survey.least == survey.greatest and x.type ~= gp.bool then
-    add_if_any(text(survey.least), #x - survey.below - survey.above - survey.nans)
+    add_if_any(text(survey.least, blocks), #x - survey.below - survey.above - survey.nans)
   elseif survey.least <= survey.greatest then
-    local edges = round_edges(survey.least, survey.greatest, x.type.name:find "f" and 1e-300 or 1)
-    local bounds = gp.buffer("f64", edges, { device = x.device })
-    local counts = values:map("isinf(x) ? NAN : x"):histogram { edges = bounds }
-    for k, count in ipairs(counts:totable()) do
-      bins[#bins + 1] = { label(x.type, edges[k], edges[k + 1]), count }
+    for _, bin in ipairs(count_finite(x, survey, blocks)) do
+      bins[#bins + 1] = bin
     end
   end
   add_if_any("inf", survey.above)

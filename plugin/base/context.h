@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "os/float_mode.h"
 
 #include <stdint.h>
 
@@ -20,6 +21,7 @@ typedef enum gp_error_kind {
   GP_MEMORY,
   GP_DEVICE,
   GP_STATE,
+  GP_FOREIGN, // one that the host raised, such as an interruption; it is raised again as it is
 } gp_error_kind;
 
 // The start of everything that is shared. A new object belongs to the call that made it, and dies
@@ -42,8 +44,10 @@ typedef struct gp_call {
   gp_device *device;             // where its buffers live, once it has seen one
   struct gp_snapshot *snapshots; // of the counts that it both reads and writes
   int parameters;
-  const char *subject; // the option or argument that is being read, for an error to name
-  bool abandoned;      // a kernel gave up halfway, so no later one may trust its results
+  const char *subject;   // the option or argument that is being read, for an error to name
+  bool abandoned;        // a kernel gave up halfway, so no later one may trust its results
+  const char *mapped_to; // the name of a struct that `map` gives only because no type was named
+  gp_float_mode hosts_float_mode;
   gp_error_kind error;
   gp_text message;
 } gp_call;
@@ -82,6 +86,8 @@ struct gp_context {
   // Runs the host's garbage collector in full; unless `forced`, only if the host has it running.
   void (*collect)(gp_context *context, bool forced);
   int64_t collect_at;
+  int64_t bytes_given;     // by other libraries, to be given back when their buffers are collected
+  int64_t anchors_dropped; // so far; see gp_owner
 
   gp_object *spare_cells;
   int spare_cell_count;

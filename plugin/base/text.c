@@ -50,6 +50,8 @@ const char *gp_find_bytes(const char *bytes, size_t count, const char *part, siz
   return NULL;
 }
 
+static int lower(char c) { return 'A' <= c && c <= 'Z' ? c - 'A' + 'a' : c; }
+
 // How many letters must be added, dropped, changed or swapped with a neighbour, over the first few
 // of each word.
 static size_t edit_distance(const char *a, const char *b) {
@@ -64,7 +66,7 @@ static size_t edit_distance(const char *a, const char *b) {
     for (size_t j = 1; j <= b_length; j++) {
       const bool is_swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
       const size_t changed =
-          (is_swapped ? two_above[j - 2] : above[j - 1]) + (a[i - 1] != b[j - 1]);
+          (is_swapped ? two_above[j - 2] : above[j - 1]) + (lower(a[i - 1]) != lower(b[j - 1]));
       const size_t skipped = 1 + (above[j] < row[j - 1] ? above[j] : row[j - 1]);
       row[j] = changed < skipped ? changed : skipped;
     }
@@ -72,10 +74,35 @@ static size_t edit_distance(const char *a, const char *b) {
   return rows[a_length % 3][b_length];
 }
 
+static void list_name(gp_spelling *spelling, const char *name) {
+  static const char more[] = "...";
+  char *list = spelling->offered;
+  const size_t used = strlen(list), room = sizeof spelling->offered - used;
+  if (strstr(list, more)) return;
+  const bool fits = strlen(name) + 2 * strlen(", ") + sizeof more <= room;
+  snprintf(list + used, room, "%s%s", used ? ", " : "", fits ? name : more);
+}
+
+// A name is near if the word is its start, or if they differ in about one letter of four.
 void gp_spelling_offer(gp_spelling *spelling, const char *candidate) {
-  const bool abbreviates = strncmp(candidate, spelling->word, strlen(spelling->word)) == 0;
+  list_name(spelling, candidate);
+  const size_t length = strlen(spelling->word);
+  const bool abbreviates = length > 0 && strncmp(candidate, spelling->word, length) == 0;
   const size_t distance = abbreviates ? 1 : edit_distance(spelling->word, candidate);
+  if (!abbreviates && distance > (length + 1) / 4) return;
   if (spelling->nearest && distance >= spelling->distance) return;
   spelling->nearest = candidate;
   spelling->distance = distance;
+}
+
+const char *gp_spelling_advice(gp_spelling *spelling, const char *plural) {
+  if (spelling->nearest)
+    snprintf(spelling->advice, sizeof spelling->advice, "did you mean '%.300s'?",
+             spelling->nearest);
+  else if (*spelling->offered)
+    snprintf(spelling->advice, sizeof spelling->advice, "the %.40s are %s", plural,
+             spelling->offered);
+  else
+    snprintf(spelling->advice, sizeof spelling->advice, "there are no %.40s here", plural);
+  return spelling->advice;
 }

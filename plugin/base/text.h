@@ -25,10 +25,15 @@ static inline const char *gp_text_string(const gp_text *text) {
 // Where `part` first stands among some bytes, or NULL.
 const char *gp_find_bytes(const char *bytes, size_t count, const char *part, size_t part_count);
 
-// Finds the likeliest meaning of a misspelt word among those offered.
+// Finds what a word is a slip for, among the names offered.
 typedef struct gp_spelling {
-  const char *word, *nearest;
+  const char *word;
+  const char *nearest; // NULL unless one is near
   size_t distance;
+  char offered[320]; // the names with commas between, so far as they fit
+  char advice[400];
 } gp_spelling;
 
 void gp_spelling_offer(gp_spelling *spelling, const char *candidate);
+// Asks whether the nearest was meant, or else lists the names, which are `plural`.
+const char *gp_spelling_advice(gp_spelling *spelling, const char *plural);

@@ -3,7 +3,7 @@
 
 static const char keeper_key = 0, anchor_metatable = 0;
 
-// A external memory ends where no Lua is running, or none may be. So the table of anchors lies on
+// External memory ends where no Lua is running, or none may be. So the table of anchors lies on
 // the stack of a thread of its own, from which one can be removed with no allocation and no error.
 typedef struct anchor {
   lua_State *keeper; // NULL once it has been let go
@@ -59,5 +59,5 @@ gp_owner gp_anchor(lua_State *L, gp_context *context, int count) {
   lua_rawsetp(L, -2, self);
   lua_pop(L, 1);
   self->keeper = keeper;
-  return (gp_owner){let_go, self};
+  return (gp_owner){.release = let_go, .closure = self, .is_anchor = true};
 }

@@ -24,6 +24,7 @@ static int make_buffer(lua_State *L, gp_context *context, bool initialised) {
     gp_choose_device(L, context);
     buffer = gp_empty(context, type, length);
     if (initialised) gp_zero(context, context->call->device, gp_address(buffer), gp_bytes(buffer));
+    if (buffer->memory) buffer->memory->is_blank = !initialised;
   }
   gp_push_view(L, context, buffer, true);
   return 1;
@@ -129,6 +130,11 @@ static int length(lua_State *L, gp_context *context) {
   return 1;
 }
 
+// What NumPy would take as a mask, or as several positions.
+static bool is_many(lua_State *L, int index) {
+  return lua_istable(L, index) || lua_isfunction(L, index) || gp_is_view(L, index);
+}
+
 static int read_item(lua_State *L, gp_context *context) {
   const char *key = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
   if (strcmp(key, "type") == 0) {
@@ -141,6 +147,11 @@ static int read_item(lua_State *L, gp_context *context) {
     gp_push_device(L, context->call->device);
     return 1;
   }
+  if (is_many(L, 2))
+    GP_REFUSE(L, context,
+              "a position is one number, not %s; write x:select(mask), x:gather(positions) or "
+              "x:slice(i, j)",
+              gp_describe(L, 2));
   if (lua_type(L, 2) != LUA_TNUMBER) return 0;
   gp_node *view = settled_self(L, context, GP_READABLE);
   const int64_t position = lua_tointeger(L, 2); // 0 unless it is whole
@@ -150,6 +161,11 @@ static int read_item(lua_State *L, gp_context *context) {
 }
 
 static int write_item(lua_State *L, gp_context *context) {
+  if (is_many(L, 2))
+    GP_REFUSE(L, context,
+              "a position is one number, not %s; write x:gather(positions):fill(v). The positions "
+              "of a mask are gp.range(1, #x):select(mask)",
+              gp_describe(L, 2));
   gp_node *view = settled_self(L, context, GP_WRITABLE);
   const int64_t position = gp_check_integer(L, context, 2, "a position");
   if (position < 1 || position > view->length)

@@ -6,6 +6,27 @@
 
 static const char failure = 0; // its address is raised in place of a message
 
+static const char foreign_error = 0;
+
+// The entry is always there, so that setting it takes no memory.
+void gp_clear_foreign_error(lua_State *L) {
+  lua_pushboolean(L, false);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &foreign_error);
+}
+
+void gp_pass_error_on(lua_State *L, gp_context *context) {
+  if (gp_failed(context)) {
+    lua_pop(L, 1);
+    return;
+  }
+  context->call->error = GP_FOREIGN;
+  if (lua_isnil(L, -1)) { // which would remove the entry
+    lua_pop(L, 1);
+    lua_pushboolean(L, false);
+  }
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &foreign_error);
+}
+
 _Noreturn void gp_leave(lua_State *L) {
   lua_pushlightuserdata(L, (void *)&failure);
   lua_error(L);
@@ -32,6 +53,13 @@ static int invoke(lua_State *L) {
   return results;
 }
 
+// Whether the call may have failed only because `map` gave structs where numbers were meant.
+static bool blames_map(const gp_call *call) {
+  const char *message = gp_text_string(&call->message);
+  return call->mapped_to && (call->error == GP_ARGUMENT || call->error == GP_COMPILE) &&
+         (strstr(message, call->mapped_to) || strstr(message, "struct"));
+}
+
 static int word_failure(lua_State *L) {
   static const char *const kinds[] = {"", "argument", "compile", "memory", "device", "state"};
   const gp_call *call = lua_touserdata(L, 1);
@@ -39,6 +67,12 @@ static int word_failure(lua_State *L) {
   lua_pushfstring(L, "%sgpuprim %s error: %s: %s", lua_tostring(L, -1), kinds[call->error],
                   call->name,
                   call->message.data ? call->message.data : "the host is out of memory");
+  if (blames_map(call))
+    lua_pushfstring(L,
+                    "%s\nhint: "
+                    "map keeps its input's type; if it computes numbers, name the result's type in "
+                    "map, as in map(op, \"f64\")",
+                    lua_tostring(L, -1));
   return 1;
 }
 
@@ -54,9 +88,14 @@ int gp_enter(lua_State *L) {
   lua_State *const outer = module->thread;
   module->thread = L;
   gp_call_begin(current.context, &current.call, current.binding->name);
+  current.call.hosts_float_mode = gp_enter_standard_float_mode();
   const int status = lua_pcall(L, arguments + 1, LUA_MULTRET, 0);
+  gp_restore_float_mode(&current.call.hosts_float_mode);
   if (status == LUA_ERRMEM) gp_fail_host_memory(current.context);
-  if (status == LUA_ERRMEM || (status != LUA_OK && lua_touserdata(L, -1) == &failure)) {
+  if (current.call.error == GP_FOREIGN && status != LUA_OK) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &foreign_error);
+    gp_clear_foreign_error(L);
+  } else if (status == LUA_ERRMEM || (status != LUA_OK && lua_touserdata(L, -1) == &failure)) {
     lua_pushcfunction(L, word_failure);
     lua_pushlightuserdata(L, &current.call);
     lua_pcall(L, 1, 1, 0);
@@ -161,6 +200,7 @@ static int collect_handle(lua_State *L) {
   if (!handle) return 0;
   if (!handle->context->closed) gp_release(handle->context, handle->object);
   handle->object = handle->owned = NULL;
+  gp_set_weight(handle, 0);
   return 0;
 }
 
@@ -175,10 +215,30 @@ void gp_new_handle_type(lua_State *L, const char *tag) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, tag);
 }
 
+void gp_set_weight(gp_handle *handle, int64_t kilobytes) {
+  ((gp_module *)handle->context)->weight += kilobytes - handle->weight;
+  handle->weight = kilobytes;
+}
+
+// The collector sees a handle as a few bytes, so it is run as their weight grows. A large heap,
+// which takes long to collect, is allowed as much garbage again.
+static void collect_handles_if_due(lua_State *L, gp_module *module) {
+  enum { SLACK = 4096 };
+  gp_context *context = &module->context;
+  if (module->weight < module->least_weight) module->least_weight = module->weight;
+  const int64_t excess = module->weight - 2 * module->least_weight;
+  if (excess < SLACK || !context->settings.auto_collect || excess < lua_gc(L, LUA_GCCOUNT, 0))
+    return;
+  context->collect(context, false);
+  module->least_weight = module->weight;
+}
+
 gp_handle *gp_push_handle(lua_State *L, gp_context *context, const char *tag, const void *object) {
   gp_check(L, context);
+  collect_handles_if_due(L, (gp_module *)context);
   gp_handle *handle = lua_newuserdatauv(L, sizeof *handle, 0);
-  *handle = (gp_handle){context, gp_retain(object), NULL};
+  *handle = (gp_handle){context, gp_retain(object), NULL, 0};
+  gp_set_weight(handle, 1);
   lua_rawgetp(L, LUA_REGISTRYINDEX, tag);
   lua_setmetatable(L, -2);
   return handle;

@@ -14,7 +14,9 @@ typedef struct gp_binding {
 // What a Lua state keeps, in a userdata that is closed after all the objects that use it.
 typedef struct gp_module {
   gp_context context;
-  lua_State *thread; // the one that is calling
+  lua_State *thread;            // the one that is calling
+  int64_t weight, least_weight; // of all handles: now, and since the collector was last run for it
+  int64_t messages_left, messages_made; // by the last sweep of messages.c, and since
 } gp_module;
 
 // The body of every binding's closure, whose upvalues are the context and the binding.
@@ -30,6 +32,9 @@ void gp_set_string(lua_State *L, const char *key, const char *value);
 // Leaves the bound function if the call has failed.
 void gp_check(lua_State *L, gp_context *context);
 _Noreturn void gp_leave(lua_State *L);
+// Fails with the value on top of the stack, and pops it. For where no error may be raised.
+void gp_pass_error_on(lua_State *L, gp_context *context);
+void gp_clear_foreign_error(lua_State *L);
 // Fails with an argument error, and leaves.
 #define GP_REFUSE(L, context, ...) (gp_fail(context, GP_ARGUMENT, __VA_ARGS__), gp_leave(L))
 
@@ -45,13 +50,15 @@ void gp_check_no_more(lua_State *L, gp_context *context, int last);
 // Userdata that hold one reference to a core object. A static `tag` names their type.
 typedef struct gp_handle {
   gp_context *context;
-  void *object; // NULL once it has been freed or collected
-  void *owned;  // a buffer's memory, if freeing the handle frees it
+  void *object;   // NULL once it has been freed or collected
+  void *owned;    // a buffer's memory, if freeing the handle frees it
+  int64_t weight; // about how many kilobytes of the host's it keeps
 } gp_handle;
 
 // Leaves the new metatable on the stack.
 void gp_new_handle_type(lua_State *L, const char *tag);
 gp_handle *gp_push_handle(lua_State *L, gp_context *context, const char *tag, const void *object);
+void gp_set_weight(gp_handle *handle, int64_t kilobytes);
 // NULL if the value is anything else.
 gp_handle *gp_to_handle(lua_State *L, int index, const char *tag);
 // Pushes a table of the registry whose values are weak.

@@ -96,7 +96,8 @@ static int push_buffer(lua_State *L, gp_context *context) {
               "the engine's items have %zu bytes, but %s has %lld; match them with gp.struct's "
               "offset and size",
               buffer->item_size, items.type->name, (long long)items.type->size);
-  gp_push_foreign(L, context, &items, (gp_owner){buffer->release, buffer->owner});
+  gp_push_foreign(L, context, &items,
+                  (gp_owner){.release = buffer->release, .closure = buffer->owner});
   return 1;
 }
 

@@ -24,7 +24,7 @@ int gp_bind_fetch(lua_State *L, gp_context *context) {
             (long long)gp_bytes(view));
   gp_check(L, context);
   gp_handle *handle = lua_newuserdatauv(L, sizeof *handle + (size_t)gp_bytes(view), 0);
-  *handle = (gp_handle){context, NULL, NULL};
+  *handle = (gp_handle){.context = context};
   lua_rawgetp(L, LUA_REGISTRYINDEX, fetch_tag);
   lua_setmetatable(L, -2);
   handle->object = gp_retain(gp_start_fetch(context, view, handle + 1));

@@ -28,6 +28,7 @@ static const char *push_home(lua_State *L, const gp_location *location) {
 static void place(lua_State *L, gp_context *context, gp_foreign *items) {
   const gp_device *named = context->call->device;
   if (!named || context->gpus_probed) items->location = gp_locate(items->data);
+  if (items->location.kind == GP_IN_MANAGED) gp_find_gpus(context);
   if (named) return;
   if (items->location.kind == GP_IN_MANAGED || !items->data) {
     gp_choose_device(L, context);
@@ -41,7 +42,9 @@ static void place(lua_State *L, gp_context *context, gp_foreign *items) {
 void gp_push_foreign(lua_State *L, gp_context *context, gp_foreign *items, gp_owner owner) {
   place(L, context, items);
   gp_share *share = gp_share_new(context);
-  gp_push_view(L, context, gp_wrap(context, items, (gp_owner){gp_share_drop, share}), true);
+  gp_push_view(L, context,
+               gp_wrap(context, items, (gp_owner){.release = gp_share_drop, .closure = share}),
+               true);
   gp_share_set_owner(share, owner);
 }
 
@@ -126,7 +129,7 @@ int gp_bind_from_dlpack(lua_State *L, gp_context *context) {
   gp_check(L, context);
   lua_pushstring(L, device);
   context->call->device = gp_check_device(L, context, -1);
-  gp_push_foreign(L, context, &items, (gp_owner){gp_tensor_delete, tensor});
+  gp_push_foreign(L, context, &items, (gp_owner){.release = gp_tensor_delete, .closure = tensor});
   return 1;
 }
 

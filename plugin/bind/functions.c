@@ -1,7 +1,9 @@
 #include "bind/functions.h"
 
 #include "bind/handles.h"
+#include "bind/messages.h"
 #include "bind/operators.h"
+#include "bind/scripts.h"
 #include "bind/types.h"
 #include "runtime/device.h"
 
@@ -34,7 +36,7 @@ static void push_translator(lua_State *L, const char *name) {
   luaL_checkstack(L, 8, NULL);
   if (lua_rawgetp(L, LUA_REGISTRYINDEX, &translator_key) == LUA_TNIL) {
     lua_pop(L, 1);
-    lua_getglobal(L, "require");
+    lua_pushcfunction(L, gp_require_script);
     lua_pushliteral(L, "gpuprim.translate");
     lua_call(L, 1, 1);
     luaL_newlib(L, eyes);
@@ -76,14 +78,14 @@ static void push_type_or_nil(lua_State *L, gp_context *context, const gp_type *t
 static gp_operator *make_operator(lua_State *L, gp_context *context, int plan, int captures) {
   lua_getfield(L, plan, "parameters");
   const int parameters = lua_gettop(L), count = (int)lua_rawlen(L, parameters);
-  const char *messages = lua_getfield(L, plan, "messages") ? lua_tostring(L, -1) : NULL;
+  const gp_messages *messages =
+      lua_getfield(L, plan, "messages") ? gp_intern_messages(L, context) : NULL;
   gp_operator *op = gp_operator_new(context, 1, count + (messages != NULL));
   gp_check(L, context);
   op->is_translated = true;
   lua_getfield(L, plan, "source");
   gp_operator_add_source(context, op, gp_check_source(L, context, -1));
-  if (messages)
-    gp_operator_add_parameter(context, op, "error", 5, gp_lua_errors(context, messages), false);
+  if (messages) gp_operator_add_messages(context, op, messages);
   const int top = lua_gettop(L);
   for (int k = 1; k <= count; k++) {
     lua_rawgeti(L, parameters, k);
@@ -134,9 +136,7 @@ static const gp_operator *translate(gp_context *context, const gp_operator *func
   const int status = lua_pcall(L, 1, 0, 0);
   if (status == LUA_OK) return job.made;
   if (status == LUA_ERRMEM) gp_fail_host_memory(context);
-  gp_fail(context, GP_COMPILE, "the function was not translated: %s",
-          lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "an error was raised");
-  lua_pop(L, 1);
+  gp_pass_error_on(L, context);
   return NULL;
 }
 

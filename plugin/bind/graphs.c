@@ -30,7 +30,7 @@ int gp_bind_record(lua_State *L, gp_context *context) {
             "it cannot be called inside record or loop; record first, and launch the graph there");
   gp_graph *graph = record_function(L, context, 1);
   gp_prepare_graph(context, graph);
-  gp_push_handle(L, context, graph_tag, graph);
+  gp_set_weight(gp_push_handle(L, context, graph_tag, graph), 1 + graph->steps);
   return 1;
 }
 
@@ -64,6 +64,7 @@ static int free_graph(lua_State *L) {
                       gp_describe(L, 1));
   void *graph = handle->object;
   handle->object = NULL;
+  gp_set_weight(handle, 0);
   if (!handle->context->closed) gp_release(handle->context, graph);
   return 0;
 }

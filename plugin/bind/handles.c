@@ -2,6 +2,7 @@
 
 #include "bind/devices.h"
 #include "bind/items.h"
+#include "expr/operator.h"
 #include "prim/copy.h"
 
 const char gp_view_tag[] = "gpuprim buffer";
@@ -39,6 +40,7 @@ gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned us
   if (!(uses & GP_ANY_DEVICE)) gp_run_on(context, view->device);
   gp_check(L, context);
   gp_count_parameters(L, context, view->parameters);
+  if (gp_has_default_struct_type(view)) context->call->mapped_to = view->type->name;
   return view;
 }
 
@@ -55,27 +57,10 @@ gp_node *gp_upload_items(lua_State *L, gp_context *context, int index, const gp_
   return buffer;
 }
 
-static const gp_type *plainest_type(lua_State *L, int array) {
-  const gp_type *type = &gp_i64;
-  for (lua_Integer k = 1; type == &gp_i64 && k <= (lua_Integer)lua_rawlen(L, array); k++) {
-    const int kind = lua_rawgeti(L, array, k);
-    int is_whole = 0;
-    lua_tointegerx(L, -1, &is_whole);
-    if (kind == LUA_TBOOLEAN)
-      type = &gp_bool;
-    else if (kind == LUA_TNUMBER && !is_whole)
-      type = &gp_f64;
-    else if (gp_is_wrapped_unsigned(L, -1))
-      type = &gp_u64;
-    lua_pop(L, 1);
-  }
-  return type;
-}
-
 gp_node *gp_check_view_or_array(lua_State *L, gp_context *context, int index, const gp_type *type) {
   index = lua_absindex(L, index);
   if (lua_istable(L, index))
-    return gp_upload_items(L, context, index, type ? type : plainest_type(L, index));
+    return gp_upload_items(L, context, index, type ? type : gp_plainest_type(L, context, index));
   gp_node *view = gp_check_view(L, context, index, GP_READABLE);
   gp_choose_device(L, context);
   return view;

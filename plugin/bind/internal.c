@@ -1,6 +1,7 @@
 #include "bind/internal.h"
 
 #include "bind/handles.h"
+#include "bind/scripts.h"
 #include "bind/types.h"
 #include "common/abi.h"
 #include "expr/number.h"
@@ -93,6 +94,8 @@ void gp_push_internal(lua_State *L, gp_context *context) {
   lua_newtable(L);
   gp_set_bindings(L, context, bindings);
   gp_set_bindings(L, context, gp_file_bindings);
+  lua_pushcfunction(L, gp_require_script);
+  lua_setfield(L, -2, "require");
   lua_pushstring(L, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ">" : "<");
   lua_setfield(L, -2, "byte_order");
 }

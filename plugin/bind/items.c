@@ -60,6 +60,16 @@ static _Noreturn void refuse_value(lua_State *L, gp_context *context, int index,
   GP_REFUSE(L, context, "%s is %s, which %s cannot hold", push_place(L, at), found, wanted);
 }
 
+// Whether the value is an integer, of Lua or typed. A u64 is read as such, where Lua would wrap it.
+static bool to_exact_integer(lua_State *L, int index, gp_wide_integer *whole) {
+  const gp_node *typed = gp_to_typed_value(L, index);
+  if (typed ? !gp_is_integer(typed->type) : !lua_isinteger(L, index)) return false;
+  const int64_t bits = typed ? gp_load_integer(typed->type, typed->words) : lua_tointeger(L, index);
+  const bool is_unsigned = typed ? typed->type == &gp_u64 : gp_is_wrapped_unsigned(L, index);
+  *whole = is_unsigned ? (gp_wide_integer)(uint64_t)bits : bits;
+  return true;
+}
+
 static bool store_number(lua_State *L, int index, const gp_type *type, void *item) {
   if (type->kind == GP_BOOL) {
     *(char *)item = (char)lua_toboolean(L, index);
@@ -71,8 +81,8 @@ static bool store_number(lua_State *L, int index, const gp_type *type, void *ite
   const int64_t whole = lua_tointegerx(L, index, &is_whole);
   const bool is_wrapped = gp_is_wrapped_unsigned(L, index);
   if (type->kind == GP_FLOAT) {
-    if (lua_isinteger(L, index) && whole != 0 && !is_wrapped) // in LuaJIT, -0.0 is an integer
-      gp_store_integer_as_float(type, item, whole);
+    if (lua_isinteger(L, index) && whole != 0) // in LuaJIT, -0.0 is an integer
+      gp_store_integer_as_float(type, item, is_wrapped ? (gp_wide_integer)(uint64_t)whole : whole);
     else
       gp_store_float(type, item, real);
     return true;
@@ -114,6 +124,12 @@ static void store_field(lua_State *L, gp_context *context, const gp_field *field
 static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item,
                        const place *at) {
   const gp_node *typed = gp_to_typed_value(L, -1);
+  gp_wide_integer whole = 0;
+  if (typed && type->kind == GP_FLOAT && to_exact_integer(L, -1, &whole)) {
+    gp_store_integer_as_float(type, item, whole);
+    lua_pop(L, 1);
+    return;
+  }
   if (typed) {
     gp_push_item(L, typed->type, typed->words);
     lua_replace(L, -2);
@@ -130,6 +146,15 @@ static void store_item(lua_State *L, gp_context *context, const gp_type *type, c
     store_field(L, context, field, item + field->offset, &(place){at, field->name, 0});
   }
   lua_pop(L, 1);
+}
+
+// Pops the value.
+static void store_double_double(lua_State *L, gp_context *context, const gp_type *type, char *item,
+                                const place *at) {
+  gp_wide_integer whole = 0;
+  const gp_double_double split = gp_split_integer(to_exact_integer(L, -1, &whole) ? whole : 0);
+  memcpy(item, &split, sizeof split);
+  store_item(L, context, type->fields[0].type, item, at);
 }
 
 gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_type *type,
@@ -196,7 +221,28 @@ gp_items gp_check_items(lua_State *L, gp_context *context, int index, const gp_t
   gp_check(L, context);
   for (int64_t k = 0; k < length; k++) {
     lua_rawgeti(L, index, k + 1);
-    store_item(L, context, type, bytes + k * type->size, &(place){NULL, "item", k + 1});
+    (gp_is_double_double(type) ? store_double_double : store_item)(
+        L, context, type, bytes + k * type->size, &(place){NULL, "item", k + 1});
   }
   return (gp_items){bytes, length};
+}
+
+const gp_type *gp_plainest_type(lua_State *L, gp_context *context, int array) {
+  bool fits_i64 = true, fits_u64 = true, fits_f64 = true;
+  for (lua_Integer k = 1; k <= (lua_Integer)lua_rawlen(L, array); k++, lua_pop(L, 1)) {
+    if (lua_rawgeti(L, array, k) == LUA_TBOOLEAN) {
+      lua_pop(L, 1);
+      return &gp_bool;
+    }
+    gp_wide_integer whole = 0;
+    int is_whole = to_exact_integer(L, -1, &whole);
+    if (!is_whole) whole = lua_tointegerx(L, -1, &is_whole);
+    fits_i64 &= is_whole && whole <= INT64_MAX;
+    fits_u64 &= is_whole && whole >= 0;
+    fits_f64 &= gp_split_integer(whole).rest == 0;
+  }
+  return fits_i64   ? &gp_i64
+         : fits_u64 ? &gp_u64
+         : fits_f64 ? &gp_f64
+                    : gp_double_double_type(context);
 }

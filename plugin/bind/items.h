@@ -17,3 +17,6 @@ typedef struct gp_items {
 
 // From a Lua array, or from a string of raw bytes.
 gp_items gp_check_items(lua_State *L, gp_context *context, int index, const gp_type *type);
+// The plainest type that holds every value of a Lua array exactly. Where fractions stand beside
+// integers past 2^53, that is the type of double-doubles.
+const gp_type *gp_plainest_type(lua_State *L, gp_context *context, int array);

@@ -19,6 +19,10 @@ static inline bool gp_is_wrapped_unsigned(lua_State *L, int index) {
 static inline bool gp_to_ffi_pointer(lua_State *L, int index, void **address, int64_t *bytes) {
   return (void)L, (void)index, (void)address, (void)bytes, false;
 }
+static inline void gp_push_globals(lua_State *L) { lua_pushglobaltable(L); }
+static inline void gp_set_globals(lua_State *L) {
+  lua_rawseti(L, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
+}
 
 #elif __has_include(<luajit.h>)
 
@@ -43,6 +47,9 @@ void gp_jit_pushinteger(lua_State *L, lua_Integer value);
 void gp_jit_pushcfunction(lua_State *L, lua_CFunction function);
 const char *gp_jit_pushfstring(lua_State *L, const char *format, ...);
 const char *luaL_tolstring(lua_State *L, int index, size_t *length);
+
+static inline void gp_push_globals(lua_State *L) { lua_pushvalue(L, LUA_GLOBALSINDEX); }
+static inline void gp_set_globals(lua_State *L) { lua_replace(L, LUA_GLOBALSINDEX); }
 
 static inline int lua_absindex(lua_State *L, int index) {
   return index > 0 || index <= LUA_REGISTRYINDEX ? index : lua_gettop(L) + index + 1;

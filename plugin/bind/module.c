@@ -2,6 +2,7 @@
 #include "bind/bindings.h"
 #include "bind/devices.h"
 #include "bind/operators.h"
+#include "bind/scripts.h"
 #include "bind/types.h"
 #include "jit/run.h"
 #include "os/machine.h"
@@ -54,6 +55,8 @@ static int export_all(lua_State *L, gp_context *context) {
   const gp_binding *const lists[] = {gp_buffer_bindings, gp_view_bindings,    gp_primitive_bindings,
                                      gp_device_bindings, gp_setting_bindings, gp_scope_bindings,
                                      gp_stream_bindings, gp_module_bindings,  gp_foreign_bindings};
+  gp_clear_foreign_error(L);
+  gp_open_scripts(L);
   gp_open_operators(L);
   gp_open_devices(L);
   lua_newtable(L);

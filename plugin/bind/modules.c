@@ -106,7 +106,7 @@ static int global(lua_State *L, gp_context *context) {
   context->call->device =
       gp_read_options(L, context, 4, (gp_option_rules){.allowed = GP_OPTION(device)}).device;
   gp_choose_device(L, context);
-  gp_push_view(L, context, gp_global(context, gp_instance_of(context, module), name, type), false);
+  gp_push_view(L, context, gp_global(context, module, name, type), false);
   return 1;
 }
 

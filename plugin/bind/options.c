@@ -28,10 +28,8 @@ void gp_check_keys(lua_State *L, gp_context *context, int index, const char *con
       name++;
     if (*name) continue;
     for (name = names; *name; name++) gp_spelling_offer(&spelling, *name);
-    if (!spelling.nearest)
-      GP_REFUSE(L, context, "unknown option '%.80s'; there are none here", spelling.word);
-    GP_REFUSE(L, context, "unknown option '%.80s'; did you mean '%s'?", spelling.word,
-              spelling.nearest);
+    GP_REFUSE(L, context, "unknown option '%.80s'; %s", spelling.word,
+              gp_spelling_advice(&spelling, "options"));
   }
 }
 
@@ -96,7 +94,7 @@ static gp_bound check_bound(lua_State *L, gp_context *context, int index) {
   else if (lua_isinteger(L, index))
     bound.whole = lua_tointeger(L, index);
   else if (bound.is_whole)
-    bound.whole = __extension__(__int128) bound.real;
+    bound.whole = (gp_wide_integer)bound.real;
   return bound;
 }
 

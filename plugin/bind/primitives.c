@@ -92,8 +92,9 @@ static int give(const arguments *call, gp_results results) {
   return gp_push_results(call->L, call->context, call->next, &call->options, results);
 }
 
-static int reduce_with(arguments *call, gp_node *x, const gp_operator *op) {
+static int reduce_with(arguments *call, gp_node *x, const gp_operator *op, bool counts) {
   const gp_options *options = take_fold_options(call, ALLOW(FOLDING), x, op, GP_REDUCE_WIDTH);
+  if (counts) gp_check_room_to_count(call->context, x, options);
   gp_answer answer;
   answer.type = NULL;
   gp_reduce(call->context, x, op, options, &answer);
@@ -108,12 +109,12 @@ static int reduce_with(arguments *call, gp_node *x, const gp_operator *op) {
 static int reduce(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  return reduce_with(&call, x, take_combiner(&call));
+  return reduce_with(&call, x, take_combiner(&call), false);
 }
 
 static int reduce_named(lua_State *L, gp_context *context, gp_named name) {
   arguments call = start(L, context);
-  return reduce_with(&call, take_view(&call), gp_named_operator(name));
+  return reduce_with(&call, take_view(&call), gp_named_operator(name), false);
 }
 
 static int sum(lua_State *L, gp_context *context) { return reduce_named(L, context, GP_SUM); }
@@ -125,7 +126,7 @@ static int count(lua_State *L, gp_context *context) {
   gp_node *x = take_view(&call);
   gp_node *passes =
       gp_map(context, x, gp_predicate(context, take_operator_or(&call, NULL), x->type));
-  return reduce_with(&call, passes, gp_named_operator(GP_SUM));
+  return reduce_with(&call, passes, gp_named_operator(GP_SUM), true);
 }
 
 static int give_found(lua_State *L, const gp_answer *answer) {
@@ -237,7 +238,9 @@ static int select_items(lua_State *L, gp_context *context) {
   }
   gp_node *flags = take_view_unless_array(&call);
   const gp_options *options = take_options(&call, ALLOW(COMPACTING));
-  return give(&call, gp_select_flagged(context, x, or_array(&call, flags, "flags", NULL), options));
+  flags = or_array(&call, flags, "flags", NULL);
+  if (gp_is_double_double(flags->type)) flags = gp_member(context, flags, &gp_f64, 0);
+  return give(&call, gp_select_flagged(context, x, flags, options));
 }
 
 static int partition(lua_State *L, gp_context *context) {

@@ -22,7 +22,9 @@ bool gp_run_function(lua_State *L, gp_context *context, int index, int results) 
   gp_device *device = context->current;
   lua_pushvalue(L, index);
   context->call = call->outer;
+  gp_restore_float_mode(&call->hosts_float_mode);
   const bool returned = lua_pcall(L, 0, results, 0) == LUA_OK;
+  call->hosts_float_mode = gp_enter_standard_float_mode();
   context->call = call;
   if (!returned) context->current = device;
   return returned;

@@ -21,6 +21,12 @@ static _Noreturn void refuse_long_range(lua_State *L, gp_context *context) {
   GP_REFUSE(L, context, "the range has too many items; the limit on length is 2^48");
 }
 
+// A bound on what a number lost on its way from decimals, as a part of its size. Whole numbers,
+// and such fractions as 0.25, lost nothing.
+static double rounding_of(double number) {
+  return fabs(number) <= 0x1p63 && number * 1024 == floor(number * 1024) ? 0 : 0x1p-51;
+}
+
 static gp_node *real_range(lua_State *L, gp_context *context, const gp_type *type) {
   double bounds[3];
   for (int k = 0; k < 3; k++) {
@@ -31,12 +37,11 @@ static gp_node *real_range(lua_State *L, gp_context *context, const gp_type *typ
   }
   const double first = bounds[0], last = bounds[1], step = bounds[2];
   // `last` counts as reached when only rounding keeps it away, as in 0 to 0.3 by 0.1.
-  const double slack = fmin(0x1p-51 * (fabs(first) + fabs(last)) / fabs(step), 0.25);
-  const double steps = floor((last - first) / step + slack);
+  const double doubt = rounding_of(first) * fabs(first) + rounding_of(last) * fabs(last) +
+                       rounding_of(step) * fabs(last - first);
+  const double steps = floor((last - first) / step + fmin(doubt / fabs(step), 0.25));
   if (steps >= (double)GP_MAX_LENGTH) refuse_long_range(L, context);
-  uint64_t words[3];
-  memcpy(words, bounds, sizeof bounds);
-  return gp_range(context, type, words[0], words[2], steps < 0 ? 0 : (int64_t)steps + 1);
+  return gp_float_range(context, type, first, last, step, steps < 0 ? 0 : (int64_t)steps + 1);
 }
 
 static gp_node *whole_range(lua_State *L, gp_context *context, const gp_type *type) {
@@ -180,6 +185,14 @@ static int slice(lua_State *L, gp_context *context) {
   return gp_return_view(L, context, gp_slice(context, view, first - 1, last - first + 1));
 }
 
+static int reinterpret(lua_State *L, gp_context *context) {
+  gp_check_no_more(L, context, 2);
+  gp_node *view = gp_check_view(L, context, 1, 0);
+  const gp_type *type = gp_check_type(L, context, 2);
+  if (type->size != view->type->size) view = gp_settle(context, view); // a count is of items
+  return gp_return_view(L, context, gp_reinterpret(context, view, type));
+}
+
 static int gather(lua_State *L, gp_context *context) {
   gp_node *view = gp_check_view(L, context, 1, 0);
   const int64_t base =
@@ -213,9 +226,20 @@ static int first(lua_State *L, gp_context *context) {
 }
 
 const gp_binding gp_view_bindings[] = {
-    {"range", range, false},     {"constant", constant, false}, {"random", random_items, false},
-    {"shuffle", shuffle, false}, {"discard", discard, false},   {"zip", gp_bind_zip, false},
-    {"map", map, true},          {"onwrite", onwrite, true},    {"field", field, true},
-    {"reverse", reverse, true},  {"slice", slice, true},        {"gather", gather, true},
-    {"hint", hint, true},        {"first", first, true},        {0},
+    {"range", range, false},
+    {"constant", constant, false},
+    {"random", random_items, false},
+    {"shuffle", shuffle, false},
+    {"discard", discard, false},
+    {"zip", gp_bind_zip, false},
+    {"map", map, true},
+    {"onwrite", onwrite, true},
+    {"field", field, true},
+    {"reverse", reverse, true},
+    {"slice", slice, true},
+    {"gather", gather, true},
+    {"hint", hint, true},
+    {"first", first, true},
+    {"reinterpret", reinterpret, true},
+    {0},
 };

@@ -13,8 +13,10 @@ gp_location gp_locate(const void *address) {
   size_t size = 0;
   int attributes[] = {GP_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      GP_CU_POINTER_ATTRIBUTE_IS_MANAGED,
                       GP_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   GP_CU_POINTER_ATTRIBUTE_CONTEXT,
-                      GP_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, GP_CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  void *values[] = {&type, &is_managed, &location.ordinal, &location.context, &start, &size};
+                      GP_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, GP_CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                      GP_CU_POINTER_ATTRIBUTE_HOST_POINTER};
+  void *values[] = {&type,  &is_managed, &location.ordinal,     &location.context,
+                    &start, &size,       &location.host_address};
   if (*driver->problem || gp_driver_forked() || !address ||
       driver->PointerGetAttributes(GP_COUNT_OF(values), attributes, values, gp_cu_pointer(address)))
     return location;
@@ -30,15 +32,40 @@ int gp_gpu_ordinal(const gp_device *device) {
   return (int)strtol(device->name + strlen("cuda:"), NULL, 10);
 }
 
+static bool has_attribute(const gp_device *device, int attribute) {
+  const gp_gpu *gpu = (const gp_gpu *)device;
+  int value = 0;
+  gpu->driver->DeviceGetAttribute(&value, attribute, gpu->handle);
+  return value;
+}
+
 bool gp_reaches(const gp_device *device, const gp_location *location) {
   if (!gp_is_cuda(&device->target)) return location->kind != GP_IN_GPU;
   if (location->kind == GP_IN_GPU) return location->ordinal == gp_gpu_ordinal(device);
-  if (location->kind != GP_IN_HOST) return true;
-  const gp_gpu *gpu = (const gp_gpu *)device;
-  int reaches_pageable = 0;
-  gpu->driver->DeviceGetAttribute(&reaches_pageable, GP_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
-                                  gpu->handle);
-  return reaches_pageable;
+  return location->kind != GP_IN_HOST ||
+         has_attribute(device, GP_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
+}
+
+void *gp_address_on(gp_context *context, gp_device *device, const gp_location *location,
+                    void *address) {
+  if (location->kind != GP_IN_PINNED || gp_failed(context)) return address;
+  if (!gp_is_cuda(&device->target)) return location->host_address;
+  cu_pointer mapped = 0;
+  GP_GPU_CALL(context, (gp_gpu *)device, "finding pinned memory, which must be mapped for the GPU,",
+              MemHostGetDevicePointer(&mapped, location->host_address, 0));
+  return (void *)(uintptr_t)mapped; // NOLINT(performance-no-int-to-ptr): the host never follows it
+}
+
+bool gp_note_managed_memory(gp_context *context) {
+  bool is_exclusive = false;
+  for (int k = 0; k < context->device_count; k++) {
+    gp_device *device = context->devices[k];
+    device->excludes_host =
+        gp_is_cuda(&device->target) &&
+        !has_attribute(device, GP_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
+    is_exclusive |= device->excludes_host;
+  }
+  return is_exclusive;
 }
 
 bool gp_is_in_other_context(const gp_device *device, const gp_location *location) {

@@ -5,6 +5,7 @@
 
 typedef struct gp_location {
   enum { GP_IN_HOST, GP_IN_PINNED, GP_IN_MANAGED, GP_IN_GPU } kind;
+  void *host_address; // of pinned memory, which a GPU may know by another
   // These only in a GPU.
   int ordinal;
   void *context; // NULL if any on that GPU will do
@@ -14,6 +15,12 @@ typedef struct gp_location {
 // Starts the driver, if there is one. Whatever it does not know is the host's.
 gp_location gp_locate(const void *address);
 bool gp_reaches(const gp_device *device, const gp_location *location);
+// Where a device that has been started finds the memory. Fails if it is pinned, but not mapped.
+void *gp_address_on(gp_context *context, gp_device *device, const gp_location *location,
+                    void *address);
+// To be told when managed memory is wrapped: sets `excludes_host` in the GPUs that need it, and
+// gives whether there are any.
+bool gp_note_managed_memory(gp_context *context);
 // Whether the memory is in another context of this GPU, which has been started.
 bool gp_is_in_other_context(const gp_device *device, const gp_location *location);
 int gp_gpu_ordinal(const gp_device *device);

@@ -58,9 +58,18 @@ void gp_store_float(const gp_type *type, void *item, double value) {
     memcpy(item, type->size == 4 ? (const void *)&narrow : &value, (size_t)type->size);
 }
 
-void gp_store_integer_as_float(const gp_type *type, void *item, int64_t value) {
+void gp_store_integer_as_float(const gp_type *type, void *item, gp_wide_integer value) {
   // Bits that a double would round away are folded into one, which still breaks a later tie.
   const bool is_wide = value >= (int64_t)1 << 53 || value <= -((int64_t)1 << 53);
-  if (type->size < 8 && is_wide && value & 2047) value = (value & ~(int64_t)2047) | 2048;
-  gp_store_float(type, item, (double)value);
+  if (type->size < 8 && is_wide && value & 2047) value = (value & ~2047) | 2048;
+  gp_store_float(type, item, is_wide ? (double)value : (double)(int64_t)value);
+}
+
+gp_double_double gp_split_integer(gp_wide_integer whole) {
+  const double nearest = (double)whole;
+  return (gp_double_double){nearest, (double)(whole - (gp_wide_integer)nearest)};
+}
+
+const gp_type *gp_double_double_type(gp_context *context) {
+  return gp_pair(context, &gp_f64, &gp_f64);
 }

@@ -47,6 +47,7 @@ static void destroy_operator(gp_context *context, gp_object *object) {
   const gp_operator *op = (gp_operator *)object;
   for (int k = 0; k < op->source_count; k++) gp_release(context, op->sources[k]);
   for (int k = 0; k < op->parameter_count; k++) gp_release(context, op->parameters[k].value);
+  gp_release(context, op->messages);
 }
 
 gp_operator *gp_operator_new(gp_context *context, int sources, int parameters) {
@@ -97,8 +98,18 @@ void gp_operator_finish(gp_operator *op) {
   op->identity = gp_hash_finish(&hasher);
 }
 
-gp_node *gp_lua_errors(gp_context *context, const char *messages) {
-  return GP_NODE(context, &errors_kind, .words = {(uintptr_t)messages});
+gp_mention gp_parameter_name(const gp_operator *op, int parameter) {
+  gp_mention name = *op->parameters[parameter].name;
+  uint32_t stem = name.length; // the translator adds a number, as in "limit_1"
+  while (stem > 0 && gp_is_digit(name.name[stem - 1])) stem--;
+  if (op->is_translated && stem > 1 && stem < name.length) name.length = stem - 1;
+  return name;
+}
+
+void gp_operator_add_messages(gp_context *context, gp_operator *op, const gp_messages *messages) {
+  op->messages = gp_retain(messages);
+  gp_node *raise = GP_NODE(context, &errors_kind, .words = {(uintptr_t)messages->text});
+  gp_operator_add_parameter(context, op, "error", strlen("error"), raise, false);
 }
 
 // Refuses source that would compile and surprise.
@@ -141,6 +152,7 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
     if (!gp_is_buffer(value)) continue;
     const bool is_written = op->is_translated ? op->parameters[k].is_written
                                               : is_statements && !value->memory->read_only;
+    if (is_written) gp_check_launched(context, value->memory);
     children[k] =
         GP_NODE(context, is_written ? &write_array_kind : &read_array_kind, .type = value->type,
                 .children = {value, gp_length_of(context, value)}, .constant = is_written);
@@ -155,8 +167,9 @@ gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *
     return bind_source(context, op, GP_BINARY | (strict ? GP_STRICT : 0), operand, result);
   const bool is_bitwise = op->named >= GP_AND;
   if (!gp_is_number(operand) || (is_bitwise && operand->kind == GP_FLOAT))
-    gp_fail(context, GP_ARGUMENT, "\"%s\" takes %s, not %s; give an operator as source",
-            named_operators[op->named].name, is_bitwise ? "integers" : "numbers", operand->name);
+    gp_fail(context, GP_ARGUMENT, "\"%s\" takes %s, not %s%s", named_operators[op->named].name,
+            is_bitwise ? "integers" : "numbers", operand->name,
+            context->call->mapped_to ? "" : "; give an operator as source");
   return GP_NODE(context, &named_operators[op->named].kind, .type = result);
 }
 
@@ -179,6 +192,12 @@ gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type 
 
 gp_node *gp_statements(gp_context *context, const gp_operator *op) {
   return bind_source(context, op, GP_STATEMENTS, NULL, NULL);
+}
+
+bool gp_has_default_struct_type(const gp_node *view) {
+  const gp_node *op = view->child_count == 2 && view->readable ? view->children[1] : NULL;
+  return op && op->op && op->constant & GP_STRICT && !gp_is_number(view->type) &&
+         !strchr(op->op->sources[0]->text, '{');
 }
 
 gp_node *gp_conversion(gp_context *context, const gp_type *to) {

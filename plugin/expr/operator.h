@@ -17,9 +17,15 @@ typedef enum gp_named {
 
 typedef struct gp_parameter {
   const gp_mention *name;
-  gp_node *value;  // a Value, a buffer, or what gp_lua_errors gives
+  gp_node *value;  // a Value, a buffer, or the means to raise a message
   bool is_written; // known only of a translated operator's
 } gp_parameter;
+
+// What a translated function can raise. Each message ends in a zero.
+typedef struct gp_messages {
+  gp_object object;
+  char text[];
+} gp_messages;
 
 typedef struct gp_operator gp_operator;
 // Gives the source that does what `function` does in one role; NULL once the call has failed.
@@ -36,6 +42,7 @@ struct gp_operator {
   int source_count, parameter_count;
   const gp_source **sources; // its own, then its helpers
   gp_parameter *parameters;  // in the order of their mentions
+  const gp_messages *messages;
 };
 
 // A source operator's node has one of these, and GP_STRICT or not, as its constant.
@@ -56,8 +63,10 @@ void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_sourc
 void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char *name,
                                size_t length, gp_node *value, bool is_written);
 void gp_operator_finish(gp_operator *op);
-// The parameter through which translated source raises one of `messages`, which must outlast it.
-gp_node *gp_lua_errors(gp_context *context, const char *messages);
+// As the script knows it.
+gp_mention gp_parameter_name(const gp_operator *op, int parameter);
+// Adds the parameter `error`, through which translated source raises one of `messages`.
+void gp_operator_add_messages(gp_context *context, gp_operator *op, const gp_messages *messages);
 
 // (a, b) of `operand` to `result`. Only here do the named operators serve.
 gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,
@@ -68,6 +77,8 @@ gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *
 // With no `op`, tests for non-zero.
 gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand);
 gp_node *gp_statements(gp_context *context, const gp_operator *op);
+// Whether it is a map that gives structs only by default, as its source builds none.
+bool gp_has_default_struct_type(const gp_node *view);
 
 // The library's own unary operators: from any number type, and from any struct.
 gp_node *gp_conversion(gp_context *context, const gp_type *to);

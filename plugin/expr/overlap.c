@@ -1,5 +1,6 @@
 #include "expr/overlap.h"
 
+#include "expr/operator.h"
 #include "runtime/device.h"
 
 #include <stdlib.h>
@@ -9,8 +10,9 @@ typedef struct footprint {
   char *start;
   int64_t size, stride, count;
   bool written, is_count;
-  bool in_step;      // piece k is touched only for item k
-  gp_memory *memory; // of a count
+  bool in_step;         // piece k is touched only for item k
+  gp_memory *memory;    // of a count
+  gp_mention parameter; // that it is, if any
 } footprint;
 
 typedef struct footprints {
@@ -68,7 +70,8 @@ static void trace(footprints *all, const gp_node *node, int64_t first, footprint
     else
       trace(all, child, 0,
             (footprint){.count = child->length,
-                        .written = how == GP_WRITTEN || (how == GP_ANY_ITEM && use.written)});
+                        .written = how == GP_WRITTEN || (how == GP_ANY_ITEM && use.written),
+                        .parameter = node->op ? gp_parameter_name(node->op, k) : use.parameter});
   }
 }
 
@@ -120,9 +123,14 @@ static void resolve_conflicts(const footprints *all, bool refuse) {
         take_snapshot(all->context, b);
       else if (refuse && b->written)
         gp_fail(all->context, GP_ARGUMENT, "two outputs overlap; give each memory of its own");
+      else if (refuse && b->parameter.name)
+        gp_fail(all->context, GP_ARGUMENT,
+                "an output overlaps the parameter '%.*s', any item of which the operator may read; "
+                "write to another buffer, or pass a copy as the parameter",
+                (int)b->parameter.length, b->parameter.name);
       else if (refuse && !are_in_step(a, b))
         gp_fail(all->context, GP_ARGUMENT,
-                "an output overlaps an input or a parameter; only copy, the scans and the sorts "
+                "an output overlaps an input; only copy, the scans and the sorts "
                 "work in place, and only item for item. Write to another buffer");
     }
   }

@@ -148,10 +148,32 @@ const gp_field *gp_find_field(gp_context *context, const gp_type *type, const ch
     if (strcmp(type->fields[k].name, name) == 0) return &type->fields[k];
     gp_spelling_offer(&spelling, type->fields[k].name);
   }
-  if (spelling.nearest)
-    gp_fail(context, GP_ARGUMENT, "%s has no field '%.80s'; did you mean '%s'?", type->name, name,
-            spelling.nearest);
+  if (type->field_count)
+    gp_fail(context, GP_ARGUMENT, "%s has no field '%.80s'; %s", type->name, name,
+            gp_spelling_advice(&spelling, "fields"));
   else
     gp_fail(context, GP_ARGUMENT, "%s is no struct, so it has no field '%.80s'", type->name, name);
   return NULL;
+}
+
+// The type of the number that has this byte of an array; NULL in padding.
+static const gp_type *number_at(const gp_type *type, int64_t offset) {
+  if (gp_is_number(type)) return type;
+  offset %= type->size;
+  for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
+    if (field->offset <= offset &&
+        offset < field->offset + gp_max(field->count, 1) * field->type->size)
+      return number_at(field->type, offset - field->offset);
+  return NULL;
+}
+
+// Numbers are aligned to their size, so two of one type that share a byte are the same number.
+bool gp_has_same_numbers(const gp_type *a, const gp_type *b) {
+  int64_t offset = 0;
+  do {
+    const gp_type *in_a = number_at(a, offset), *in_b = number_at(b, offset);
+    if (in_a && in_b && in_a != in_b) return false;
+    offset++;
+  } while (offset % a->size || offset % b->size);
+  return true;
 }

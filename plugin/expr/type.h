@@ -46,6 +46,9 @@ const gp_type *gp_struct(gp_context *context, const char *name, const gp_field *
 const gp_type *gp_pair(gp_context *context, const gp_type *first, const gp_type *second);
 // Fails, and gives NULL, if there is no such field.
 const gp_field *gp_find_field(gp_context *context, const gp_type *type, const char *name);
+// Whether arrays of the two, laid over each other, have the same type of number wherever both have
+// one.
+bool gp_has_same_numbers(const gp_type *a, const gp_type *b);
 
 static inline bool gp_same_type(const gp_type *a, const gp_type *b) {
   return gp_digest_equal(a->identity, b->identity);

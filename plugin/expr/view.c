@@ -2,8 +2,12 @@
 
 #include "runtime/device.h"
 
+#include <string.h>
+
 static const gp_node_kind range_kind = {
     .name = "Range", .header = "sequences", .words = 2, .flags = GP_READABLE};
+static const gp_node_kind float_range_kind = {
+    .name = "FloatRange", .header = "sequences", .words = 3, .flags = GP_READABLE};
 static const gp_node_kind random_kind = {
     .name = "Random", .header = "sequences", .words = 1, .flags = GP_READABLE};
 static const gp_node_kind shuffle_kind = {
@@ -60,6 +64,13 @@ gp_node *gp_constant(gp_context *context, const gp_type *type, const void *item,
 gp_node *gp_range(gp_context *context, const gp_type *type, uint64_t first, uint64_t step,
                   int64_t length) {
   return GP_NODE(context, &range_kind, .type = type, .words = {first, step}, .length = length);
+}
+
+gp_node *gp_float_range(gp_context *context, const gp_type *type, double first, double last,
+                        double step, int64_t length) {
+  gp_parts parts = {.type = type, .length = length};
+  memcpy(parts.words, (double[]){first, last, step}, 3 * sizeof(double));
+  return gp_node_new(context, &float_range_kind, &parts);
 }
 
 gp_node *gp_offsets_of(gp_context *context, const gp_node *view) {
@@ -170,6 +181,24 @@ gp_node *gp_slice(gp_context *context, gp_node *view, int64_t first, int64_t len
     return GP_NODE(context, &gp_slice_kind, .type = view->type, .children = {view},
                    .words = {(uint64_t)first}, .length = length);
   return gp_node_new(context, view->kind, &parts);
+}
+
+gp_node *gp_reinterpret(gp_context *context, gp_node *buffer, const gp_type *type) {
+  if (!gp_is_buffer(buffer))
+    gp_fail(context, GP_ARGUMENT,
+            "this view has no items side by side in memory; copy it to a buffer first");
+  else if (gp_bytes(buffer) % type->size)
+    gp_fail(context, GP_ARGUMENT,
+            "%lld bytes are no whole number of %s, of %lld bytes each; take a slice that is",
+            (long long)gp_bytes(buffer), type->name, (long long)type->size);
+  else if (buffer->length && (uintptr_t)gp_address(buffer) % (uintptr_t)type->align)
+    gp_fail(context, GP_ARGUMENT,
+            "the first item is not aligned for %s, to %lld bytes; copy the buffer first",
+            type->name, (long long)type->align);
+  gp_parts parts = gp_parts_of(buffer);
+  parts.type = type;
+  parts.length = gp_bytes(buffer) / type->size;
+  return gp_node_new(context, &gp_buffer_kind, &parts);
 }
 
 gp_node *gp_reverse(gp_context *context, gp_node *view) {

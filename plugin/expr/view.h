@@ -14,9 +14,11 @@ gp_node *gp_mailbox_buffer(gp_context *context, const gp_type *type, int64_t len
 
 // `item` may be NULL, for zeros.
 gp_node *gp_constant(gp_context *context, const gp_type *type, const void *item, int64_t length);
-// `first` and `step` are the bits of f64s for a float type, else integers.
+// Of integers, and of floats, none of which lies past `last`.
 gp_node *gp_range(gp_context *context, const gp_type *type, uint64_t first, uint64_t step,
                   int64_t length);
+gp_node *gp_float_range(gp_context *context, const gp_type *type, double first, double last,
+                        double step, int64_t length);
 // 0, 1, 2, ... for the items of a view.
 gp_node *gp_offsets_of(gp_context *context, const gp_node *view);
 gp_node *gp_random(gp_context *context, const gp_type *type, int64_t length, uint64_t seed);
@@ -39,6 +41,8 @@ gp_node *gp_member(gp_context *context, gp_node *view, const gp_type *type, int6
 
 // gp_slice and gp_reverse ignore a count on the device, so pass them a view from gp_settle.
 gp_node *gp_slice(gp_context *context, gp_node *view, int64_t first, int64_t length);
+// The bytes of a buffer as other items. If it has a count, they must be of the same size.
+gp_node *gp_reinterpret(gp_context *context, gp_node *buffer, const gp_type *type);
 gp_node *gp_reverse(gp_context *context, gp_node *view);
 gp_node *gp_gather(gp_context *context, gp_node *view, gp_node *positions, int64_t base);
 gp_node *gp_hint(gp_context *context, gp_node *view, gp_cache_policy policy);

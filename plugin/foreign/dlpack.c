@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ON_CPU = 1, ON_CUDA = 2, IN_PINNED = 3, IN_MANAGED = 13 };
-enum { READ_ONLY = 1, IS_COPIED = 2 };
-
 static int type_code(const gp_type *type) {
-  static const int codes[] = {[GP_SIGNED] = 0, [GP_UNSIGNED] = 1, [GP_FLOAT] = 2, [GP_BOOL] = 6};
-  return type == &gp_bf16 ? 4 : codes[type->kind];
+  static const int codes[] = {[GP_SIGNED] = GP_DL_INT,
+                              [GP_UNSIGNED] = GP_DL_UINT,
+                              [GP_FLOAT] = GP_DL_FLOAT,
+                              [GP_BOOL] = GP_DL_BOOL};
+  return type == &gp_bf16 ? GP_DL_BFLOAT : codes[type->kind];
 }
 
 static const gp_type *type_of(const gp_tensor *tensor) {
@@ -52,8 +52,8 @@ void gp_tensor_read(gp_context *context, const gp_tensor *tensor, gp_foreign *it
             tensor->major, tensor->minor);
     return;
   }
-  const bool on_cpu = tensor->device_type == ON_CPU || tensor->device_type == IN_PINNED;
-  if (!on_cpu && tensor->device_type != ON_CUDA && tensor->device_type != IN_MANAGED)
+  const bool on_cpu = tensor->device_type == GP_DL_CPU || tensor->device_type == GP_DL_CUDA_HOST;
+  if (!on_cpu && tensor->device_type != GP_DL_CUDA && tensor->device_type != GP_DL_CUDA_MANAGED)
     gp_fail(context, GP_ARGUMENT, "the tensor's device type is %d; it must be on the CPU or CUDA",
             tensor->device_type);
   if (!type_of(tensor))
@@ -67,7 +67,8 @@ void gp_tensor_read(gp_context *context, const gp_tensor *tensor, gp_foreign *it
   *items = (gp_foreign){.data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL,
                         .type = type_of(tensor),
                         .length = count_items(context, tensor),
-                        .read_only = tensor->flags & READ_ONLY};
+                        .read_only = tensor->flags & GP_DL_READ_ONLY,
+                        .is_given = true};
 }
 
 void gp_tensor_delete(void *tensor) {
@@ -85,6 +86,23 @@ static void delete_exported(gp_tensor *tensor) {
   free(tensor);
 }
 
+// A program that has asked for no GPU does not start the driver for this.
+static void set_place(const gp_context *context, const gp_memory *memory, gp_tensor *tensor) {
+  const gp_location location =
+      context->gpus_probed ? gp_locate(tensor->data) : (gp_location){.kind = GP_IN_HOST};
+  if (location.kind == GP_IN_PINNED) {
+    tensor->device_type = GP_DL_CUDA_HOST;
+    tensor->data = location.host_address;
+  } else if (location.kind == GP_IN_MANAGED) {
+    tensor->device_type = GP_DL_CUDA_MANAGED;
+  } else if (gp_is_cuda(&memory->device->target)) {
+    tensor->device_type = GP_DL_CUDA;
+    tensor->device_id = gp_gpu_ordinal(memory->device);
+  } else {
+    tensor->device_type = GP_DL_CPU;
+  }
+}
+
 gp_tensor *gp_tensor_new(gp_context *context, gp_node *view) {
   gp_device *device = context->call->device;
   if (!gp_is_number(view->type))
@@ -94,6 +112,7 @@ gp_tensor *gp_tensor_new(gp_context *context, gp_node *view) {
   if (gp_failed(context)) return NULL;
   const bool is_copied = !gp_is_buffer(view) || !gp_can_share(view->memory);
   if (is_copied) view = gp_evaluate(context, view);
+  gp_check_launched(context, view->memory);
   void *data = gp_expose(context, view);
   gp_wait(context, device, 0);
 
@@ -109,10 +128,8 @@ gp_tensor *gp_tensor_new(gp_context *context, gp_node *view) {
       .major = 1,
       .manager = share,
       .deleter = delete_exported,
-      .flags = (view->memory->read_only ? READ_ONLY : 0) | (is_copied ? IS_COPIED : 0),
+      .flags = (view->memory->read_only ? GP_DL_READ_ONLY : 0) | (is_copied ? GP_DL_IS_COPIED : 0),
       .data = data,
-      .device_type = gp_is_cuda(&device->target) ? ON_CUDA : ON_CPU,
-      .device_id = gp_is_cuda(&device->target) ? gp_gpu_ordinal(device) : 0,
       .dimensions = 1,
       .type_code = (uint8_t)type_code(view->type),
       .bits = (uint8_t)(8 * view->type->size),
@@ -120,5 +137,6 @@ gp_tensor *gp_tensor_new(gp_context *context, gp_node *view) {
       .shape = &made->length,
       .strides = &made->stride,
   };
+  set_place(context, view->memory, &made->tensor);
   return &made->tensor;
 }

@@ -48,8 +48,8 @@ static void take_from_pool(gp_context *context, gp_memory *memory) {
   if (!share) return;
   if (!gp_is_cuda(&memory->device->target) ||
       gp_orphan_start(context, memory->device, &share->orphan))
-    share->owner = (gp_owner){end_orphan, &share->orphan};
-  if (gp_hand_over(context, memory, (gp_owner){gp_share_drop, share}))
+    share->owner = (gp_owner){.release = end_orphan, .closure = &share->orphan};
+  if (gp_hand_over(context, memory, (gp_owner){.release = gp_share_drop, .closure = share}))
     share->orphan.data = memory->data;
   else
     gp_share_drop(share);

@@ -31,9 +31,14 @@ static void check_place(gp_context *context, const gp_foreign *items) {
 gp_node *gp_wrap(gp_context *context, const gp_foreign *items, gp_owner owner) {
   gp_device *device = context->call->device;
   if (gp_device_ready(context, device) && items->length) check_place(context, items);
-  gp_memory *memory = gp_import_memory(context, device, items->length ? items->data : NULL,
-                                       items->length * items->type->size, owner);
+  if (items->is_given) gp_collect_if_due(context, items->length * items->type->size);
+  void *data = items->length ? gp_address_on(context, device, &items->location, items->data) : NULL;
+  gp_memory *memory =
+      gp_import_memory(context, device, data, items->length * items->type->size, owner);
   if (memory) {
+    memory->needs_idle_gpus = items->location.kind == GP_IN_MANAGED &&
+                              gp_note_managed_memory(context) && !gp_is_cuda(&device->target);
+    if (items->is_given) gp_take_charge(context, memory);
     memory->read_only = items->read_only;
     gp_note_foreign_write(context, memory); // its producer may still be at work on this stream
   } else if (owner.release) {

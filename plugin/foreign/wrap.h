@@ -10,6 +10,7 @@ typedef struct gp_foreign {
   const gp_type *type;
   int64_t length;
   bool read_only;
+  bool is_given; // so that it may be freed only once the collector has found the buffer
   gp_location location;
 } gp_foreign;
 

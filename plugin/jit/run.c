@@ -1,5 +1,6 @@
 #include "jit/run.h"
 
+#include "expr/operator.h"
 #include "jit/build.h"
 #include "jit/precompile.h"
 #include "runtime/graph.h"
@@ -106,6 +107,11 @@ static const gp_kernel *find_kernel(const gp_job *job, int variant) {
   return gp_failed(context) ? NULL : &entry->kernel;
 }
 
+static void keep_messages(gp_context *context, const gp_node *node) {
+  if (node && node->op) gp_keep_in_graph(context, node->op->messages);
+  for (int k = 0; node && k < node->child_count; k++) keep_messages(context, node->children[k]);
+}
+
 void gp_run(gp_context *context, const gp_request *request) {
   gp_device *device = context->call->device;
   if (!gp_device_ready(context, device)) return;
@@ -117,6 +123,9 @@ void gp_run(gp_context *context, const gp_request *request) {
   if (job.argument_bytes > (int64_t)sizeof nearby)
     job.arguments = gp_temporary(context, (size_t)job.argument_bytes);
   if (gp_failed(context)) return;
+  if (context->recording) {
+    GP_FOR_SLOTS(k, request) { keep_messages(context, gp_node_at(request, k)); }
+  }
   gp_request_declare(context, request);
   gp_request_pack(context, request, job.arguments);
   if (!gp_failed(context)) device->backend->run(&job);

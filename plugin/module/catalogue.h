@@ -20,6 +20,7 @@ typedef struct gp_variable {
   int32_t name, symbol;
   int32_t is_used, is_constant; // by any kernel
   int32_t elements, element_bytes;
+  int32_t code; // of a pointer to it, as a parameter; negative if the compiler has not told
 } gp_variable;
 
 typedef struct gp_catalogue {

@@ -100,6 +100,12 @@ static void draft_catalogue(attempt *run, const gp_naming *naming) {
   gp_text_free(&all);
 }
 
+static void free_naming(gp_naming *naming) {
+  gp_text_free(&naming->expressions);
+  gp_text_free(&naming->symbols);
+  gp_text_free(&naming->ptx);
+}
+
 static bool try_names(attempt *run) {
   gp_naming naming = {0};
   FOR_STRINGS(name, &run->names) {
@@ -115,9 +121,7 @@ static bool try_names(attempt *run) {
       gp_check_text(context, &run->names) && gp_check_text(context, &naming.expressions) &&
       gp_cuda_compile(context, run->arch, run->source, &naming, run->binary, run->log);
   if (compiled) draft_catalogue(run, &naming);
-  gp_text_free(&naming.expressions);
-  gp_text_free(&naming.symbols);
-  gp_text_free(&naming.ptx);
+  free_naming(&naming);
   return compiled && gp_check_text(context, &run->names);
 }
 
@@ -157,6 +161,34 @@ static void explain_unnameable(const attempt *run, size_t first_found) {
                     : "");
 }
 
+// PTX does not tell a variable's type, so the compiler is asked once their names are known. If one
+// of them cannot be named, such as a private member, the types stay unknown.
+static void ask_variables_types(attempt *run) {
+  const gp_catalogue found = gp_draft_catalogue(&run->draft);
+  gp_naming naming = {0};
+  for (int k = 0; k < found.variable_count; k++)
+    if (found.words[found.variables[k].name])
+      gp_text_print(
+          &naming.expressions,
+          "&::gpuprim::signature::probe<::gpuprim::signature::Codes<::gpuprim::signature::"
+          "Parameter<decltype(&::%s)>::code<::" GP_KNOWN_TYPES ">(), %d>>%c",
+          found.words + found.variables[k].name, k, 0);
+  gp_binary unused = {0};
+  gp_text log = {0};
+  if (gp_check_text(run->context, &naming.expressions) && naming.expressions.length &&
+      gp_cuda_compile(run->context, run->arch, run->source, &naming, &unused, &log)) {
+    const char *probe = naming.symbols.data;
+    for (int k = 0; k < found.variable_count; k++) {
+      if (!found.words[found.variables[k].name]) continue;
+      found.variables[k].code = (int32_t)strtol(strstr(probe, "Li") + 2, NULL, 10);
+      probe += strlen(probe) + 1;
+    }
+  }
+  free_naming(&naming);
+  gp_text_free(&unused.code);
+  gp_text_free(&log);
+}
+
 static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
                     gp_text *log) {
   attempt run = {.context = context, .arch = arch, .source = source, .binary = binary, .log = log};
@@ -175,6 +207,7 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
     compiled = try_names(&run) && run.names.length == found;
     if (!compiled && !gp_failed(context)) explain_unnameable(&run, asked);
   }
+  if (compiled) ask_variables_types(&run);
   if (compiled) gp_append_catalogue(&binary->code, &run.draft);
   gp_text_free(&run.names);
   gp_draft_free(&run.draft);

@@ -27,7 +27,8 @@ gp_memory *gp_dry_run_variable(gp_context *context, gp_device *cpu, const gp_var
     return NULL;
   }
   char *aligned = zeros + -(uintptr_t)zeros % GP_MAX_ALIGN;
-  gp_memory *memory = gp_import_memory(context, cpu, aligned, bytes, (gp_owner){free, zeros});
+  gp_memory *memory =
+      gp_import_memory(context, cpu, aligned, bytes, (gp_owner){.release = free, .closure = zeros});
   if (!memory) free(zeros);
   return memory;
 }

@@ -98,11 +98,11 @@ static bool is_named(const char *name, const char *wanted) {
   }
 }
 
-static void fail_unknown(gp_context *context, const char *what, const gp_spelling *spelling,
+static void fail_unknown(gp_context *context, const char *what, gp_spelling *spelling,
                          const char *advice) {
-  if (spelling->nearest)
-    gp_fail(context, GP_ARGUMENT, "the module has no %s '%.200s'; did you mean '%s'?%s", what,
-            spelling->word, spelling->nearest, advice);
+  if (*spelling->offered)
+    gp_fail(context, GP_ARGUMENT, "the module has no %s '%.200s'; %s%s%s", what, spelling->word,
+            gp_spelling_advice(spelling, "names"), spelling->nearest ? "" : ".", advice);
   else
     gp_fail(context, GP_ARGUMENT, "the module has no %s '%.200s', nor any other.%s", what,
             spelling->word, advice);
@@ -129,14 +129,28 @@ gp_user_kernel gp_find_kernel(gp_context *context, gp_instance *instance, const 
   return (gp_user_kernel){0};
 }
 
-gp_node *gp_global(gp_context *context, gp_instance *instance, const char *name,
+// u8 gives the bytes of any variable. A type that Lua does not know is taken on trust.
+static void check_variable_type(gp_context *context, const gp_user_module *module, const char *name,
+                                int32_t code, const gp_type *type) {
+  const gp_type *own = code < 0 ? NULL : gp_decode_parameter(module, code).type;
+  if (own && type != &gp_u8 && !gp_has_same_numbers(own, type))
+    gp_fail(context, GP_ARGUMENT,
+            "'%s' holds %s, not %s; ask for that, and then convert it with copy, or see its bits "
+            "with x:reinterpret",
+            name, own->name, type->name);
+}
+
+gp_node *gp_global(gp_context *context, gp_user_module *module, const char *name,
                    const gp_type *type) {
+  gp_instance *instance = gp_instance_of(context, module);
   if (!instance) return gp_placeholder();
   const gp_catalogue *catalogue = &instance->catalogue;
   gp_spelling spelling = {.word = name};
   gp_memory *memory = NULL;
+  int32_t code = -1;
   for (int k = 0; k < catalogue->variable_count && !memory; k++) {
     const char *known = catalogue->words + catalogue->variables[k].name;
+    code = catalogue->variables[k].code;
     if (*known && is_named(known, name))
       memory = memory_of(context, instance, k);
     else if (*known)
@@ -152,6 +166,7 @@ gp_node *gp_global(gp_context *context, gp_instance *instance, const char *name,
             "'%s' has %lld bytes, which is no whole number of %s, of %lld bytes each; name its own "
             "type",
             name, (long long)memory->bytes, type->name, (long long)type->size);
+  check_variable_type(context, module, name, code, type);
   if ((uintptr_t)memory->data % (uintptr_t)type->align != 0)
     gp_fail(context, GP_ARGUMENT, "'%s' is not aligned for %s; declare it with alignas(%lld)", name,
             type->name, (long long)type->align);

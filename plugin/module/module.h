@@ -62,7 +62,7 @@ typedef struct gp_user_kernel {
   gp_loaded_kernel *function;
 } gp_user_kernel;
 
-// Both fail if there is none of that name, and do nothing without an instance.
+// Both fail if there is none of that name. The first does nothing without an instance.
 gp_user_kernel gp_find_kernel(gp_context *context, gp_instance *instance, const char *name);
-gp_node *gp_global(gp_context *context, gp_instance *instance, const char *name,
+gp_node *gp_global(gp_context *context, gp_user_module *module, const char *name,
                    const gp_type *type);

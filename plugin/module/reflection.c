@@ -88,7 +88,7 @@ static void add_variable(gp_draft *draft, const char *line, const char *end_of_p
                          bool is_constant) {
   const span symbol = last_symbol((span){line, line + strcspn(line, "[=;\n")});
   if (!is_users(symbol)) return;
-  gp_variable variable = {.name = add_name(draft, symbol), .is_constant = is_constant};
+  gp_variable variable = {.name = add_name(draft, symbol), .is_constant = is_constant, .code = -1};
   variable.symbol = gp_add_word(draft, symbol.start, length_of(symbol));
   read_size(line, symbol, &variable);
   variable.is_used = mentions((span){symbol.end, end_of_ptx}, symbol);

@@ -1,12 +1,13 @@
 #include "prim/call.h"
 
-#include "expr/number.h"
 #include "runtime/device.h"
 
 #include <string.h>
 
 static const gp_node_kind equals_kind = {.name = "Equals", .header = "operators"};
 static const gp_node_kind precedes_kind = {.name = "Precedes", .header = "operators"};
+static const gp_node_kind precedes_exactly_kind = {.name = "PrecedesExactly",
+                                                   .header = "double_double"};
 static const gp_node_kind reversed_kind = {
     .name = "Reversed", .header = "operators", .children = {GP_READ_ONLY}};
 static const gp_node_kind by_first_kind = {
@@ -116,6 +117,10 @@ gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_ty
   gp_node *less = options->less ? gp_comparison(context, options->less, type)
                                 : GP_NODE(context, &precedes_kind, .type = &gp_bool);
   return gp_directed(context, less, options);
+}
+
+gp_node *gp_exact_ordering(gp_context *context, const gp_options *options) {
+  return gp_directed(context, GP_NODE(context, &precedes_exactly_kind, .type = &gp_bool), options);
 }
 
 gp_node *gp_directed(gp_context *context, gp_node *less, const gp_options *options) {

@@ -2,17 +2,18 @@
 // The call's device has been chosen by the time a primitive is called.
 #pragma once
 
+#include "expr/number.h"
 #include "expr/overlap.h"
 #include "expr/view.h"
 #include "jit/run.h"
 
 enum { GP_MAX_RESULTS = 3 };
 
-// A bound of a histogram's range. Integer items are binned exactly between whole ones.
+// A bound of a histogram's range.
 typedef struct gp_bound {
   double real;
   bool is_whole;
-  __extension__ __int128 whole;
+  gp_wide_integer whole;
 } gp_bound;
 
 // Zero is "not given", but for `base`.
@@ -67,6 +68,8 @@ void gp_for_each(gp_context *context, int64_t length, gp_node *op);
 gp_node *gp_equality(gp_context *context, const gp_options *options, const gp_type *type);
 // The options `less` and `descending`, or the built-in order.
 gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_type *type);
+// The built-in order, between numbers and double-doubles.
+gp_node *gp_exact_ordering(gp_context *context, const gp_options *options);
 // `less`, turned round if the option `descending` says so.
 gp_node *gp_directed(gp_context *context, gp_node *less, const gp_options *options);
 // Makes a comparison of keys one of pairs.

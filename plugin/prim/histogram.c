@@ -10,7 +10,7 @@
 enum { MAX_BINS = 1 << 28 };
 
 static const gp_node_kind whole_range_kind = {.name = "WholeRange", .header = "bins", .words = 4};
-static const gp_node_kind real_range_kind = {.name = "RealRange", .header = "bins", .words = 2};
+static const gp_node_kind real_range_kind = {.name = "RealRange", .header = "bins", .words = 4};
 static const gp_node_kind data_range_kind = {
     .name = "DataRange", .header = "bins", .children = {GP_READ_ONLY}};
 static const gp_node_kind finite_range_kind = {.name = "FiniteRange", .header = "bins"};
@@ -32,14 +32,13 @@ static gp_node *given_range(gp_context *context, const gp_type *type, const gp_b
       (is_whole ? range[0].whole >= range[1].whole : range[0].real >= range[1].real))
     gp_fail(context, GP_ARGUMENT, "range = { lo, hi } must be finite, with lo below hi");
   gp_parts parts = {.type = type};
-  const bool is_exact = is_whole && type->kind != GP_FLOAT;
+  const bool is_integral = is_whole && type->kind != GP_FLOAT;
   for (size_t k = 0; k < 2; k++) {
-    if (is_exact)
-      memcpy(parts.words + 2 * k, &range[k].whole, sizeof range[k].whole);
-    else
-      memcpy(parts.words + k, &range[k].real, sizeof range[k].real);
+    const gp_double_double real =
+        range[k].is_whole ? gp_split_integer(range[k].whole) : (gp_double_double){range[k].real, 0};
+    memcpy(parts.words + 2 * k, is_integral ? (const void *)&range[k].whole : &real, sizeof real);
   }
-  return gp_node_new(context, is_exact ? &whole_range_kind : &real_range_kind, &parts);
+  return gp_node_new(context, is_integral ? &whole_range_kind : &real_range_kind, &parts);
 }
 
 static gp_node *data_range(gp_context *context, gp_node *x) {
@@ -60,7 +59,7 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
   gp_node *edges = options->edges ? gp_padded(context, options->edges) : NULL,
           *out = options->out[0];
   const int64_t bins = edges ? edges->length - 1 : options->bins;
-  if (!gp_is_number(x->type) || (edges && !gp_is_number(edges->type)))
+  if (!gp_is_number(x->type) || (edges && edges->type->kind == GP_STRUCT))
     gp_fail(context, GP_ARGUMENT,
             "items and edges must be numbers, not structs; pick a field first");
   if (edges && (options->bins || options->has_range))

@@ -60,6 +60,18 @@ void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_
   run_reduce(context, &fold, output.sink, false);
 }
 
+void gp_check_room_to_count(gp_context *context, const gp_node *x, const gp_options *options) {
+  const gp_node *init = options->init, *out = options->out[0];
+  const int64_t start =
+      init && gp_is_integer(init->type) ? gp_load_integer(init->type, init->words) : 0;
+  const int64_t most = gp_min(start, INT64_MAX - x->length) + x->length;
+  const gp_type *const stages[] = {options->type, out ? out->type : NULL};
+  for (int k = 0; k < GP_COUNT_OF(stages); k++)
+    if (stages[k] && gp_is_integer(stages[k]) && !gp_holds(stages[k], most))
+      gp_fail(context, GP_ARGUMENT, "%s cannot hold a count of %lld; use a wider type%s",
+              stages[k]->name, (long long)most, k ? " for out" : "");
+}
+
 void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_options *options,
                     gp_answer *answer) {
   if (!gp_is_number(x->type))

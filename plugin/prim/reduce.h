@@ -21,3 +21,5 @@ void gp_find(gp_context *context, gp_node *x, const gp_operator *predicate,
 
 // Queues a fold whose total goes to a new one-item buffer, which holds zeros if there is none.
 gp_node *gp_reduce_on_device(gp_context *context, const gp_fold *fold);
+// Fails if a count of all of `x` would wrap in the options `type` or `out`.
+void gp_check_room_to_count(gp_context *context, const gp_node *x, const gp_options *options);

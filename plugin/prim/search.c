@@ -41,9 +41,11 @@ gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
 
 gp_results gp_search(gp_context *context, gp_node *sorted, gp_node *needles, bool upper,
                      const gp_options *options) {
-  if (options->less || !gp_is_number(sorted->type) || !gp_is_number(needles->type))
-    check_same_type(context, sorted, needles);
   gp_node *out = options->out[0], *less = gp_ordering(context, options, sorted->type);
+  if (gp_is_double_double(needles->type))
+    less = gp_exact_ordering(context, options);
+  else if (options->less || !gp_is_number(sorted->type) || !gp_is_number(needles->type))
+    check_same_type(context, sorted, needles);
   needles = gp_counted_by(context, needles, out);
   const gp_output output =
       gp_positions_like(context, out, options, needles, sorted->length + options->base);

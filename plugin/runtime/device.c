@@ -88,7 +88,9 @@ void gp_catch_up(gp_context *context, gp_device *device) {
 void gp_wait(gp_context *context, gp_device *device, int answer_words) {
   if (!gp_may_wait(context) || !gp_device_ready(context, device)) return;
   const gp_backend *backend = device->backend;
-  if (!answer_words || !backend->await_answer || !backend->await_answer(device, answer_words))
+  if (device->excludes_host)
+    sync_all_queues(context, device);
+  else if (!answer_words || !backend->await_answer || !backend->await_answer(device, answer_words))
     gp_sync_queue(context, device, device->queue, true);
   gp_catch_up(context, device);
 }

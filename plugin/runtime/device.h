@@ -176,6 +176,8 @@ struct gp_device {
   gp_memory mailbox_memory; // the device's
   gp_device_log *log;
   gp_external *retired_externals; // that wait for work to be done
+  // Managed memory has been wrapped that the host may not touch while any kernel runs here.
+  bool excludes_host;
 
   struct gp_stream *stream; // the current one; NULL for the first queue
   int queue;                // the current one

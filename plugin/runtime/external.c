@@ -14,15 +14,24 @@ struct gp_external {
   gp_allocation *allocations[];
 };
 
-static bool overlaps(const gp_allocation *allocation, uintptr_t start, int64_t bytes) {
-  const uintptr_t first = (uintptr_t)allocation->data;
-  return bytes && allocation->bytes && start < first + (uintptr_t)allocation->bytes &&
-         first < start + (uintptr_t)bytes;
+typedef struct survey {
+  gp_interval wanted;
+  int overlapped;
+  bool is_covered, is_freed;
+} survey;
+
+static void survey_allocation(gp_interval *found, void *closure) {
+  survey *so_far = closure;
+  so_far->overlapped++;
+  so_far->is_covered |= found->start <= so_far->wanted.start && so_far->wanted.end <= found->end;
+  so_far->is_freed |= !((gp_allocation *)found)->holders;
 }
 
-static bool covers(const gp_allocation *allocation, uintptr_t start, int64_t bytes) {
-  const uintptr_t first = (uintptr_t)allocation->data;
-  return first <= start && start + (uintptr_t)bytes <= first + (uintptr_t)allocation->bytes;
+static void hold_allocation(gp_interval *found, void *closure) {
+  gp_external *external = closure;
+  gp_allocation *allocation = (gp_allocation *)found;
+  allocation->holders++;
+  external->allocations[external->allocation_count++] = allocation;
 }
 
 static gp_external *new_external(gp_context *context, int allocations, gp_owner owner) {
@@ -45,33 +54,23 @@ gp_memory *gp_import_memory(gp_context *context, gp_device *device, void *data, 
                             gp_owner owner) {
   if (!gp_device_ready(context, device)) return NULL;
   gp_release_retired(context, device);
-  const uintptr_t start = (uintptr_t)data;
-  int overlapped = 0;
-  bool is_covered = false;
-  for (const gp_allocation *allocation = device->pool.allocations; allocation;
-       allocation = allocation->next_of_all) {
-    if (!overlaps(allocation, start, bytes)) continue;
-    overlapped++;
-    is_covered |= covers(allocation, start, bytes);
-    if (!allocation->holders)
-      gp_fail(context, GP_STATE, "the address is that of a buffer that has been freed");
-  }
+  const uintptr_t start = (uintptr_t)data, end = start + (uintptr_t)bytes;
+  survey found = {.wanted = {.start = start, .end = end}};
+  gp_visit_overlaps(device->pool.allocations, start, end, survey_allocation, &found);
+  if (found.is_freed)
+    gp_fail(context, GP_STATE, "the address is that of a buffer that has been freed");
 
   gp_memory *memory = gp_memory_new(context, device, data, bytes);
-  gp_external *external = new_external(context, overlapped + 1, owner);
+  gp_external *external = new_external(context, found.overlapped + 1, owner);
   if (!external) return NULL;
-  gp_allocation *own = is_covered ? NULL : gp_allocation_new(device, data, bytes);
-  if (!is_covered && !own) {
+  gp_allocation *own = found.is_covered ? NULL : gp_allocation_new(device, data, bytes);
+  if (!found.is_covered && !own) {
     free(external);
     gp_fail_host_memory(context);
     return NULL;
   }
-  for (gp_allocation *allocation = device->pool.allocations; allocation;
-       allocation = allocation->next_of_all) {
-    if (allocation != own && !overlaps(allocation, start, bytes)) continue;
-    allocation->holders++;
-    external->allocations[external->allocation_count++] = allocation;
-  }
+  gp_visit_overlaps(device->pool.allocations, start, end, hold_allocation, external);
+  if (!bytes) hold_allocation(&own->addresses, external); // which overlaps nothing
   attach(memory, external);
   return memory;
 }
@@ -83,7 +82,7 @@ bool gp_hand_over(gp_context *context, gp_memory *memory, gp_owner owner) {
   gp_external *external = new_external(context, 1, owner);
   if (!external) return false;
   if (memory->allocation)
-    external->allocations[external->allocation_count++] = gp_leave_pool(context, memory);
+    external->allocations[external->allocation_count++] = gp_leave_pool(memory);
   attach(memory, external);
   return true;
 }
@@ -105,6 +104,7 @@ void gp_retire_external(gp_context *context, gp_memory *memory) {
   gp_device *device = memory->device;
   gp_external *external = memory->external;
   memory->external = NULL;
+  context->anchors_dropped += external->owner.is_anchor;
   for (int k = 0; k < external->allocation_count; k++) {
     const gp_history *history = &external->allocations[k]->history;
     external->work.queues |= history->written.queues | history->read.queues;
@@ -147,6 +147,13 @@ void gp_release_retired(gp_context *context, gp_device *device) {
   while (queues)
     gp_is_finished(context, device, (gp_stamp){(uint64_t)1 << gp_next_queue(&queues), UINT64_MAX});
   release_due(context, device, false);
+}
+
+bool gp_wait_for_retired(gp_context *context, gp_device *device) {
+  if (!device->retired_externals) return false;
+  device->backend->drain(device);
+  release_due(context, device, true);
+  return true;
 }
 
 void gp_release_all_retired(gp_context *context, gp_device *device) {

@@ -8,6 +8,7 @@
 typedef struct gp_owner {
   void (*release)(void *closure);
   void *closure;
+  bool is_anchor; // it keeps Lua values alive
 } gp_owner;
 
 // NULL once the call has failed, and `release` is then never called. Work is ordered with that on
@@ -26,5 +27,7 @@ const gp_owner *gp_owner_of(const gp_memory *memory);
 void gp_retire_external(gp_context *context, gp_memory *memory);
 // Repays those that are due. Never waits.
 void gp_release_retired(gp_context *context, gp_device *device);
+// Waits if there are any, and repays them all. Gives whether there were.
+bool gp_wait_for_retired(gp_context *context, gp_device *device);
 // Repays all that have ended, after the device has been drained.
 void gp_release_all_retired(gp_context *context, gp_device *device);

@@ -36,8 +36,10 @@ void gp_use_graph(gp_context *context, const gp_graph *graph) {
     if (use->memory->freed && !use->memory->is_kept)
       gp_fail(context, GP_STATE,
               "a buffer that the graph uses has been freed; keep it, or record again");
-  for (const gp_use *use = graph->uses; use && !gp_failed(context); use = use->next)
-    gp_order_use(context, use->memory, use->is_written);
+  // Reads come first, so that nothing counts as written if one of them is refused.
+  for (int writes = 0; writes < 2; writes++)
+    for (const gp_use *use = graph->uses; use && !gp_failed(context); use = use->next)
+      if (use->is_written == writes) gp_order_use(context, use->memory, writes);
 }
 
 static void renew_workspaces(gp_context *context, gp_graph *graph) {

@@ -18,23 +18,25 @@ static int size_class(int64_t *bytes) {
 }
 
 gp_allocation *gp_allocation_new(gp_device *device, void *data, int64_t bytes) {
-  gp_allocation *allocation = malloc(sizeof *allocation), **first = &device->pool.allocations;
+  gp_allocation *allocation = malloc(sizeof *allocation);
   if (!allocation) return NULL;
-  *allocation = (gp_allocation){data, bytes, .next_of_all = *first, .link_of_all = first};
-  if (*first) (*first)->link_of_all = &allocation->next_of_all;
-  return *first = allocation;
+  *allocation = (gp_allocation){
+      .addresses = {.start = (uintptr_t)data, .end = (uintptr_t)data + (uintptr_t)bytes},
+      .data = data,
+      .bytes = bytes};
+  device->pool.allocations = gp_interval_insert(device->pool.allocations, &allocation->addresses);
+  return allocation;
 }
 
-static void forget_allocation(gp_allocation *allocation) {
-  *allocation->link_of_all = allocation->next_of_all;
-  if (allocation->next_of_all) allocation->next_of_all->link_of_all = allocation->link_of_all;
+static void forget_allocation(gp_device *device, gp_allocation *allocation) {
+  device->pool.allocations = gp_interval_remove(device->pool.allocations, &allocation->addresses);
   free(allocation);
 }
 
 void gp_drop_allocation(gp_context *context, gp_device *device, gp_allocation *allocation) {
   if (--allocation->holders) return;
   if (!allocation->is_pooled) {
-    forget_allocation(allocation);
+    forget_allocation(device, allocation);
     return;
   }
   gp_pool *pool = &device->pool;
@@ -46,25 +48,31 @@ void gp_drop_allocation(gp_context *context, gp_device *device, gp_allocation *a
   context->stats.bytes_pooled += allocation->bytes;
 }
 
-static gp_allocation *detach_allocation(gp_context *context, gp_memory *memory) {
+static gp_allocation *detach_allocation(gp_memory *memory) {
   gp_allocation *allocation = memory->allocation;
   memory->allocation = NULL;
-  context->stats.bytes_live -= memory->bytes;
-  context->collect_at = gp_min(context->collect_at, 4 * context->stats.bytes_live + 4 * slack);
   return allocation;
 }
 
-gp_allocation *gp_leave_pool(gp_context *context, gp_memory *memory) {
-  gp_allocation *allocation = detach_allocation(context, memory);
+gp_allocation *gp_leave_pool(gp_memory *memory) {
+  gp_allocation *allocation = detach_allocation(memory);
   allocation->is_pooled = false;
   memory->device->pool.bytes_in_use -= allocation->bytes;
   return allocation;
 }
 
+static int64_t bytes_in_charge(const gp_context *context) {
+  return context->stats.bytes_live + context->bytes_given;
+}
+
 static void let_go(gp_context *context, gp_memory *memory) {
   memory->allocation_count = 0;
-  if (memory->allocation)
-    gp_drop_allocation(context, memory->device, detach_allocation(context, memory));
+  if (memory->counted_in) {
+    *memory->counted_in -= memory->bytes;
+    memory->counted_in = NULL;
+    context->collect_at = gp_min(context->collect_at, 4 * bytes_in_charge(context) + 4 * slack);
+  }
+  if (memory->allocation) gp_drop_allocation(context, memory->device, detach_allocation(memory));
   if (memory->external) gp_retire_external(context, memory);
 }
 
@@ -111,7 +119,7 @@ void gp_trim(gp_context *context, gp_device *device) {
       gp_allocation *allocation = pool->spare[size];
       pool->spare[size] = allocation->next_spare;
       device->backend->release(device, allocation->data);
-      forget_allocation(allocation);
+      forget_allocation(device, allocation);
     }
   }
   context->stats.bytes_pooled -= pool->bytes_spare;
@@ -156,12 +164,40 @@ static gp_allocation *take_allocation(gp_context *context, gp_device *device, in
 
   if (is_short) gp_trim(context, device);
   if (pool->bytes_in_use + bytes > device->memory) return NULL;
-  gp_allocation *allocation = gp_allocation_new(device, NULL, bytes);
-  if (!allocation) return NULL;
-  allocation->is_pooled = true;
-  if ((allocation->data = device->backend->allocate(context, device, bytes))) return allocation;
-  forget_allocation(allocation);
-  return NULL;
+  void *data = device->backend->allocate(context, device, bytes);
+  gp_allocation *allocation = data ? gp_allocation_new(device, data, bytes) : NULL;
+  if (allocation)
+    allocation->is_pooled = true;
+  else if (data)
+    device->backend->release(device, data);
+  return allocation;
+}
+
+// A Lua value that owns borrowed memory is let go only once the borrower has been collected and its
+// work is done. It takes another collection to free the owner, which may be a borrower itself.
+static void collect(gp_context *context, bool forced) {
+  enum { MOST_ROUNDS = 8 };
+  for (int round = 0; round < MOST_ROUNDS; round++) {
+    const int64_t before = context->anchors_dropped;
+    context->collect(context, forced);
+    bool has_let_go = context->anchors_dropped != before;
+    for (int k = 0; k < context->device_count && (forced || has_let_go); k++)
+      has_let_go |= gp_wait_for_retired(context, context->devices[k]);
+    if (!has_let_go) return;
+  }
+}
+
+void gp_collect_if_due(gp_context *context, int64_t bytes) {
+  if (gp_failed(context) || !context->settings.auto_collect ||
+      bytes_in_charge(context) + bytes <= context->collect_at + slack)
+    return;
+  collect(context, false);
+  context->collect_at = 2 * (bytes_in_charge(context) + bytes);
+}
+
+void gp_take_charge(gp_context *context, gp_memory *memory) {
+  memory->counted_in = &context->bytes_given;
+  context->bytes_given += memory->bytes;
 }
 
 static void fail_out_of_memory(gp_context *context, const gp_device *device, int64_t bytes) {
@@ -181,17 +217,12 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
   memory->recording = gp_recording_number(context, true);
   if (bytes == 0) return memory;
 
-  // The collector sees a buffer as a few bytes, so it is run as device memory grows.
   gp_stats *stats = &context->stats;
   const bool could_fit = bytes <= device->memory;
-  if (could_fit && context->settings.auto_collect &&
-      stats->bytes_live + bytes > context->collect_at + slack) {
-    context->collect(context, false);
-    context->collect_at = 2 * (stats->bytes_live + bytes);
-  }
+  if (could_fit) gp_collect_if_due(context, bytes);
   gp_allocation *allocation = could_fit ? take_allocation(context, device, bytes) : NULL;
   if (!allocation && could_fit && !gp_failed(context)) {
-    context->collect(context, true);
+    collect(context, true);
     if (!(allocation = take_allocation(context, device, bytes))) {
       gp_trim(context, device);
       allocation = take_allocation(context, device, bytes);
@@ -209,8 +240,10 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
   memory->bytes = bytes;
   device->pool.bytes_in_use += allocation->bytes;
   device->pool.most_in_use = gp_max(device->pool.most_in_use, device->pool.bytes_in_use);
+  memory->counted_in = &stats->bytes_live;
   stats->bytes_live += bytes;
   stats->bytes_peak = gp_max(stats->bytes_peak, stats->bytes_live);
+  memory->awaits_launch = context->recording;
   if (context->recording)
     gp_record_allocation(context, memory);
   else

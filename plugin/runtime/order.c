@@ -101,11 +101,27 @@ void gp_order_history(gp_context *context, gp_device *device, gp_history *histor
     history->read = (gp_stamp){history->read.queues | here, now};
 }
 
+static void fail_unlaunched(gp_context *context) {
+  gp_fail(context, GP_STATE,
+          "a buffer that was made inside record or loop is read before its graph has run, so it "
+          "holds nothing yet; launch the graph first");
+}
+
+void gp_check_launched(gp_context *context, const gp_memory *memory) {
+  if (memory && memory->awaits_launch && !memory->is_blank && !context->recording)
+    fail_unlaunched(context);
+}
+
 void gp_order_use(gp_context *context, gp_memory *memory, bool writes) {
   if (context->recording) {
     gp_record_use(context, memory, writes);
     return;
   }
+  if (memory->awaits_launch && !writes) fail_unlaunched(context);
+  memory->awaits_launch &= !writes;
+  for (int k = 0; memory->needs_idle_gpus && k < context->device_count; k++)
+    if (context->devices[k]->excludes_host)
+      context->devices[k]->backend->drain(context->devices[k]);
   for (int k = 0; k < memory->allocation_count; k++)
     gp_order_history(context, memory->device, &memory->allocations[k]->history, writes);
 }

@@ -55,6 +55,9 @@ static inline int gp_next_queue(uint64_t *queues) {
 // Comes before the work itself, which then follows all that it conflicts with. A graph that is
 // being recorded keeps the memory alive. Fails if it is freed, or refuses the write. Takes NULL.
 void gp_use_memory(gp_context *context, gp_memory *memory, bool writes);
+// Comes before a use that is declared as a write, but may as well be a read. Fails if a graph that
+// has not run is to fill the memory, as gp_use_memory does for a read. Takes NULL.
+void gp_check_launched(gp_context *context, const gp_memory *memory);
 // For work that is not ours: other streams follow what the current one has been given, as if that
 // wrote the memory. It is so at once, even inside a recording.
 void gp_note_foreign_write(gp_context *context, gp_memory *memory);

@@ -23,3 +23,17 @@ describe("our declarations of the driver and NVRTC", function()
     assert(result.ok, result.output)
   end)
 end)
+
+describe("our declarations of DLPack", function()
+  local headers = "build/tools/dlpack/include"
+  if not child.shell("test -e " .. headers .. "/dlpack/dlpack.h").ok then
+    pending "agree with dlpack.h (scripts/check-machines dlpack installs it)"
+    return
+  end
+
+  it("agree with dlpack.h", function()
+    local result = child.shell(("c++ -std=c++17 -fsyntax-only -I plugin -I %s %s")
+      :format(headers, "spec/faults/dlpack_declarations.cpp"))
+    assert(result.ok, result.output)
+  end)
+end)

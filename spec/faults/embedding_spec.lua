@@ -294,3 +294,44 @@ describe("a host", function()
     end)
   end)
 end)
+
+describe("an engine's pinned and managed memory", function()
+  local function plain_gpu()
+    return REAL_GPU or machines.sim { GPUPRIM_SIM_PLAIN_MEMORY = 1 }
+  end
+
+  it("is found by each device at its own address, and exported as what it is", function()
+    embedded(plain_gpu(), function()
+      engine.start()
+      for kind, device_type in pairs { pinned = 3, ["write-combined"] = 3, managed = 13 } do
+        local data = engine.offset(engine.store(kind, packed { 9, 1, 2, 3 }), 4)
+        local x = gp.wrap(data, "u32", 3, { device = "cuda" })
+        x:set { 4, 5, 6 }
+        expect.same(15, x:sum())
+        expect.bytes(packed { 4, 5, 6 }, engine.read("host", data, 12))
+        local on_cpu = gp.wrap(x:pointer(), "u32", 3, { device = "cpu" })
+        expect.same({ data, { 4, 5, 6 } }, { on_cpu:pointer(), on_cpu })
+        for _, buffer in ipairs { x, on_cpu } do
+          local address, tensor = engine.describe_tensor(buffer:dlpack())
+          expect.same({ data, device_type }, { address, tensor.device }, kind)
+        end
+      end
+    end)
+  end)
+
+  it("is left alone by the GPU when the host looks, where the two cannot share it", function()
+    embedded(machines.sim { GPUPRIM_SIM_PLAIN_MEMORY = 1 }, function()
+      engine.start()
+      local data = engine.store("managed", packed { 1 })
+      local on_gpu, on_cpu = gp.wrap(data, "u32", 1), gp.wrap(data, "u32", 1, { device = "cpu" })
+      local other, stream = gp.buffer("u32", 1), gp.stream()
+      for value = 2, 20, 2 do
+        stream:run(function() on_gpu[1] = value end)
+        other:sum()
+        expect.bytes(packed { value }, engine.read("host", data, 4))
+        stream:run(function() on_gpu[1] = value + 1 end)
+        expect.same({ value + 1 }, on_cpu)
+      end
+    end)
+  end)
+end)

@@ -57,6 +57,22 @@ machines.each(describe, "a host", function(machine)
     end, SMALL_STACK)
   end)
 
+  it("that flushes denormals and rounds upward gets the usual answers, and keeps its mode", function()
+    scenario.run(machine {}, function()
+      local usual, engines = host.float_mode(), 0x1f80 | 0x8040 | 0x4000
+      local tiny, near_one = 2 ^ -140, 1 + 2 ^ -30
+      host.float_mode(engines)
+      gp.configure { threads = 4 }
+      local x = gp.empty("f32", 70000):fill(tiny)
+      local found = { x:count "x > 0", x[1], gp.buffer("f32", { near_one })[1] }
+      gp.time(function() found[4] = host.float_mode() end)
+      assert(not pcall(gp.sum))
+      found[5] = host.float_mode()
+      host.float_mode(usual)
+      expect.same({ 70000, tiny, 1.0, engines, engines }, found)
+    end)
+  end)
+
   it("whose locale has decimal commas gets the same numbers", function()
     local locales <close> = child.folder()
     if not child.shell("localedef -i de_DE -f ISO-8859-1 " .. locales.path .. "/de_DE").ok then
@@ -69,6 +85,65 @@ machines.each(describe, "a host", function(machine)
       expect.contains(tostring(gp.buffer("f64", { 1.75 })), "1.75")
       compile_error()
       expect.same("de_DE", os.setlocale())
+    end)
+  end)
+end)
+
+describe("a host that changes its globals", function()
+  it("may clear require and io once the module is loaded", function()
+    local folder <close> = child.folder()
+    local path = folder.path .. "/x.npy"
+    scenario.run(machines.cpu {}, function()
+      local x = gp.buffer("i32", { 4, 5 })
+      for _, name in ipairs { "require", "package", "io" } do
+        rawset(_G, name, nil)
+      end
+      x:save(path)
+      expect.same("buffer i32[2] on cpu: 4 5", tostring(gp.load(path)))
+      expect.same({ "i32[0]", true }, { x:slice(1, 0):plot(), gp.flow():finish() })
+      if not rawget(_G, "jit") then
+        expect.same({ 5, 6 }, x:map(function(v) return v + 1 end))
+      end
+      assert(rawget(_G, "require") == nil and load "return _G"() == _G)
+    end)
+  end)
+
+  it("gets Lua's answer, or a refusal, for a standard function that it has replaced #lua54", function()
+    assert.equal("true\ttrue\n", child.output([[
+      math.tan, math.floor, math.ceil, math.max, math.sin, error =
+        math.abs, math.ceil, math.floor, math.min, math.random, print
+      local gp = require "gpuprim"
+      local x = gp.buffer("f64", { -2.5 })
+      local function f(v) return math.tan(v) + 10 * math.floor(v) + 100 * math.ceil(1.5) + math.max(v, 0) end
+      local function is_refused(g) return select(2, pcall(x.map, x, g)):find "C function" ~= nil end
+      print(x:map(f)[1] == f(-2.5), is_refused(function(v) return math.sin(v) end)
+        and is_refused(function(v) error(v) return v end))
+    ]], { env = machines.cpu {} }))
+  end)
+end)
+
+describe("an interruption while a function is translated #lua54", function()
+  it("is raised as it is, at whichever step it comes", function()
+    scenario.run(machines.cpu {}, function()
+      local x, interruption = gp.buffer("i32", { 1 }), {}
+      local scene = setmetatable({}, { __index = function() return 2 end })
+      local function mapped(name) return x:map(load("local s = ... return function(v) return v * s.k end", name)(scene)) end
+      mapped "first"
+      local count = 0
+      repeat
+        count = count + 37
+        local problem = count % 2 == 0 and interruption or "interrupted!"
+        local finished, raised = pcall(function()
+          debug.sethook(function()
+            debug.sethook()
+            error(problem, 0)
+          end, "", count)
+          mapped(tostring(count))
+          debug.sethook()
+        end)
+        assert(finished or raised == problem, raised)
+      until finished
+      assert(count > 1000, count)
     end)
   end)
 end)

@@ -93,6 +93,14 @@ describe("the prompt", function()
     expect.contains(shown, "gpuprim compile error", "caught\tfalse")
   end)
 
+  it("says why a GPU is unused, with the command that mends it", function()
+    local machine = machines.sim { GPUPRIM_DEVICE = false, GPUPRIM_LIBNVRTC = machines.nowhere }
+    local mend = "pip install nvidia-cuda-nvrtc-cu12"
+    expect.contains(session({}, machine).output, "No GPU is in use: NVRTC", mend)
+    machine.GPUPRIM_CXX = machines.nowhere -- so that the doctor has no device to check
+    expect.contains(select(2, run(1, { "doctor" }, machine)), mend)
+  end)
+
   it("starts even with no device, and says why", function()
     local result = session({ "?6 * 7" }, machines.cpu { GPUPRIM_DEVICE = "cuda" })
     expect.contains(result.output, "on no device", "NVIDIA driver", "42")
@@ -118,6 +126,21 @@ describe("the prompt", function()
 end)
 
 describe("help", function()
+  it("knows what other libraries call things", function()
+    for name, ours in pairs {
+      cumsum = "x:scan(op)", ["np.searchsorted"] = "x:lower_bound", ["thrust::copy_if"] = "x:select",
+      ExclusiveScan = "exclusive = true", names = "NumPy: flip.",
+    } do
+      expect.contains(output(0, { "help", name }), ours)
+    end
+  end)
+
+  it("fails for an unknown topic, and suggests only what is near", function()
+    expect.contains(output(1, { "help", "srot" }), "did you mean 'sort'")
+    assert.falsy(output(1, { "help", "fourier" }):find "did you mean")
+    expect.contains(output(2, { "frobnicate" }), "the commands are run, help")
+  end)
+
   it("has a page for every function, that fits a terminal", function()
     local help = require "gpuprim.cli.help"
     for name, export in pairs(gp) do

@@ -73,6 +73,8 @@ describe("precompiling a module", function()
       expect.error("argument", function() module:launch("clear", one, x, 1) end, "clear(i32*)")
       expect.error("argument", function() module:launch("clear", { blocks = 1 }, x) end, "threads")
       expect.error("argument", function() module:global("grid", "i32") end, "30 bytes")
+      expect.error("argument", function() module:global("scale", "i64") end, "holds f64")
+      expect.error("argument", function() module:global("grid", "f16") end, "holds i16")
       module:global("grid", "i16")[15] = 9
       expect.same({ { 5 }, { 0.0 }, 9, 2 }, { x, module:global("scale", "f64"),
         module:global("grid", "i16")[15], #module:global("places", "u64") })

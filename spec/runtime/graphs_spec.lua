@@ -373,3 +373,34 @@ describe("a loop", function()
     expect.error("argument", function() gp.loop(flag, function() end, { max = 3 }) end, "3 turns")
   end)
 end)
+
+describe("a buffer that was made inside record", function()
+  local function recorded()
+    local x, made = gp.buffer("i32", { 1, 2, 3 }), {}
+    local graph = gp.record(function() made.copy, made.blank = x:copy(), gp.empty("i32", 1) end)
+    return graph, made
+  end
+
+  it("cannot be read before the first launch", function()
+    local graph, made = recorded()
+    local y = made.copy
+    local reader = gp.record(function() y:copy() end)
+    for _, read in ipairs {
+      function() return y[1] end, function() y:slice(2):totable() end, function() y:copy() end,
+      function() y:fetch() end, function() y:dlpack() end, function() reader:launch() end,
+      function() y:copy { out = y } end, function() gp.each(1, { "y[0] += 1;", y = y }) end,
+      function() made.blank:bytes() end,
+    } do
+      expect.error("state", read, "launch the graph first")
+    end
+    graph:launch()
+    reader:launch()
+    expect.same({ 1, 2, 3 }, y)
+  end)
+
+  it("can be read once the script has written it", function()
+    local _, made = recorded()
+    made.blank[1] = 7
+    expect.same({ 7 }, made.blank)
+  end)
+end)

@@ -1,6 +1,7 @@
 -- The text of the prompt's `help`.
 local gp = require "gpuprim"
 local internal = require "gpuprim.internal"
+local other_names = require "gpuprim.cli.names"
 local stubs = require "gpuprim.cli.stubs"
 local text = require "gpuprim.cli.text"
 
@@ -130,15 +131,20 @@ local function overview()
 
 
 Try  x = gp.random("f32", 1e6)  and then  x:sort()  or  x:plot()
-help(gp.sort), help "sort", help(x) and help "operators" say more.]]
+help(gp.sort), help "sort", help(x) and help "operators" say more.
+It knows the names of NumPy, Thrust and CUB too, as in help "cumsum".]]
 end
 
 ---@param name string
 ---@return string
+---@return true? is_unknown
 local function named(name)
-  local wanted, pages, names = name:lower():gsub("^gp%.", ""):gsub("^x:", ""), {}, { "operators" }
+  local wanted, pages, names = name:lower():gsub("^gp%.", ""):gsub("^x:", ""), {},
+    { "operators", "names" }
   if wanted == "operator" or wanted == "operators" then
     return OPERATORS
+  elseif wanted == "names" then
+    return other_names.all()
   end
   for _, area in ipairs(all.areas) do
     for _, stub in ipairs(area.functions) do
@@ -149,13 +155,18 @@ local function named(name)
   end
   local class = all.classes["gpuprim." .. wanted:gsub("^.", string.upper)]
   pages[#pages + 1] = class and is_object(class) and class_page(class) or nil
+  local found = #pages > 0 and table.concat(pages, "\n\n") or other_names.look_up(name)
+  if found then
+    return found
+  end
   local meant = internal.nearest(wanted, names)
-  return #pages > 0 and table.concat(pages, "\n\n")
-    or ("There is no help for '%s'; did you mean '%s'?"):format(name, meant)
+  return ("There is no help for '%s'; %s"):format(name,
+    meant and ("did you mean '%s'?"):format(meant) or "help with no name lists the functions."), true
 end
 
 ---@param topic any nothing, a function, an object or a name
 ---@return string
+---@return true? is_unknown for a name
 return function(topic)
   if topic == nil or topic == gp then
     return overview()

@@ -35,8 +35,10 @@ function commands.run(words)
 end
 
 function commands.help(words)
-  print(require "gpuprim.cli.help"(words[1]))
-  return 0
+  local page, is_unknown = require "gpuprim.cli.help"(words[1])
+  local stream = is_unknown and io.stderr or io.stdout
+  stream:write(page, "\n")
+  return is_unknown and 1 or 0
 end
 
 ---@param words string[]
@@ -70,9 +72,11 @@ local function dispatch(words, interpreter)
   elseif commands[name] then
     return commands[name](words)
   end
-  local meant = name:find "%.lua$" and "run " .. name or require("gpuprim.internal").nearest(name,
-    { "run", "help", "doctor", "cache", "bundle", "--version", "--help" })
-  return nil, ("there is no command '%s'; did you mean '%s'?"):format(name, meant)
+  local names = { "run", "help", "doctor", "cache", "bundle", "--version", "--help" }
+  local meant = name:find "%.lua$" and "run " .. name
+    or require("gpuprim.internal").nearest(name, names)
+  return nil, ("there is no command '%s'; %s"):format(name, meant
+    and ("did you mean '%s'?"):format(meant) or "the commands are " .. table.concat(names, ", "))
 end
 
 ---@param arguments string[] as the interpreter gives them, itself at the lowest index

@@ -13,8 +13,8 @@ local function banner()
   local info = gp.info()
   if not found or device.kind == "cpu" and info.no_cpu then
     lines[2] = text.wrap("", text.problem(found and info.no_cpu or device))
-  elseif #gp.devices() == 1 then
-    lines[2] = "No GPU is in use; `gpuprim doctor` says why."
+  elseif device.kind == "cpu" and info.no_gpu then
+    lines[2] = text.wrap("", ("No GPU is in use: %s."):format(info.no_gpu))
   end
   lines[#lines + 1] = "gp is loaded. help() lists its functions, and Ctrl-D leaves."
   lines[#lines + 1] = "Use globals here, as a `local` lasts for only one line."
@@ -27,7 +27,7 @@ end
 ---@param topic any
 ---@return string
 local function help_text(topic)
-  return require "gpuprim.cli.help"(topic)
+  return (require "gpuprim.cli.help"(topic))
 end
 
 ---@param ... any

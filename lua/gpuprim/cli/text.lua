@@ -6,12 +6,14 @@ local text = {}
 text.WIDTH = 80
 
 ---Breaks words into lines. The first starts with `lead`, and the others line up under its end.
+---What stands in backquotes stays on one line, to be copied.
 ---@param lead string
 ---@param words string
 ---@return string
 function text.wrap(lead, words)
   local lines, line = {}, nil
-  for word in words:gmatch "%S+" do
+  local function unbreakable(command) return (command:gsub(" ", "\1")) end
+  for word in words:gsub("`[^`\n]*`", unbreakable):gmatch "%S+" do
     if line and #line + 1 + #word > text.WIDTH then
       lines[#lines + 1], line = line, (" "):rep(#lead) .. word
     else
@@ -19,7 +21,7 @@ function text.wrap(lead, words)
     end
   end
   lines[#lines + 1] = line or lead:match "^(.-)%s*$"
-  return table.concat(lines, "\n")
+  return (table.concat(lines, "\n"):gsub("\1", " "))
 end
 
 ---Indented columns, of which the last is wrapped.

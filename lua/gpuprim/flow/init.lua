@@ -120,7 +120,9 @@ function actions.wait(flow, item)
       data.is_data(item) and "another's" or errors.describe(item))
   elseif flow.scope then
     errors.forbid "nothing can wait inside gp.record or gp.loop; read a buffer after the launch"
-  elseif not item.type then
+  end
+  origins.check_apart(flow.imported)
+  if not item.type then
     return item.writer and or_fail(flow, item.writer.stream.sync, item.writer.stream)
   elseif not data.has_values(item) then
     errors.refuse "no task has written this data yet"

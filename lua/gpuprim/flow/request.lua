@@ -22,8 +22,10 @@ local function check_keys(description)
     if type(key) == "number" then
       length = length + 1
     elseif key ~= "name" and key ~= "on" then
-      errors.refuse("unknown option %s; did you mean '%s'?", errors.quote(tostring(key)),
-        internal.nearest(tostring(key), OPTIONS))
+      local meant = internal.nearest(tostring(key), OPTIONS)
+      errors.refuse("unknown option %s; %s", errors.quote(tostring(key)),
+        meant and ("did you mean '%s'?"):format(meant)
+          or "the options are " .. table.concat(OPTIONS, ", "))
     end
   end
   return length

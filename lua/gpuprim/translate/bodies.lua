@@ -7,7 +7,6 @@ local bodies = {}
 ---@class gpuprim.translate.Body
 ---@field bytes string
 ---@field plans gpuprim.translate.Plan[]
----@field prototype? gpuprim.translate.Prototype
 ---@field mentions? table[]
 
 local of_closure = setmetatable({}, { __mode = "k" })
@@ -45,11 +44,15 @@ function bodies.of(closure)
   return body
 end
 
+-- They are large, and needed only while a translation is made.
+local prototypes = setmetatable({}, { __mode = "kv" })
+
 ---@param body gpuprim.translate.Body
 ---@return gpuprim.translate.Prototype
 function bodies.prototype(body)
-  body.prototype = body.prototype or control.analyse(bytecode.read(body.bytes))
-  return body.prototype
+  local prototype = prototypes[body] or control.analyse(bytecode.read(body.bytes))
+  prototypes[body] = prototype
+  return prototype
 end
 
 return bodies

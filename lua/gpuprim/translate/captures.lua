@@ -35,7 +35,9 @@ local function field_of(table, key)
   end
   local finished, first = pcall(index, table, key)
   local finished_again, second = pcall(index, table, key)
-  if finished and finished_again and rawequal(first, second) then
+  if finished ~= finished_again then -- the host's interruption, and not the table's own error
+    error(finished and second or first, 0)
+  elseif finished and rawequal(first, second) then
     return first
   end
   return UNSTEADY

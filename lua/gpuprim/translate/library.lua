@@ -199,14 +199,15 @@ function table_functions.unpack(machine, arguments)
   return table.unpack(entries)
 end
 
----By the function itself, so that it does not matter what a script calls it.
+---By the function itself, so that it does not matter what a script calls it. These shelves are
+---not the script's: see plugin/bind/scripts.c.
 ---@type table<function, { name: string, translate: function }>
 local library = {}
 local shelves = { [math] = math_functions, [_G] = base_functions, [table] = table_functions }
 for shelf, functions in pairs(shelves) do
   for name, translate in pairs(functions) do
     local original = rawget(shelf, name)
-    if original and not pcall(string.dump, original) then
+    if original then
       library[original] = { name = name, translate = translate }
     end
   end

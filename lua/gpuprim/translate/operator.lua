@@ -1,5 +1,6 @@
 -- One translation, from start to end: a function in a role, to the plan of an operator.
 local Machine = require "gpuprim.translate.machine"
+local bodies = require "gpuprim.translate.bodies"
 local execute = require "gpuprim.translate.execute"
 local items = require "gpuprim.translate.items"
 local outside = require "gpuprim.translate.outside"
@@ -76,15 +77,6 @@ local function polished(machine)
   return tidy.expressions(code, machine.variables)
 end
 
--- Work that is still queued may point into these, so they stay for as long as the Lua state.
-local lasting_messages = {}
-
-local function lasting(messages)
-  local text = table.concat(messages, "\0")
-  lasting_messages[text] = lasting_messages[text] or text
-  return #messages > 0 and lasting_messages[text] or nil
-end
-
 ---Raises `{ kind, message }` if it cannot be done.
 ---@param role gpuprim.translate.Role
 ---@return gpuprim.translate.Plan
@@ -102,9 +94,10 @@ return function(closure, body, role)
 
   local source, parameters, messages = render(polished(machine), machine.variables, role.result)
   if #source > LONGEST_SOURCE then
-    local place = ("%s:%s: "):format(body.prototype.file, body.prototype.lines[1] or "?")
+    local prototype = bodies.prototype(body)
+    local place = ("%s:%s: "):format(prototype.file, prototype.lines[1] or "?")
     error { kind = "compile", message = place .. "the translation is past the limit of 256 KiB" }
   end
-  return { role = role, source = source, parameters = parameters, messages = lasting(messages),
-    captures = machine.captures }, machine.found
+  return { role = role, source = source, parameters = parameters, captures = machine.captures,
+    messages = #messages > 0 and table.concat(messages, "\0") or nil }, machine.found
 end

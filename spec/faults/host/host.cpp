@@ -84,6 +84,13 @@ int signal_state(lua_State *L) {
   return 1;
 }
 
+int float_mode(lua_State *L) {
+  constexpr unsigned flags = 0x3f;
+  if (!lua_isnone(L, 1)) __builtin_ia32_ldmxcsr(unsigned(luaL_checkinteger(L, 1)));
+  lua_pushinteger(L, __builtin_ia32_stmxcsr() & ~flags);
+  return 1;
+}
+
 int in_new_state(lua_State *L) {
   const char *source = luaL_checkstring(L, 1);
   lua_State *other = luaL_newstate();
@@ -104,6 +111,7 @@ extern "C" int luaopen_host(lua_State *L) {
                                 {"wait", wait_for},
                                 {"take_signals", take_signals},
                                 {"signal_state", signal_state},
+                                {"float_mode", float_mode},
                                 {"in_new_state", in_new_state},
                                 {nullptr, nullptr}};
   luaL_newlib(L, functions);

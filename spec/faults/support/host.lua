@@ -10,6 +10,7 @@
 --   take_signals(habit)               "catching", "ticking", "ignoring children" or
 --                                     "reaping children"
 --   signal_state()                    handlers, the mask and the stack limit
+--   float_mode(mode)                  sets the thread's MXCSR, if given one, and gives it
 --   in_new_state(source)              runs source in another Lua state, and closes it
 --   sanitized                         whether AddressSanitizer is loaded
 local machines = require "spec.faults.support.machines"
