@@ -37,6 +37,10 @@ has_package() {
     libclang-rt-dev) compgen -G "/usr/lib/llvm-*/lib/clang/*/lib/*/*fuzzer*" >/dev/null ;;
     libgl1) compgen -G "/usr/lib/*/libGL.so.1" >/dev/null ;;
     libgl1-mesa-dri) compgen -G "/usr/lib/*/dri/swrast_dri.so" >/dev/null ;;
+    musl-tools) has_command musl-gcc ;;
+    qemu-user) has_command qemu-aarch64 ;;
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    python3-pip) python3 -m pip --version >/dev/null 2>&1 ;;
     xvfb) has_command xvfb-run ;;
     locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
     *) has_command "$1" ;;
@@ -59,15 +63,15 @@ need() {
   quietly "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
-# from_conda FOLDER PROGRAM PACKAGE...: for what Debian does not package.
+# from_conda FOLDER FILE PACKAGE...: for what Debian does not package. FILE shows that it is there.
 from_conda() {
-  [[ ! -x $1/bin/$2 ]] || return 0
+  [[ ! -e $1/$2 ]] || return 0
   has_command micromamba || fail "Install micromamba, which fetches $3 from conda-forge."
   quietly micromamba create -y -p "$1" -c conda-forge "${@:3}"
 }
 
 lua55=$root/build/tools/lua5.5
-need_lua55() { from_conda "$lua55" luarocks lua=5.5 luarocks; }
+need_lua55() { from_conda "$lua55" bin/luarocks lua=5.5 luarocks; }
 
 # shellcheck disable=SC2034 # for the scripts that source this one
 toolchain=(lua5.4 liblua5.4-dev cmake make g++)
