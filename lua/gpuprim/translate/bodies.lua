@@ -37,8 +37,8 @@ function bodies.of(closure)
     if dumped then
       body = with_bytes(bytes)
       of_closure[closure] = body
-    elseif not bytes:find "dump" then
-      error(bytes, 0) -- out of memory
+    elseif not tostring(bytes):find "dump" then
+      error(bytes, 0) -- out of memory, or an interruption
     end
   end
   return body

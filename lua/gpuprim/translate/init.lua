@@ -7,12 +7,13 @@
 --   arithmetic, tables, library       what Lua's operators and functions mean
 --   items, stores, outside            how items, results and captures become values, and back
 --   tidy, structure, render           make the statements readable, and then text
---   operator                          all that in turn
+--   operator, refusal                 all that in turn, and how it gives up
 --   bodies, captures                  when a translation can serve again
 local bodies = require "gpuprim.translate.bodies"
 local captures = require "gpuprim.translate.captures"
 local library = require "gpuprim.translate.library"
 local make_plan = require "gpuprim.translate.operator"
+local refusal = require "gpuprim.translate.refusal"
 
 local MOST_PLANS = 64 -- of one body
 
@@ -47,8 +48,7 @@ local function translate(closure, signature, operand, result, is_strict)
   local role = { signature = signature, operand = operand, result = result, is_strict = is_strict }
   local is_made, made, made_found = pcall(make_plan, closure, body, role)
   if not is_made then
-    local problem = type(made) == "table" and made or error(made, 0) ---@type table
-    return problem.kind, problem.message
+    return refusal.read(made)
   end
   table.insert(body.plans, made)
   if #body.plans > MOST_PLANS then

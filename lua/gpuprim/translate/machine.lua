@@ -2,6 +2,7 @@
 -- is what it runs on: the state of the present path, and the statements written so far.
 local expressions = require "gpuprim.translate.expressions"
 local merge = require "gpuprim.translate.merge"
+local refusal = require "gpuprim.translate.refusal"
 local values = require "gpuprim.translate.values"
 
 ---@class gpuprim.translate.Statement
@@ -99,7 +100,7 @@ function Machine:refuse(pattern, ...)
 end
 
 ---Ends the translation at once.
-function Machine:give_up(kind, message) error { kind = kind, message = self:placed(message) } end
+function Machine:give_up(kind, message) refusal.raise(kind, self:placed(message)) end
 
 ---Ends the path as Lua's `error` would. "\1" and "\2" in the message stand for the numbers `...`.
 function Machine:raise(message, ...)

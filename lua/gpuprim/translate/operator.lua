@@ -4,6 +4,7 @@ local bodies = require "gpuprim.translate.bodies"
 local execute = require "gpuprim.translate.execute"
 local items = require "gpuprim.translate.items"
 local outside = require "gpuprim.translate.outside"
+local refusal = require "gpuprim.translate.refusal"
 local render = require "gpuprim.translate.render"
 local stores = require "gpuprim.translate.stores"
 local structure = require "gpuprim.translate.structure"
@@ -66,7 +67,7 @@ local function polished(machine)
   local counts_steps = most_steps(machine.code) > MOST_STEPS
   local code = tidy.filter(machine.code, function(statement)
     if statement.kind == "refuse" then
-      error { kind = "compile", message = statement.message }
+      refusal.raise("compile", statement.message)
     end
     return counts_steps or statement.kind ~= "step"
   end)
@@ -77,7 +78,7 @@ local function polished(machine)
   return tidy.expressions(code, machine.variables)
 end
 
----Raises `{ kind, message }` if it cannot be done.
+---Raises a refusal if it cannot be done.
 ---@param role gpuprim.translate.Role
 ---@return gpuprim.translate.Plan
 ---@return any[] found the values of its captures
@@ -96,7 +97,7 @@ return function(closure, body, role)
   if #source > LONGEST_SOURCE then
     local prototype = bodies.prototype(body)
     local place = ("%s:%s: "):format(prototype.file, prototype.lines[1] or "?")
-    error { kind = "compile", message = place .. "the translation is past the limit of 256 KiB" }
+    refusal.raise("compile", place .. "the translation is past the limit of 256 KiB")
   end
   return { role = role, source = source, parameters = parameters, captures = machine.captures,
     messages = #messages > 0 and table.concat(messages, "\0") or nil }, machine.found
