@@ -115,7 +115,9 @@ operators
   a function     x:select(function(v) return v % 2 == 0 end)    in Lua 5.4
 
   A table holds source, then any helper definitions, then named parameters:
-  numbers, typed values or buffers. New values for them compile nothing.]]
+  numbers, typed values or buffers. New values for them compile nothing.
+
+  Source follows C++: 1 / 2 is 0, ^ is xor, and // starts a comment.]]
 
 ---@return string
 local function overview()

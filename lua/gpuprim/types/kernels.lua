@@ -51,7 +51,7 @@ function Module:launch(name, shape, ...) end
 
 ---Gives a buffer over a `__device__` or `__constant__` variable. It keeps the module alive.
 ---@param name string
----@param type gpuprim.Type|string of its items
+---@param type gpuprim.Type|string that of its numbers, or `u8` for its bytes
 ---@param options? gpuprim.GlobalOptions
 ---@return gpuprim.View
 function Module:global(name, type, options) end

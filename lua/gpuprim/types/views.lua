@@ -110,6 +110,15 @@ function methods.reverse(x) end
 ---@return gpuprim.View
 function methods.slice(x, i, j) end
 
+---The bytes of a buffer as items of another type, sharing its memory. To convert values, use `copy`.
+---```lua
+---gp.buffer("f32", { 1 }):reinterpret "u32" --> 1065353216
+---```
+---@param x gpuprim.View a buffer or a slice of one
+---@param type gpuprim.TypeName
+---@return gpuprim.View
+function methods.reinterpret(x, type) end
+
 ---A view of the items at `positions`. As an `out`, it scatters.
 ---```lua
 ---gp.buffer("i32", { 10, 20, 30 }):gather { 3, 1, 1 } --> 30 10 10
