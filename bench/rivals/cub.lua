@@ -60,7 +60,7 @@ local function source_of(trial)
   for k, text in ipairs(texts) do
     table.insert(parts, WAY:format(k, declarations(trial.descriptions), text))
     for _, size in ipairs(text:find "%f[%w_]n%f[^%w_]" and { "i64", "int" } or { "i64" }) do
-      table.insert(ways, ("&way%d<%s>"):format(k, size))
+      table.insert(ways, ("static_cast<Way *>(way%d<%s>)"):format(k, size))
     end
   end
   table.insert(parts, ('extern "C" int rival(lua_State *L) { return run_rival(L, {%s}); }\n')
