@@ -77,11 +77,18 @@ static const char *hint_for(const char *line, const char *message, const char *l
     const char *in_line, *in_message, *hint;
   } hints[] = {
       // As GCC, Clang and NVRTC have each.
-      {"**", "unary '*'", power},          {"**", "indirection requires", power},
-      {"**", "operand of \"*\"", power},   {"^", "'operator^'", power},
-      {"^", "invalid operands to", power}, {"^", "must have integral", power},
-      {"%", "'operator%'", modulo},        {"%", "invalid operands to", modulo},
+      {"**", "unary '*'", power},
+      {"**", "indirection requires", power},
+      {"**", "operand of \"*\"", power},
+      {"^", "'operator^'", power},
+      {"^", "invalid operands to", power},
+      {"^", "must have integral", power},
+      {"%", "'operator%'", modulo},
+      {"%", "invalid operands to", modulo},
       {"%", "must have integral", modulo},
+      {"]", "read-only location", writing},
+      {"]", "returns a const value", writing},
+      {"]", "modifiable lvalue", writing},
   };
   const size_t length = strcspn(line, "\n");
   for (int k = 0; k < GP_COUNT_OF(hints); k++)

@@ -34,6 +34,9 @@ describe("Lua's // in source of several lines", function()
     } do
       expect.error("compile", mapping(source), "'//' starts a comment")
     end
+    expect.error("compile", function()
+      gp.each(1, { "y[i] += 1;\ny[i] //= 2;", y = gp.buffer("i32", 1) })
+    end, "'//' starts a comment")
     expect.error("compile", mapping "T y = x // 2;\nreturn y;", "'//' starts a comment")
   end)
 
@@ -43,7 +46,7 @@ describe("Lua's // in source of several lines", function()
       "x * // 2\nx // x^2", "x // first\n+ 1 // 2", "if (x > 1) // x > 1\n  return 1;\nreturn 0;",
       "T y = x;\nreturn y // + 1;", "T y = x;\n// 2;\nreturn y;", "x +\n1 // 1st", "x &\n255 // 0..255",
       "x > 0 ? x // x > 0\n: 0", "x +\n1 // (see above)", "x +\n1 // 1 is the base",
-      "#define N 4 // 2\nreturn x * N;", { "f(x)", "int f(int v) // v\n{ return v; }" },
+      "x +\n1 //= 2", "#define N 4 // 2\nreturn x * N;", { "f(x)", "int f(int v) // v\n{ return v; }" },
     } do
       passes(mapping(source))
     end
@@ -55,6 +58,9 @@ describe("a constant index outside an array", function()
     local bodies = gp.buffer(Body, 1)
     for _, action in ipairs {
       on_bodies("x.pos[3]", "f32"), on_bodies("x.pos[ 4u ]", "f32"), on_bodies("x.pos[-1]", "f32"),
+      on_bodies("x.pos[1 + 2]", "f32"),
+      on_bodies("f32 s = 0; for (int k = 1; k <= 3; k++) s += x.pos[k]; return s;", "f32"),
+      mapping "T t[3]; for (int k = 0; k <= 3; ++k) { t[k] = k > 1; } return t[0];",
       on_bodies "x.pos[3] = 0; return x;", mapping "T t[3] = { 1, 2, x }; return t[3];",
       on_bodies({ "last(x)", "f32 last(Body v) { return v.pos[3]; }" }, "f32"),
       function() gp.each(1, { "all[i].pos[3] = 1;", all = bodies }) end,
@@ -69,6 +75,10 @@ describe("a constant index outside an array", function()
     local Wide = gp.struct("Wide", { { "data", "f32", 2 } })
     for _, action in ipairs {
       on_bodies("x.pos[2]", "f32"), on_bodies("&x.pos[3] - &x.pos[0]", "i32"),
+      on_bodies("x.pos[3 - 1] + x.pos[1 + 2 * 0]", "f32"),
+      on_bodies("f32 s = 0; for (int k = 1; k <= 3; k++) s += x.pos[k - 1]; return s;", "f32"),
+      on_bodies("f32 s = 0; for (int k = 0; k <= 3; k++) s += k < 3 ? x.pos[k] : 1; return s;", "f32"),
+      on_bodies("int k; for (k = 0; k <= 3; k++) x.id++; k = 0; return x.pos[k];", "f32"),
       on_bodies("sizeof x.pos > 12 ? x.pos[3] : 0", "f32"),
       on_bodies({ "Four v = {}; return v.pos[3];", "struct Four { f32 pos[4]; };" }, "f32"),
       mapping "T t[2] = { 1, x }; { T t[4] = {}; x += t[3]; } return t[1] + x;",
@@ -115,7 +125,7 @@ describe("a comparison that answers as qsort's", function()
   it("is refused", function()
     for _, less in ipairs {
       "a - b", "(b - a)", "abs(a) - abs(b)", "(a > b) - (a < b)", "a < b ? -1 : a > b",
-      "if (a < b) return -1; return a > b ? 1 : 0;", "a % 2 != b % 2 ? a % 2 - b % 2 : a < b",
+      "T d = a - b; return d;", "if (a < b) return -1; return a > b ? 1 : 0;", "a % 2 != b % 2 ? a % 2 - b % 2 : a < b",
     } do
       expect.error("compile", sorting(less), "true or false", "a < b")
     end
@@ -128,7 +138,7 @@ describe("a comparison that answers as qsort's", function()
   it("is told from one that only gives a number", function()
     for _, less in ipairs {
       "a - b < 0", "a < b ? 1 : 0", "a < b ? -1 : 0", "(a < b) | (a == b) & 0", "1 - (a >= b)",
-      "-a < -b", "(a - b) >> 31", "signbit(a - b)",
+      "T d = a - b; d = d < 0; return d;", "bool d = a < b; return d;", "-a < -b", "(a - b) >> 31", "signbit(a - b)",
       "auto d = [](T p, T q) { return p - q; }; return d(a, b) < 0;",
       { "order(a, b) < 0", "int order(int p, int q) { return p - q; }" },
     } do
@@ -143,7 +153,7 @@ describe("a local that is never set", function()
     for _, source in ipairs {
       "T y; return y + x;", "T y; return y;", "int k = 1, y; return min(y, k);",
       "T y; for (int k = 0; k < x; k++) y += k; return y;", "T y; y = y + x; return y;",
-      "T y[2]; return y[0] * x;", "for (int y; y < 3; y++) x++; return x;",
+      "T y = y + 1; return y;", "f16 y; return y > x;", "T y[2]; return y[0] * x;", "for (int y; y < 3; y++) x++; return x;",
       { "f(x)", "int f(int v) { unsigned int y; return y * v; }" },
     } do
       expect.error("compile", mapping(source), "'y' is used before it is ever set", "= ")
@@ -159,7 +169,7 @@ describe("a local that is never set", function()
       "T y[2]; *y = x; return y[0];", "T y[2]; for (T &v : y) v = x; return y[1];",
       "T y; for (int k = 0; k < 3; k++) y = k ? y + x : 0; return y;", "T y; return sizeof(y);",
       "T y, z; (x ? y : z) = 1; return x ? y : z;", "static T y; return y;", "T y; (void)y; return x;",
-      "T y, z; y = z = x; return y + z;", "T y; [&] { y = x; }(); return y;",
+      "T y = sizeof(y); return y;", "T y, z; y = z = x; return y + z;", "T y; [&] { y = x; }(); return y;",
       { "T y; set(y); return y;", "void set(int &v) { v = 1; }" },
       { "T y; SET(y); return y + 1;", "#define SET(v) v = 1" },
       { "x + f()", "int y; int f() { return y; }" },

@@ -80,16 +80,34 @@ bool gp_ends_operand(const gp_code *code, int place) {
   return word->kind != GP_TOKEN_SIGN || gp_word_in(code, place, " ] ");
 }
 
-bool gp_literal_index(const gp_code *code, int place, long *index) {
-  if (!gp_word_in(code, place, " [ ")) return false;
-  const bool is_negative = gp_word_in(code, place + 1, " - ");
-  const gp_word *number = &code->words[place + 1 + is_negative];
-  if (number->kind != GP_TOKEN_NUMBER || code->words[place].partner != place + 2 + is_negative)
-    return false;
+bool gp_read_integer(const gp_code *code, int place, long *value) {
+  const gp_word *number = &code->words[place];
+  if (number->kind != GP_TOKEN_NUMBER) return false;
   char *end = NULL;
-  const long size = strtol(number->start, &end, 0);
-  *index = is_negative ? -size : size;
-  return end + strspn(end, "uUlL") == number->start + number->length;
+  *value = strtol(number->start, &end, 0);
+  return *value <= INT32_MAX && end + strspn(end, "uUlL") == number->start + number->length;
+}
+
+bool gp_constant_index(const gp_code *code, int place, long *index) {
+  if (!gp_word_in(code, place, " [ ")) return false;
+  *index = 0;
+  for (int k = place + 1 + gp_word_in(code, place + 1, " - ");; k += 2) {
+    long term = 0;
+    if (!gp_read_integer(code, k, &term)) return false;
+    *index += gp_word_in(code, k - 1, " - ") ? -term : term;
+    if (!gp_word_in(code, k + 1, " + - ")) return k + 1 == code->words[place].partner;
+  }
+}
+
+bool gp_is_changed(const gp_code *code, int place) {
+  return gp_word_in(code, place + 1, " = += -= *= /= %= &= |= ^= ++ -- << ") ||
+         gp_starts_with(code->words[place + 1].start, ">>=") ||
+         gp_word_in(code, place - 1, " ++ -- & ");
+}
+
+int gp_end_of_statement(const gp_code *code, int place) {
+  while (!gp_word_in(code, place, " ; ) ] } ")) place = code->words[place].partner + 1;
+  return place;
 }
 
 bool gp_is_address_taken(const gp_code *code, int place) {

@@ -29,8 +29,14 @@ bool gp_word_in(const gp_code *code, int place, const char *list);
 bool gp_same_word(const gp_code *code, int place, int other);
 // Whether an operand can end with that word.
 bool gp_ends_operand(const gp_code *code, int place);
-// Whether the brackets that open there hold just an integer, which is then given.
-bool gp_literal_index(const gp_code *code, int place, long *index);
+// Whether the word is an integer of at most 31 bits, which is then given.
+bool gp_read_integer(const gp_code *code, int place, long *value);
+// Whether the brackets that open there hold just a sum of those, which is then given.
+bool gp_constant_index(const gp_code *code, int place, long *index);
+// Whether the variable that is named there may get a new value, by the signs next to it.
+bool gp_is_changed(const gp_code *code, int place);
+// The place of the next ';', or of the bracket that closes around `place`.
+int gp_end_of_statement(const gp_code *code, int place);
 // Whether '&' takes the address of what ends with the name there, as in &x.pos.
 bool gp_is_address_taken(const gp_code *code, int place);
 GP_PRINTF(3) void gp_blame_word(const gp_code *code, int place, const char *format, ...);

@@ -88,6 +88,19 @@ static void note_answers(const gp_code *code, int first, int end, answers *found
   }
 }
 
+// Where the value starts of a local that is named only at `place` and in its declaration; else 0.
+static int only_value(const gp_code *code, int place) {
+  int value = 0;
+  for (int k = 0; k < code->count; k++) {
+    if (k == place || !gp_same_word(code, k, place)) continue;
+    if (value || code->words[k - 1].kind != GP_TOKEN_NAME || !gp_word_in(code, k + 1, " = ") ||
+        gp_word_in(code, k - 1, " else "))
+      return 0;
+    value = k + 2;
+  }
+  return value;
+}
+
 static bool has_lambda(const gp_code *code) {
   for (int k = 0; k < code->count; k++)
     if (gp_word_in(code, k, " [ ") && !gp_ends_operand(code, k - 1)) return true;
@@ -97,12 +110,17 @@ static bool has_lambda(const gp_code *code) {
 void gp_check_comparison(const gp_code *code) {
   // Their returns are not the operator's.
   if (has_lambda(code) || gp_mentions_any(code->source, " struct class union ")) return;
+  enum { MOST_FOLLOWED = 16 }; // each costs a pass
   answers found = {-1, -1, -1};
+  int followed = 0;
   for (int first = 0; first < code->count; first++) {
     if (code->source->has_return ? !gp_word_in(code, first - 1, " return ") : first > 0) continue;
-    int end = first;
-    while (!gp_word_in(code, end, " ; ) ] } ")) end = code->words[end].partner + 1;
-    note_answers(code, first, end, &found);
+    const int end = gp_end_of_statement(code, first);
+    const int value = end == first + 1 && followed++ < MOST_FOLLOWED ? only_value(code, first) : 0;
+    if (value)
+      note_answers(code, value, gp_end_of_statement(code, value), &found);
+    else
+      note_answers(code, first, end, &found);
     first = end;
   }
   const int slip = found.difference >= 0 ? found.difference

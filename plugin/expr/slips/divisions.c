@@ -62,7 +62,10 @@ void gp_check_floor_divisions(gp_context *context, gp_source *source) {
   for (int k = 0; k < code.count; k++) {
     const char *comment = comment_after(&code.words[k]);
     if (!comment) continue;
-    const reading found = gp_ends_operand(&code, k) ? read_comment(source, comment + 2) : PROSE;
+    // `y //= 2;` is a slip, but `y // = 2` a remark.
+    const bool assigns = comment[2] == '=';
+    reading found = gp_ends_operand(&code, k) ? read_comment(source, comment + 2 + assigns) : PROSE;
+    if (assigns && found == BARE_DIVISOR) found = PROSE;
     // Before these, the comment is one, or else the compiler will miss its ';'.
     const bool starts_anew =
         code.words[k + 1].kind != GP_TOKEN_SIGN || gp_word_in(&code, k + 1, " { ");

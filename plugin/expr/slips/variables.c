@@ -4,11 +4,42 @@ static bool is_named(const gp_word *word, const char *name) {
   return strlen(name) == (size_t)word->length && gp_starts_with(word->start, name);
 }
 
+// Whether `for (int k = 1; k <= 3; k++)` ends at `close`, with the name at `counter` for k.
+static bool counts_up_to(const gp_code *code, int close, int counter, long *last) {
+  enum { WORDS = 10 }; // from the first k
+  const int k = close - WORDS;
+  long first = 0;
+  return k > 0 && gp_same_word(code, k, counter) && gp_word_in(code, k + 1, " = ") &&
+         gp_read_integer(code, k + 2, &first) && gp_word_in(code, k + 3, " ; ") &&
+         gp_same_word(code, k + 4, counter) && gp_word_in(code, k + 5, " <= ") &&
+         gp_read_integer(code, k + 6, last) && first <= *last && gp_word_in(code, k + 7, " ; ") &&
+         (gp_word_in(code, k + 8, " ++ ") || gp_word_in(code, k + 9, " ++ ")) &&
+         (gp_same_word(code, k + 8, counter) || gp_same_word(code, k + 9, counter));
+}
+
+// Whether the brackets at `open` hold the counter of such a loop, and every turn gets to them.
+static bool counted_index(const gp_code *code, int open, long *last) {
+  enum { LONGEST_BODY = 256 };
+  const int counter = open + 1;
+  if (code->words[open].partner != open + 2) return false;
+  int body = open;
+  while (!gp_word_in(code, body - 1, " ) ") || !counts_up_to(code, body - 1, counter, last))
+    if (--body <= 0 || body < open - LONGEST_BODY) return false;
+  const int end =
+      gp_word_in(code, body, " { ") ? code->words[body].partner : gp_end_of_statement(code, body);
+  for (int k = body; k < end; k++)
+    if (gp_word_in(code, k, " if ? && || and or for while switch break continue return goto ") ||
+        (gp_same_word(code, k, counter) && gp_is_changed(code, k)))
+      return false;
+  return open < end;
+}
+
 // The array's name is at `place`. The address just past the end is sound.
 static void check_index(const gp_code *code, int place, long elements) {
   long index = 0;
   const gp_word *name = &code->words[place];
-  if (elements > 0 && gp_literal_index(code, place + 1, &index) &&
+  if (elements > 0 && gp_word_in(code, place + 1, " [ ") &&
+      (gp_constant_index(code, place + 1, &index) || counted_index(code, place + 1, &index)) &&
       (index < 0 || index > elements || (index == elements && !gp_is_address_taken(code, place))))
     gp_blame_word(
         code, place + 2,
@@ -55,9 +86,9 @@ void gp_check_field_indexes(const gp_code *code, const gp_node *node) {
   }
 }
 
-static const char numbers[] = " bool char short int long unsigned float double f32 f64 i8 i16 i32 "
-                              "i64 u8 u16 u32 u64 size_t int8_t"
-                              " int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
+static const char numbers[] =
+    " bool char short int long signed unsigned float double f16 bf16 f32 f64 i8 i16 i32 i64 u8 u16"
+    " u32 u64 size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
 
 typedef struct local {
   const gp_code *code;
@@ -159,10 +190,15 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
     variable.may_escape = node->op->source_count > 1 || strchr(code->source->text, '&') ||
                           gp_mentions_any(code->source, " asm __asm__ ");
     long elements = 0;
-    if (gp_literal_index(code, k, &elements) && !is_generic(code))
+    if (gp_constant_index(code, k, &elements) && !is_generic(code))
       check_local_indexes(&variable, elements);
     for (; gp_word_in(code, k, " [ "); k = code->words[k].partner + 1) variable.is_scalar = false;
-    if (gp_word_in(code, k, " , ; ")) check_is_set(&variable);
+    if (gp_word_in(code, k, " , ; ")) {
+      check_is_set(&variable);
+    } else if (variable.is_scalar && gp_word_in(code, k, " = ") && value_reads(&variable, k + 1)) {
+      variable.end = gp_end_of_statement(code, k); // as in `T y = y + 1`, where Lua has an outer y
+      check_is_set(&variable);
+    }
     count++;
     while (!gp_word_in(code, k, " , ; < { ) ] } ")) k = code->words[k].partner + 1;
     if (!gp_word_in(code, k, " , ")) break;
@@ -173,7 +209,7 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
 // Each local costs a pass over its block, so only so many are looked at.
 static void check_block(const gp_code *code, const gp_node *node, int first, int end,
                         bool has_locals, int *budget) {
-  for (int k = first; k<end && * budget> 0; k++) {
+  for (int k = first; *budget > 0 && k < end; k++) {
     const bool starts_statement =
         gp_word_in(code, k - 1, " ; { } ") || gp_word_in(code, k - 2, " for ");
     if (has_locals && starts_statement) *budget -= check_declaration(code, node, k, end);
