@@ -36,8 +36,9 @@ static gp_node *test_of(gp_context *context, gp_node *flag, int64_t max) {
                  .words = {0, 0, (uint64_t)max});
 }
 
-static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max,
-                        bool is_whole_graph) {
+// Gives the buffer in which the loop counts its turns.
+static gp_node *record_loop(gp_context *context, gp_node *flag, gp_graph *body, int64_t max,
+                            bool is_whole_graph) {
   gp_node *test = test_of(context, flag, max);
   gp_use_graph(context, body);
   gp_precompilation *report = context->precompilation;
@@ -45,6 +46,7 @@ static void record_loop(gp_context *context, gp_node *flag, gp_graph *body, int6
   gp_for_each(context, 1, test);
   if (report) report->is_at_optional_test = false;
   gp_record_loop(context, body, max);
+  return gp_failed(context) ? gp_placeholder() : test->children[1];
 }
 
 // Other machines may run the loop either way, whichever this one does.
@@ -59,11 +61,13 @@ static void precompile_both_ways(gp_context *context, gp_node *flag) {
 static void loop_on_device(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
   gp_graph *whole = gp_open_recording(context);
   if (!whole) return;
-  record_loop(context, flag, body, max, true);
+  gp_node *counter = record_loop(context, flag, body, max, true);
   gp_end_recording(context);
   gp_prepare_graph(context, whole);
   gp_launch_graph(context, whole);
-  gp_wait(context, context->call->device, 0);
+  int64_t turns = 0;
+  gp_download(context, counter, &turns);
+  if (!gp_failed(context) && turns == 0) gp_note_unlaunched(body);
 }
 
 static void loop_on_host(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {

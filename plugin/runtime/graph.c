@@ -42,6 +42,11 @@ void gp_use_graph(gp_context *context, const gp_graph *graph) {
       if (use->is_written == writes) gp_order_use(context, use->memory, writes);
 }
 
+void gp_note_unlaunched(const gp_graph *graph) {
+  for (const gp_use *use = graph->uses; use; use = use->next)
+    use->memory->awaits_launch = use->awaited_launch;
+}
+
 static void renew_workspaces(gp_context *context, gp_graph *graph) {
   for (const gp_use *use = graph->uses; use; use = use->next)
     if (use->memory->is_workspace)

@@ -73,6 +73,8 @@ void gp_prepare_graph(gp_context *context, gp_graph *graph);
 void gp_launch_graph(gp_context *context, gp_graph *graph);
 // Declares all that the graph reads and writes.
 void gp_use_graph(gp_context *context, const gp_graph *graph);
+// For a graph that was declared so, but did not run: what was made in it still holds nothing.
+void gp_note_unlaunched(const gp_graph *graph);
 
 // Keeps an object alive as long as the graph that is being recorded, if there is one.
 void gp_keep_in_graph(gp_context *context, const void *object);

@@ -185,6 +185,7 @@ static gp_use *use_of(gp_context *context, gp_memory *memory, gp_allocation *all
   }
   *use = (gp_use){gp_retain(memory), allocation, .next = graph->uses, .graph = graph,
                   .hidden = latest};
+  use->awaited_launch = memory->awaits_launch;
   if (is_known) use->history = latest->history; // other memory, at the same addresses
   if (allocation) allocation->recorded = use;
   return graph->uses = use;

@@ -7,7 +7,8 @@ struct gp_use {
   gp_memory *memory;
   gp_allocation *allocation; // NULL if the memory is empty
   bool is_written;
-  gp_use *next; // the one made before it
+  bool awaited_launch; // the memory did, as the graph was recorded
+  gp_use *next;        // the one made before it
 
   // While the graph is being recorded.
   const gp_graph *graph;

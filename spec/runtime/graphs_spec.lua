@@ -398,6 +398,21 @@ describe("a buffer that was made inside record", function()
     expect.same({ 1, 2, 3 }, y)
   end)
 
+  it("cannot be read after a loop that took no turn", function()
+    local flag, y = gp.buffer("i32", 1), nil
+    local function loop()
+      gp.loop(flag, function()
+        y = flag:copy()
+        flag:fill(0)
+      end)
+    end
+    loop()
+    expect.error("state", function() return y[1] end, "holds nothing yet")
+    flag[1] = 7
+    loop()
+    expect.same({ 7 }, y)
+  end)
+
   it("can be read once the script has written it", function()
     local _, made = recorded()
     made.blank[1] = 7
