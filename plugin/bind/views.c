@@ -21,10 +21,12 @@ static _Noreturn void refuse_long_range(lua_State *L, gp_context *context) {
   GP_REFUSE(L, context, "the range has too many items; the limit on length is 2^48");
 }
 
-// A bound on what a number lost on its way from decimals, as a part of its size. Whole numbers,
-// and such fractions as 0.25, lost nothing.
-static double rounding_of(double number) {
-  return fabs(number) <= 0x1p63 && number * 1024 == floor(number * 1024) ? 0 : 0x1p-51;
+static bool is_whole(double number) { return fabs(number) <= 0x1p63 && number == floor(number); }
+
+// What an end of a range may have lost to rounding: a few operations' worth. A large one has few
+// bits to spare, so it is allowed only the half unit that it lost on its way from decimals.
+static double rounding_of(double end) {
+  return is_whole(end) ? 0 : fabs(end) < 0x1p32 ? 0x1p-51 * fabs(end) : ldexp(1, ilogb(end) - 53);
 }
 
 static gp_node *real_range(lua_State *L, gp_context *context, const gp_type *type) {
@@ -37,8 +39,8 @@ static gp_node *real_range(lua_State *L, gp_context *context, const gp_type *typ
   }
   const double first = bounds[0], last = bounds[1], step = bounds[2];
   // `last` counts as reached when only rounding keeps it away, as in 0 to 0.3 by 0.1.
-  const double doubt = rounding_of(first) * fabs(first) + rounding_of(last) * fabs(last) +
-                       rounding_of(step) * fabs(last - first);
+  const double doubt =
+      rounding_of(first) + rounding_of(last) + (is_whole(step) ? 0 : 0x1p-51 * fabs(last - first));
   const double steps = floor((last - first) / step + fmin(doubt / fabs(step), 0.25));
   if (steps >= (double)GP_MAX_LENGTH) refuse_long_range(L, context);
   return gp_float_range(context, type, first, last, step, steps < 0 ? 0 : (int64_t)steps + 1);

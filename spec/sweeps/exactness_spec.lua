@@ -47,10 +47,11 @@ describe("a range of floats", function()
   end)
 
   it("reaches its end only where rounding can have kept it away", function()
-    expect.same({ 1, 2, 1, 1, 1, 4 }, {
+    expect.same({ 1, 2, 1, 1, 1, 4, 4, 1, 3 }, {
       #range(4e15, 4e15 + 9, 10), #range(4e15, 4e15 + 10, 10), #range(-4e15, -4e15 - 9, -10),
       #range(4e15 + 0.5, 4e15 + 9.5, 10), #range(2 ^ 60, 2 ^ 60 + 768, 1024),
-      #range(1e9 + 0.1, 1e9 + 0.4, 0.1),
+      #range(1e9 + 0.1, 1e9 + 0.4, 0.1), #range(1e13 + 0.2, 1e13 + 0.5, 0.1),
+      #range(1e20, 1e20 + 9e4, 1e5), #range(1e23, 3e23, 1e23),
     })
   end)
 end)
