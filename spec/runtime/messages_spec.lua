@@ -38,6 +38,11 @@ describe("a map of structs that computes numbers", function()
     end
     without(expect.error("argument", function() gp.zip { a = x }:sum() end, "as source"), "hint")
   end)
+
+  it("is told so for a Lua function too #lua54", function()
+    local zipped = gp.zip { a = gp.buffer("f32", 3) }
+    expect.error("compile", function() zipped:map(function(v) return v.a end) end, "name the result's type")
+  end)
 end)
 
 describe("an output that overlaps a parameter", function()

@@ -44,6 +44,10 @@ local function result_code(machine, role, result)
   elseif role.result.name == "bool" and result.kinds & ~values.BOOLEAN ~= 0 then
     machine:refuse("the function must return a boolean, but here it can return a %s value",
       values.name_of(result.kinds & ~values.BOOLEAN))
+  elseif role.is_strict and role.result.fields
+    and result.kinds & ~(values.NUMBER | values.BOOLEAN) == 0 then
+    machine:refuse("the result is a %s value, which %s cannot hold; name the result's type in the \z
+      call, as in map(f, \"f64\")", values.name_of(result.kinds), role.result.name)
   elseif role.is_strict and role.result.name ~= "bool" and result.kinds & ~values.BOOLEAN == 0 then
     machine:refuse("the result is a boolean, but the items are %s: name the result type in the \z
       call", role.result.name)
