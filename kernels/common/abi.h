@@ -43,8 +43,21 @@ typedef struct gp_device_log {
   unsigned sorts[GP_SORT_PATH_COUNT];
 } gp_device_log;
 
-// A segmented scan notes where the segments of every so many items start.
-enum { GP_SEGMENT_INDEX_STEP = 1024 };
+// Which items of a buffer parameter the statements of `each` use, as far as their text tells.
+typedef enum gp_access {
+  GP_ANYWHERE,
+  GP_NEARBY,       // p[i], or the likes of p[i + 1], among others
+  GP_OWN_AT_TIMES, // only p[i], and only in an `if`
+  GP_OWN,          // only p[i]
+  GP_OWN_ASSIGNED, // only p[i] = ...
+} gp_access;
+
+// An ArrayParameter's constant is its gp_access, and these.
+enum { GP_ACCESS_BITS = 7, GP_IS_WRITTEN = 8, GP_MAY_TIDY = 16 };
+enum { GP_LARGEST_HELD_ITEM = 128 };
+
+// A shortlist's threshold is one of so many samples.
+enum { GP_SHORTLIST_SAMPLES = 4096 };
 
 // A reduction answers a host that polls for it in words that each hold one of these, above four
 // bytes of the result. No word relies on another, so the device need not wait for a fence.

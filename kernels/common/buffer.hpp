@@ -1,89 +1,106 @@
 // The leaves of every request: memory, values and lengths.
 //
 // A view has an `Item` type, and `get(i)`, `set(i, item)` or both. load_vector and store_vector
-// move `width` neighbours at once, where `width` is a power of two that divides `i`, and the
-// request is aligned. A view overloads them only if it can do better than one item at a time.
+// move `width` items at once, which lie from `i` on as a layout says. A view overloads them only if
+// it can do better than one item at a time.
 //
 // The host packs each of these structs as its children, its pointer, its words and its Reporter,
 // in that order, and each is a multiple of 8 bytes.
 #pragma once
 
 #include <gpuprim/common/async_error.hpp>
+#include <gpuprim/common/memory.hpp>
 
 namespace gpuprim {
 
-template <class View> using ItemOf = typename View::Item;
+template <class View> struct ViewTraits { using Item = typename View::Item; };
+template <class View> struct ViewTraits<const View &> : ViewTraits<View> {};
+template <class View> using ItemOf = typename ViewTraits<View>::Item;
 
-template <class View, int width>
-GP_INLINE void load_vector(const View &view, i64 i, ItemOf<View> (&items)[width]) {
-#pragma unroll
-  for (int k = 0; k < width; k++) items[k] = view.get(i + k);
-}
-
-template <class View, int width>
-GP_INLINE void store_vector(const View &view, i64 i, const ItemOf<View> (&items)[width]) {
-#pragma unroll
-  for (int k = 0; k < width; k++) view.set(i + k, items[k]);
-}
-
-enum CachePolicy { usual_caching, stream_caching, keep_caching, readonly_caching };
-
-template <int policy, class T> GP_INLINE T load_cached(const T *from) {
-#ifdef GP_CUDA
-  if constexpr (policy != usual_caching && sizeof(T) == alignof(T) && sizeof(T) <= 16) {
-    constexpr auto option = policy == stream_caching ? ptx::streaming
-                            : policy == keep_caching ? ptx::l1_evict_last
-                                                     : ptx::noncoherent;
-    return ptx::load<option>(from);
-  } else
-#endif
-    return *from;
-}
-
-template <int policy, class T> GP_INLINE void store_cached(T *to, const T &value) {
-#ifdef GP_CUDA
-  if constexpr ((policy == stream_caching || policy == keep_caching) && sizeof(T) == alignof(T) &&
-                sizeof(T) <= 16)
-    ptx::store<policy == stream_caching ? ptx::streaming : ptx::l1_evict_last>(to, value);
-  else
-#endif
-    *to = value;
-}
-
-// `bytes` of memory, as the widest words that divide it.
-template <int bytes> struct Packets {
-  struct alignas(16) Widest {
-    u32 words[4];
-  };
-  using Packet = Either<bytes % 16 == 0, Widest, Bits<lesser(bytes & -bytes, 8)>>;
-  static constexpr int count = bytes / sizeof(Packet);
-  Packet packets[count];
+// Neighbours, anywhere. At least 16 more items follow them, so a buffer may read a little further.
+struct Unaligned {
+  GP_INLINE int offset(int k) const { return k; }
+  GP_INLINE bool has(int) const { return true; }
 };
+
+// Neighbours in an aligned request. `width` is a power of two that divides `i`.
+struct Aligned : Unaligned {};
+
+// Items `step` apart, as far as `i + reach`. Past that a load repeats the item there, which keeps
+// branches from between the loads, and a store does nothing.
+template <int step> struct Spaced {
+  int reach = highest<int>;
+
+  GP_INLINE int offset(int k) const { return lesser(k * step, reach); }
+  GP_INLINE bool has(int k) const { return k * step <= reach; }
+};
+
+template <class View, int width, class Layout>
+GP_INLINE void load_singly(const View &view, i64 i, ItemOf<View> (&items)[width], Layout layout) {
+#pragma unroll
+  for (int k = 0; k < width; k++) items[k] = view.get(i + layout.offset(k));
+}
+
+template <class View, int width, class Layout>
+GP_INLINE void store_singly(const View &view, i64 i, const ItemOf<View> (&items)[width],
+                            Layout layout) {
+#pragma unroll
+  for (int k = 0; k < width; k++)
+    if (layout.has(k)) view.set(i + layout.offset(k), items[k]);
+}
+
+template <class View, int width, class Layout>
+GP_INLINE void load_vector(const View &view, i64 i, ItemOf<View> (&items)[width], Layout layout) {
+  load_singly(view, i, items, layout);
+}
+
+template <class View, int width, class Layout>
+GP_INLINE void store_vector(const View &view, i64 i, const ItemOf<View> (&items)[width],
+                            Layout layout) {
+  store_singly(view, i, items, layout);
+}
 
 template <class T, int policy = usual_caching> struct Buffer {
   using Item = T;
   T *data;
 
-  GP_INLINE T get(i64 i) const { return load_cached<policy>(data + i); }
-  GP_INLINE void set(i64 i, const T &item) const { store_cached<policy>(data + i, item); }
+  GP_INLINE T get(i64 i) const {
+    if constexpr (gains_by_packets<T>)
+      if (holds_packets(data)) return tidied(load_packets<policy>(data + i));
+    return load_item<policy>(data + i);
+  }
+
+  GP_INLINE void set(i64 i, const T &item) const {
+    if constexpr (gains_by_packets<T>)
+      if (holds_packets(data)) return store_packets<policy>(data + i, item);
+    store_cached<policy>(data + i, item);
+  }
 };
 
-// An opaque item is copied by itself.
-template <class T, int policy, int width, class = typename Only<!is_opaque<T>>::Type>
-GP_INLINE void load_vector(const Buffer<T, policy> &buffer, i64 i, T (&items)[width]) {
-  Packets<sizeof items> wide;
-  const auto *from = reinterpret_cast<const decltype(wide) *>(buffer.data + i);
-#pragma unroll
-  for (int k = 0; k < wide.count; k++) wide.packets[k] = load_cached<policy>(from->packets + k);
-  copy_bytes(items, &wide, sizeof items);
+template <class View> constexpr bool is_plain_buffer = false;
+template <class T> constexpr bool is_plain_buffer<Buffer<T>> = true;
+
+template <class T, int policy, int width, class Layout>
+GP_INLINE void load_vector(const Buffer<T, policy> &buffer, i64 i, T (&items)[width],
+                           Layout layout) {
+  using Vector = Packets<sizeof items>;
+  const auto *from = reinterpret_cast<const Vector *>(buffer.data + i);
+  Vector vector;
+  if constexpr (!is_opaque<T> && is_same<Layout, Aligned>)
+    vector = load_packets<policy>(from);
+  else if constexpr (sizeof(T) <= 4 && sizeof items % 16 == 0 && is_same<Layout, Unaligned>)
+    vector = load_shifted<policy, alignof(T)>(from);
+  else
+    return load_singly(buffer, i, items, layout);
+  copy_bytes(items, &vector, sizeof items);
+  tidy(items);
 }
 
 template <class T, int policy, int width, class = typename Only<!is_opaque<T>>::Type>
-GP_INLINE void store_vector(const Buffer<T, policy> &buffer, i64 i, const T (&items)[width]) {
-  auto wide = from_bytes<Packets<sizeof items>>(items);
-  auto *to = reinterpret_cast<decltype(wide) *>(buffer.data + i);
-#pragma unroll
-  for (int k = 0; k < wide.count; k++) store_cached<policy>(to->packets + k, wide.packets[k]);
+GP_INLINE void store_vector(const Buffer<T, policy> &buffer, i64 i, const T (&items)[width],
+                            Aligned) {
+  using Vector = Packets<sizeof items>;
+  store_packets<policy>(reinterpret_cast<Vector *>(buffer.data + i), from_bytes<Vector>(items));
 }
 
 // One field of each struct in a buffer.
@@ -92,7 +109,7 @@ template <class T, int policy> struct Strided {
   u8 *data;
   i64 stride;
 
-  GP_INLINE T get(i64 i) const { return load_cached<policy>(at(i)); }
+  GP_INLINE T get(i64 i) const { return load_item<policy>(at(i)); }
   GP_INLINE void set(i64 i, const T &item) const { store_cached<policy>(at(i), item); }
   GP_INLINE T *at(i64 i) const { return reinterpret_cast<T *>(data + i * stride); }
 };

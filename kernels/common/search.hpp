@@ -34,21 +34,31 @@ GP_INLINE Index merge_split(const A &a, Index a_count, const B &b, Index b_count
                          [&](Index k) { return !less(b(taken - 1 - k), a(k)); });
 }
 
-// The position in `sorted` where a needle would go: after its equals if `upper`, else before.
-template <class T, class Sorted, class SortedLength, class Less, bool upper> struct Bound {
-  Sorted sorted;
-  SortedLength length;
-  Less less;
-  i64 origin;
-
-  template <class Needle> GP_INLINE T operator()(const Needle &needle, i64) const {
-    return T(origin + partition_point<i64>(0, length.get(), [&](i64 k) {
-               if constexpr (upper)
-                 return !less(needle, sorted.get(k));
-               else
-                 return less(sorted.get(k), needle);
-             }));
+// Several searches side by side, so that their loads are in flight together. Each moves `at[k]` on
+// by up to `count`, to the first index for which `is_before(k, index)` fails.
+template <class Index, int width, class Test>
+GP_INLINE void partition_points(Index (&at)[width], Index count, Test is_before) {
+#pragma unroll 1
+  for (; count > 0; count /= 2) {
+    const Index step = count - count / 2;
+#pragma unroll
+    for (int k = 0; k < width; k++) at[k] += is_before(k, at[k] + step - 1) ? step : 0;
   }
-};
+}
+
+// Whether an item of a search's `sorted` comes before the needle's place.
+template <class Request, class T, class Needle>
+GP_INLINE bool is_before_needle(const Request &request, const T &item, const Needle &needle) {
+  if constexpr (Request::upper)
+    return !request.less(needle, item);
+  else
+    return request.less(item, needle);
+}
+
+template <class Request, class Needle, class Search>
+GP_INLINE i64 place_of(const Request &request, const Needle &needle, Search search) {
+  return search(0, request.sorted_length.get(),
+                [&](i64 k) { return is_before_needle(request, request.sorted.get(k), needle); });
+}
 
 } // namespace gpuprim

@@ -5,11 +5,15 @@
 
 namespace gpuprim {
 
-// The items from `first` up to `second`. Bad offsets give {-1, -1}, which covers nothing.
+// The items from `first` up to `second`.
 using Extent = Pair<i64, i64>;
 
 GP_INLINE bool covers(const Extent &extent, i64 i) {
   return extent.first <= i && i < extent.second;
+}
+
+GP_INLINE bool covers(const Extent &extent, i64 begin, i64 end) {
+  return extent.first <= begin && end <= extent.second;
 }
 
 // The segment that has items on both sides of a place; if there is none, no items, at that place.
@@ -18,10 +22,8 @@ struct Cut {
   i64 next; // the first segment that begins at the place or later
 };
 
-// Also a view that checks the offsets: item k is the extent from offset k - 1 to offset k. The
-// other members check nothing.
+// Only `check` and `longest_of` look for bad offsets.
 template <class, class Offsets, class ItemsLength, class Given> struct Segments {
-  using Item = Extent;
   Offsets offsets;
   ItemsLength length;
   Given given;
@@ -38,18 +40,21 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
   }
   GP_OUTLINE i64 begin_by_call(i64 segment) const { return offsets.get(segment); }
 
-  GP_INLINE Extent get(i64 k) const {
+  GP_INLINE Extent extent() const { return {begin(0), begin(count())}; }
+
+  // Whether offset k is in range, and no less than the one before. If not, that is reported.
+  GP_INLINE bool check(i64 k) const {
     const i64 from = begin(greater<i64>(k - 1, 0)), to = begin(k), limit = length.get();
-    if (u64(from) <= u64(to) && u64(to) <= u64(limit)) return {from, to};
+    if (u64(from) <= u64(to) && u64(to) <= u64(limit)) return true;
     if (u64(from) > u64(limit) || u64(to) > u64(limit))
       length.report(GP_BAD_OFFSET, u64(from) > u64(limit) ? from : to, limit);
     else
       length.report(GP_FALLING_OFFSET, to, from);
-    return {-1, -1};
+    return false;
   }
 
-  // The longest of the items `first`, `first + step` and so on, up to `end`. A bad one is longer
-  // than any, and is reported.
+  // The longest of the segments that end at the offsets `first`, `first + step` and so on, up to
+  // `end`. A bad one is longer than any, and is reported.
   GP_INLINE u64 longest_of(i64 first, i64 end, int step) const {
     const u64 limit = length.get();
     u64 longest = 0;
@@ -60,7 +65,7 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
       longest = greater(longest, to - from);
       bad = ((from > to) | (to > limit)) ? k : bad;
     }
-    if (bad >= 0) get(bad);
+    if (bad >= 0) check(bad);
     return bad >= 0 ? ~0ULL : longest;
   }
 

@@ -1,69 +1,51 @@
-// Finding the k-th best key a digit at a time, and the items that are at least as good.
+// Guessing, from a sample, a threshold that a few more than the k best keys reach.
 #pragma once
 
 #include <gpuprim/common/buffer.hpp>
 #include <gpuprim/common/order.hpp>
+#include <gpuprim/common/sampling.hpp>
 
 namespace gpuprim {
 
-// The digits of the k-th best rank that are known, and how many keys are better than those allow.
-// Ranks are flipped so that lower is better.
-using Threshold = Pair<u64, i64>;
+// Offsets break ties, so even equal keys can be cut anywhere.
+template <class Rank> struct Threshold {
+  Rank rank;
+  i64 offset;
 
-// Bins, by their next digit, the keys that agree with the known ones.
-template <class, class Known> struct NextDigit {
-  Known known;
-  u64 flip, known_mask, shift;
-
-  GP_INLINE auto prepare(u32 bins) const {
-    return [*this, bins, digits = known.get(0).first](auto key) {
-      using Word = decltype(ordered_bits(key));
-      const Word ordered = ordered_bits(key) ^ Word(flip);
-      return (ordered & Word(known_mask)) == Word(digits) ? u32(ordered >> shift) & (bins - 1)
-                                                          : bins;
-    };
+  GP_INLINE bool admits(Rank other, i64 at) const {
+    return (other < rank) | ((other == rank) & (at <= offset));
   }
 };
 
-// The one bin whose running total reaches the k-th key adds its digit.
-template <class, class Known, class Totals, class Next, class Wanted> struct AddDigit {
-  Known known;
-  Totals totals;
-  Next next;
-  Wanted wanted;
-  i64 shift;
+template <class Request> using RankOf = OrderedBits<ItemOf<decltype(Request::keys)>>;
 
-  GP_INLINE void operator()(i64 bin) const {
-    const auto [digits, better] = known.get(0);
-    const i64 k = wanted.get();
-    const i64 before = better + (bin > 0 ? totals.get(bin - 1) : 0);
-    if (before < k && k <= better + totals.get(bin))
-      next.set(0, Threshold{digits | u64(bin) << shift, before});
+template <class Request, class Key>
+GP_INLINE RankOf<Request> rank_of(const Request &request, Key key) {
+  return ordered_bits(key) ^ RankOf<Request>(request.flip);
+}
+
+// How many samples should reach the threshold, for too few keys to do so once in a thousand times.
+// gp_topk allows for as many when it sets the capacity.
+GP_INLINE int samples_wanted(i64 wanted, i64 length) {
+  const f32 expected = f32(wanted) * GP_SHORTLIST_SAMPLES / f32(length);
+  return int(expected + 3.2F * GP_BUILTIN(sqrtf)(expected)) + 2;
+}
+
+// A bisection: of the ranks, and then of the offsets. `admitted(threshold)` counts the samples.
+template <class Rank, class Count>
+GP_INLINE Threshold<Rank> find_threshold(int wanted, i64 length, Count admitted) {
+  Threshold<Rank> threshold{~Rank(0), length};
+  for (Rank bit = Rank(1) << (8 * sizeof(Rank) - 1); bit; bit >>= 1) {
+    const int count = admitted(Threshold<Rank>{threshold.rank - bit, length});
+    if (count >= wanted) threshold.rank -= bit;
+    if (count == wanted) return threshold;
   }
-};
-
-// Whether a key, paired with its offset, is better than the threshold (or, with `tie`, equal).
-template <class, class Known, bool tie> struct Reaches {
-  Known known;
-  u64 flip;
-
-  template <class Entry> GP_INLINE bool operator()(const Entry &entry, i64) const {
-    const u64 ordered = ordered_bits(entry.first) ^ flip;
-    return tie ? ordered == known.get(0).first : ordered < known.get(0).first;
+  for (i64 bit = i64(1) << (63 - leading_zeros(u64(length))); bit; bit >>= 1) {
+    const int count = admitted(Threshold<Rank>{threshold.rank, threshold.offset - bit});
+    if (count >= wanted) threshold.offset -= bit;
+    if (count == wanted) break;
   }
-};
-
-// Fills what room the better keys leave among the k, and drops the rest.
-template <class T, class Out, class Known, class Wanted> struct Ties {
-  using Item = T;
-  Out out;
-  Known known;
-  Wanted wanted;
-
-  GP_INLINE void set(i64 i, const T &item) const {
-    const i64 at = known.get(0).second + i;
-    if (at < wanted.get()) out.set(at, item);
-  }
-};
+  return threshold;
+}
 
 } // namespace gpuprim

@@ -86,6 +86,9 @@ inline int leading_zeros(u32 bits) { return bits ? __builtin_clz(bits) : 32; }
 inline int leading_zeros(u64 bits) { return bits ? __builtin_clzll(bits) : 64; }
 #endif
 
+GP_INLINE int trailing_zeros(u32 bits) { return count_ones(~bits & (bits - 1)); }
+GP_INLINE int trailing_zeros(u64 bits) { return count_ones(~bits & (bits - 1)); }
+
 // A 16-bit float with `fraction` bits after the point. It is stored; arithmetic is done in f32.
 template <int fraction> struct Half {
   u16 bits;
@@ -164,6 +167,23 @@ template <class T> constexpr bool is_float = is_same<T, f32> || is_same<T, f64> 
 template <class T> constexpr bool is_struct = __is_class(T) && !is_half<T>;
 template <class T> constexpr bool is_integer = !is_float<T> && !is_struct<T>; // bool too
 template <class T> constexpr bool is_signed = T(-1) < T(0);
+
+template <class T, class = void> constexpr bool has_bools = is_same<T, bool>;
+template <class T> constexpr bool has_bools<T, typename T::gp_has_bools> = true;
+
+// Calls `visit` on the byte of each bool in an item.
+template <class T, class Visit> GP_INLINE void for_bools(T &item, Visit visit) {
+  if constexpr (is_same<T, bool>)
+    visit(reinterpret_cast<u8 &>(item));
+  else if constexpr (has_bools<Plain<T>>)
+    static_cast<Plain<T> &>(item).gp_for_bools(visit);
+}
+
+template <class T, u64 count, class Visit>
+GP_INLINE void for_bools(T (&items)[count], Visit visit) {
+  if constexpr (has_bools<Plain<T>>)
+    for (T &item : items) for_bools(item, visit);
+}
 
 // The type in which operators see a T.
 template <class T> using Arithmetic = Either<is_half<T>, f32, Plain<T>>;

@@ -26,28 +26,87 @@ template <class T, bool strict> struct Returned {
   }
 };
 
+#ifdef __CUDACC_RTC__
+__device__
+#endif
+    constexpr bool truths[] = {false, true};
+
+// The item at the statements' own index, which needs no check, and may stand in a register.
+template <class T> struct OwnItem {
+  bool exists;
+  i64 index;
+  T *item;
+  bool *is_used; // or null
+};
+
 // A buffer parameter. T is const where the operator may not write.
 template <class T> struct Array {
   T *data;
   i64 size;
   Reporter report;
+  bool may_tidy;
+  OwnItem<T> own;
 
   template <class Index> GP_INLINE T &operator[](Index index) const {
     static_assert(is_integer<Index>, "an index must be an integer");
-    if (u64(index) < u64(size)) return data[i64(index)];
+    if (own.exists && i64(index) == own.index) {
+      if (own.is_used) *own.is_used = true;
+      return *own.item;
+    }
+    if (u64(index) < u64(size)) return tidied_in_place(data[i64(index)]);
     report(GP_BAD_INDEX, i64(index), size);
     return *reinterpret_cast<T *>(is_same<T, const T> ? report.log->zeros : report.log->sink);
   }
+
+private:
+  // The source gets a reference, so a bool that is neither 0 nor 1 is mended where it lies.
+  template <class Item> GP_INLINE const Item &tidied_in_place(const Item &item) const {
+    if constexpr (is_same<Item, bool>)
+      return truths[load_item<usual_caching>(&item)];
+    else
+      return tidied_in_place(const_cast<Item &>(item));
+  }
+  template <class Item> GP_INLINE Item &tidied_in_place(Item &item) const {
+    for_bools(item, [&](u8 &byte) {
+      if (may_tidy && byte > 1) byte = 1;
+    });
+    return item;
+  }
 };
 
-template <class T, class Base, class BaseLength, bool writable> struct ArrayParameter {
+template <class T, class Base, class BaseLength, int use> struct ArrayParameter {
   Base base;
   BaseLength length;
 
-  GP_INLINE Array<Either<writable, Plain<T>, const Plain<T>>> get() const {
-    return {reinterpret_cast<Plain<T> *>(base.data), length.get(), length.report};
+  GP_INLINE Array<Either<(use & GP_IS_WRITTEN) != 0, Plain<T>, const Plain<T>>> get() const {
+    return {reinterpret_cast<Plain<T> *>(base.data),
+            length.get(),
+            length.report,
+            (use & GP_MAY_TIDY) != 0,
+            {}};
   }
 };
+
+template <class Parameter> constexpr int access_of = GP_ANYWHERE;
+template <class T, class Base, class BaseLength, int use>
+constexpr int access_of<ArrayParameter<T, Base, BaseLength, use>> = use &GP_ACCESS_BITS;
+
+// Whether the own items of all indexes below `end` exist, and can be moved whole.
+template <class Parameter> GP_INLINE bool has_own_items(const Parameter &parameter, i64 end) {
+  if constexpr (access_of<Parameter> >= GP_OWN_AT_TIMES)
+    return end <= parameter.length.get() && holds_packets(parameter.base.data);
+  else
+    return true;
+}
+
+// The parameter for the statements at index `i`, once has_own_items has said yes.
+template <class Parameter> GP_INLINE auto parameter_at(const Parameter &parameter, i64 i) {
+  auto value = parameter.get();
+  if constexpr (access_of<Parameter> >= GP_OWN_AT_TIMES)
+    if constexpr (!has_bools<ItemOf<decltype(parameter.base)>>)
+      value.own = {true, i, value.data + i, nullptr};
+  return value;
+}
 
 } // namespace gpuprim
 

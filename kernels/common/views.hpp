@@ -13,12 +13,12 @@ template <class T, class Base, class Op> struct Map {
   GP_INLINE T get(i64 i) const { return op(base.get(i), i); }
 };
 
-template <class T, class Base, class Op, int width>
-GP_INLINE void load_vector(const Map<T, Base, Op> &map, i64 i, T (&items)[width]) {
+template <class T, class Base, class Op, int width, class Layout>
+GP_INLINE void load_vector(const Map<T, Base, Op> &map, i64 i, T (&items)[width], Layout layout) {
   ItemOf<Base> from[width];
-  load_vector(map.base, i, from);
+  load_vector(map.base, i, from, layout);
 #pragma unroll
-  for (int k = 0; k < width; k++) items[k] = map.op(from[k], i + k);
+  for (int k = 0; k < width; k++) items[k] = map.op(from[k], i + layout.offset(k));
 }
 
 template <class T, class Base, class Op> struct OnWrite {
@@ -29,12 +29,14 @@ template <class T, class Base, class Op> struct OnWrite {
   GP_INLINE void set(i64 i, const T &item) const { base.set(i, op(item, i)); }
 };
 
-template <class T, class Base, class Op, int width>
-GP_INLINE void store_vector(const OnWrite<T, Base, Op> &view, i64 i, const T (&items)[width]) {
+template <class T, class Base, class Op, int width, class Layout>
+GP_INLINE void store_vector(const OnWrite<T, Base, Op> &view, i64 i, const T (&items)[width],
+                            Layout layout) {
   ItemOf<Base> to[width];
 #pragma unroll
-  for (int k = 0; k < width; k++) to[k] = view.op(items[k], i + k);
-  store_vector(view.base, i, to);
+  for (int k = 0; k < width; k++)
+    if (layout.has(k)) to[k] = view.op(items[k], i + layout.offset(k));
+  store_vector(view.base, i, to, layout);
 }
 
 template <class T> struct alignas(8) Discard {
@@ -52,14 +54,15 @@ template <class T, class Base> struct Slice {
   GP_INLINE void set(i64 i, const T &item) const { base.set(first + i, item); }
 };
 
-template <class T, class Base, int width>
-GP_INLINE void load_vector(const Slice<T, Base> &slice, i64 i, T (&items)[width]) {
-  load_vector(slice.base, slice.first + i, items);
+template <class T, class Base, int width, class Layout>
+GP_INLINE void load_vector(const Slice<T, Base> &slice, i64 i, T (&items)[width], Layout layout) {
+  load_vector(slice.base, slice.first + i, items, layout);
 }
 
-template <class T, class Base, int width>
-GP_INLINE void store_vector(const Slice<T, Base> &slice, i64 i, const T (&items)[width]) {
-  store_vector(slice.base, slice.first + i, items);
+template <class T, class Base, int width, class Layout>
+GP_INLINE void store_vector(const Slice<T, Base> &slice, i64 i, const T (&items)[width],
+                            Layout layout) {
+  store_vector(slice.base, slice.first + i, items, layout);
 }
 
 template <class T, class Base> struct Reverse {
@@ -96,31 +99,44 @@ template <class T, class Base, class Positions, class BaseLength> struct Gather 
   }
 };
 
+// With no report between them, the loads are in flight together.
+template <class T, class Base, class Positions, class BaseLength, int width, class Layout>
+GP_INLINE void load_vector(const Gather<T, Base, Positions, BaseLength> &gather, i64 i,
+                           T (&items)[width], Layout layout) {
+  ItemOf<Positions> positions[width];
+  load_vector(gather.positions, i, positions, layout);
+  const u64 limit = gather.length.get();
+  int bad = width;
+#pragma unroll
+  for (int k = width - 1; k >= 0; k--) {
+    const u64 at = i64(positions[k]) - gather.origin;
+    items[k] = at < limit ? gather.base.get(at) : T{};
+    if (at >= limit) bad = k;
+  }
+  if (bad < width) gather.find(i + layout.offset(bad));
+}
+
 // A view that supplies the bytes of a T at `offset`.
 template <class T, class Base, int offset> struct Column {
   Base base;
 
-  template <int width> GP_INLINE void read(i64 i, T (&items)[width]) const {
+  template <int width, class Layout>
+  GP_INLINE void read(i64 i, T (&items)[width], Layout layout) const {
     ItemOf<Base> parts[width];
-    if constexpr (width == 1)
-      parts[0] = base.get(i);
-    else
-      load_vector(base, i, parts);
+    load_vector(base, i, parts, layout);
 #pragma unroll
     for (int k = 0; k < width; k++)
       *reinterpret_cast<ItemOf<Base> *>(reinterpret_cast<u8 *>(&items[k]) + offset) = parts[k];
   }
 
-  template <int width> GP_INLINE void write(i64 i, const T (&items)[width]) const {
+  template <int width, class Layout>
+  GP_INLINE void write(i64 i, const T (&items)[width], Layout layout) const {
     ItemOf<Base> parts[width];
 #pragma unroll
     for (int k = 0; k < width; k++)
       parts[k] =
           *reinterpret_cast<const ItemOf<Base> *>(reinterpret_cast<const u8 *>(&items[k]) + offset);
-    if constexpr (width == 1)
-      base.set(i, parts[0]);
-    else
-      store_vector(base, i, parts);
+    store_vector(base, i, parts, layout);
   }
 };
 
@@ -129,26 +145,41 @@ template <class T, class... Columns> struct Zip : Columns... {
 
   GP_INLINE T get(i64 i) const {
     T item[1] = {};
-    (Columns::read(i, item), ...);
+    (Columns::read(i, item, Spaced<1>{}), ...);
     return item[0];
   }
 
   GP_INLINE void set(i64 i, const T &value) const {
     const T item[1] = {value};
-    (Columns::write(i, item), ...);
+    (Columns::write(i, item, Spaced<1>{}), ...);
   }
 };
 
-template <class T, class... Columns, int width>
-GP_INLINE void load_vector(const Zip<T, Columns...> &zip, i64 i, T (&items)[width]) {
+template <class T, class... Columns, int width, class Layout>
+GP_INLINE void load_vector(const Zip<T, Columns...> &zip, i64 i, T (&items)[width], Layout layout) {
 #pragma unroll
   for (int k = 0; k < width; k++) items[k] = T{};
-  (static_cast<const Columns &>(zip).read(i, items), ...);
+  (static_cast<const Columns &>(zip).read(i, items, layout), ...);
 }
 
-template <class T, class... Columns, int width>
-GP_INLINE void store_vector(const Zip<T, Columns...> &zip, i64 i, const T (&items)[width]) {
-  (static_cast<const Columns &>(zip).write(i, items), ...);
+template <class T, class... Columns, int width, class Layout>
+GP_INLINE void store_vector(const Zip<T, Columns...> &zip, i64 i, const T (&items)[width],
+                            Layout layout) {
+  (static_cast<const Columns &>(zip).write(i, items, layout), ...);
+}
+
+// Calls `visit(k, earlier, item)` on the items of a vector. The view's first is its own `earlier`.
+template <int width, class View, class Layout, class Visit>
+GP_INLINE void for_neighbours(const View &view, i64 i, Layout layout, Visit visit) {
+  constexpr bool are_adjacent = is_same<Layout, Aligned> || is_same<Layout, Unaligned>;
+  ItemOf<View> items[width], earlier[width];
+  load_vector(view, i, items, layout);
+#pragma unroll
+  for (int k = 0; k < width; k++)
+    earlier[k] = are_adjacent && k > 0 ? items[greater(k - 1, 0)]
+                                       : view.get(greater<i64>(i + layout.offset(k) - 1, 0));
+#pragma unroll
+  for (int k = 0; k < width; k++) visit(k, earlier[k], items[k]);
 }
 
 // The first item, then `op` of each item and the one before it.
@@ -160,6 +191,14 @@ template <class T, class Base, class Op> struct Adjacent {
   GP_INLINE T get(i64 i) const { return i == 0 ? base.get(0) : op(base.get(i - 1), base.get(i)); }
 };
 
+template <class T, class Base, class Op, int width, class Layout>
+GP_INLINE void load_vector(const Adjacent<T, Base, Op> &view, i64 i, T (&items)[width],
+                           Layout layout) {
+  for_neighbours<width>(view.base, i, layout, [&](int k, const T &earlier, const T &item) {
+    items[k] = i + layout.offset(k) == 0 ? item : view.op(earlier, item);
+  });
+}
+
 // Whether each key starts a run of equal keys.
 template <class, class Keys, class Equal> struct Heads {
   using Item = bool;
@@ -168,5 +207,13 @@ template <class, class Keys, class Equal> struct Heads {
 
   GP_INLINE bool get(i64 i) const { return i == 0 || !equal(keys.get(i - 1), keys.get(i)); }
 };
+
+template <class T, class Keys, class Equal, int width, class Layout>
+GP_INLINE void load_vector(const Heads<T, Keys, Equal> &view, i64 i, bool (&items)[width],
+                           Layout layout) {
+  for_neighbours<width>(view.keys, i, layout, [&](int k, const auto &earlier, const auto &key) {
+    items[k] = i + layout.offset(k) == 0 || !view.equal(earlier, key);
+  });
+}
 
 } // namespace gpuprim

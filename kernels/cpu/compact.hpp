@@ -9,11 +9,20 @@ struct Kept {
   u16 offsets[GP_CPU_COMPACTION_CHUNK];
   int count = 0;
 
+  // Testing is a loop of its own, which the compiler can vectorise. Then eight answers at a time
+  // are passed over, if all are no.
   template <class Test> Kept(i64 begin, i64 end, Test test) {
+    const int items = int(end - begin);
+    u8 passes[GP_CPU_COMPACTION_CHUNK + 8];
+    for (int k = 0; k < items; k++) passes[k] = test(begin + k);
+    for (int k = 0; k < 8; k++) passes[items + k] = 0;
     int found = 0;
-    for (i64 i = begin; i < end; i++) {
-      offsets[found] = u16(i - begin);
-      found += test(i);
+    for (int first = 0; first < items; first += 8) {
+      if (from_bytes<u64>(passes + first) == 0) continue;
+      for (int k = first; k < first + 8; k++) {
+        offsets[found] = u16(k);
+        found += passes[k];
+      }
     }
     count = found;
   }
@@ -25,45 +34,45 @@ template <class View, class Equal> bool is_head(const View &keys, const Equal &e
 
 template <class Request> void compact(const Request &request, const gp_cpu_plan &plan) {
   constexpr int parts = Request::parts;
-  Maybe<Counts<parts>> running{{}, true};
-  for_chunks(
-      plan, request.length.get(), GP_CPU_COMPACTION_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-        GP_LOCAL(in);
-        u8 chosen[GP_CPU_COMPACTION_CHUNK];
-        Counts<parts> counts{};
-        for (i64 i = begin; i < end; i++) {
-          int part = 0;
-          if constexpr (Request::predicates == 0)
-            part = !is_head(in, request.equal, i);
-          else
-            part = part_of(request, in.get(i), i);
-          chosen[i - begin] = u8(part);
-          for (int k = 0; k < parts; k++) counts.of[k] += part == k;
-        }
-        const Counts<parts> before = take_prefix(plan, chunk, running, counts, AddCounts{}).value;
-        for_parts(request, [&](int part, const auto &out, const Counter &) {
-          const Kept kept(begin, end, [&](i64 i) { return chosen[i - begin] == part; });
-          for (int k = 0; k < kept.count; k++)
-            out.set(before.of[part] + k, in.get(begin + kept.offsets[k]));
-        });
-      });
+  RunningTotal<Counts<parts>> running({{}, true});
+  for_chunks(plan, request.length.get(), GP_CPU_COMPACTION_CHUNK,
+             [&](i64 chunk, i64 begin, i64 end) {
+               GP_LOCAL(in);
+               u8 chosen[GP_CPU_COMPACTION_CHUNK];
+               Counts<parts> counts{};
+               for (i64 i = begin; i < end; i++) {
+                 int part = 0;
+                 if constexpr (Request::predicates == 0)
+                   part = !is_head(in, request.equal, i);
+                 else
+                   part = part_of(request, in.get(i), i);
+                 chosen[i - begin] = u8(part);
+                 for (int k = 0; k < parts; k++) counts.of[k] += part == k;
+               }
+               const Counts<parts> before = running.add(plan, chunk, counts, AddCounts{}).value;
+               for_parts(request, [&](int part, const auto &out, const Counter &) {
+                 const Kept kept(begin, end, [&](i64 i) { return chosen[i - begin] == part; });
+                 for (int k = 0; k < kept.count; k++)
+                   out.set(before.of[part] + k, in.get(begin + kept.offsets[k]));
+               });
+             });
   for_parts(request, [&](int part, const auto &, const Counter &count) {
-    count.set(running.value.of[part]);
+    count.set(running.total().value.of[part]);
   });
 }
 
 // Each head writes its key, and the total of the run that it ends.
 template <class Request> void reduce_runs(const Request &request, const gp_cpu_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
-  Maybe<RunTotal<T, i64>> running{};
+  RunningTotal<RunTotal<T, i64>> running;
   for_chunks(
       plan, request.length.get(), GP_CPU_COMPACTION_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
         const Kept heads(begin, end,
                          [&](i64 i) { return is_head(request.keys, request.equal, i); });
         const i64 last_head = heads.count ? begin + heads.offsets[heads.count - 1] : -1;
-        const auto before = take_prefix(plan, chunk, running,
-                                        {heads.count, open_total(request, begin, last_head, end)},
-                                        Restarting<decltype(request.op)>{request.op});
+        const auto before =
+            running.add(plan, chunk, {heads.count, open_total(request, begin, last_head, end)},
+                        Restarting<decltype(request.op)>{request.op});
         Maybe<T> total{before.value.open, before.present};
         i64 from = begin, run = before.value.heads;
         for (int k = 0; k < heads.count; k++, run++) {
@@ -75,8 +84,9 @@ template <class Request> void reduce_runs(const Request &request, const gp_cpu_p
           from = head;
         }
       });
-  if (running.present) request.out.set(running.value.heads - 1, running.value.open);
-  request.count.set(running.value.heads);
+  const auto [all, has_items] = running.total();
+  if (has_items) request.out.set(all.heads - 1, all.open);
+  request.count.set(all.heads);
 }
 
 } // namespace gpuprim

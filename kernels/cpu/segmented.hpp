@@ -10,11 +10,11 @@ namespace gpuprim {
 // The length of the longest segment, or -1 if the offsets are bad.
 template <class Request> i64 longest_segment(const Request &request, const gp_cpu_plan &plan) {
   const auto &segments = request.segments;
-  Maybe<u64> longest{};
+  RunningTotal<u64> longest;
   for_chunks(plan, segments.count() + 1, GP_CPU_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-    take_prefix(plan, chunk, longest, segments.longest_of(begin, end, 1), greater<u64>);
+    longest.add(plan, chunk, segments.longest_of(begin, end, 1), greater<u64>);
   });
-  return i64(longest.value);
+  return i64(longest.total().value);
 }
 
 // Each task takes an equal piece of the segments' path.

@@ -20,16 +20,42 @@ void for_chunks(const gp_cpu_plan &plan, i64 length, i64 chunk_items, Visit visi
   });
 }
 
-// Adds a chunk's total to `running` once the earlier chunks have; gives what was there before.
-template <class T, class Op>
-Maybe<T> take_prefix(const gp_cpu_plan &plan, i64 chunk, Maybe<T> &running, const T &total,
-                     const Op &op) {
-  plan.await_turn(chunk);
-  const Maybe<T> before = running;
-  running.append(total, op);
-  plan.pass_turn();
-  return before;
-}
+// The total of the chunks so far. They are added up in groups, and groups of groups, which keeps
+// the error of a float sum small.
+template <class T> class RunningTotal {
+public:
+  explicit RunningTotal(const Maybe<T> &start = {}) : start(start), all(start) {}
+
+  // Adds a chunk's total once the earlier chunks have; gives what was there before.
+  template <class Op> Maybe<T> add(const gp_cpu_plan &plan, i64 chunk, T total, const Op &op) {
+    plan.await_turn(chunk);
+    const Maybe<T> before = all;
+    int level = 0;
+    for (i64 count = ++added; count % group == 0 && level < levels - 1; count /= group, level++) {
+      total = groups[level].then(total, op);
+      groups[level].present = false;
+    }
+    groups[level].append(total, op);
+    all = start;
+    for (level = levels - 1; level >= 0; level--)
+      if (groups[level].present) all.append(groups[level].value, op);
+    plan.pass_turn();
+    return before;
+  }
+
+  // For a chunk that has no items.
+  void pass(const gp_cpu_plan &plan, i64 chunk) const {
+    plan.await_turn(chunk);
+    plan.pass_turn();
+  }
+
+  const Maybe<T> &total() const { return all; }
+
+private:
+  static constexpr int group = 32, levels = 4;
+  Maybe<T> start, all, groups[levels] = {};
+  i64 added = 0;
+};
 
 // The compiler keeps a copy in registers, where a store through any pointer might change the
 // original. A large view is not worth the stack.

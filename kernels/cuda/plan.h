@@ -7,7 +7,7 @@
 #include "common/abi.h"
 #endif
 
-enum { GP_PHASE_FLAGS = 64 };
+enum { GP_PHASE_FLAGS = 64, GP_LARGEST_COALESCED_ITEM = 128 };
 
 // Lives as long as a stream. Every kernel leaves it ready for the next, so nothing is cleared
 // between launches. The tiles' look-back statuses follow it.
@@ -89,6 +89,12 @@ typedef struct gp_histogram_plan {
   int copies_log2; // of the counters in shared memory; negative if they do not fit
 } gp_histogram_plan;
 
+typedef struct gp_shortlist_plan {
+  void *threshold;
+  long long *counts; // one for each warp
+  unsigned *marks;   // a bit for each key
+} gp_shortlist_plan;
+
 typedef struct gp_plan {
   gp_workspace *workspace;
   union {
@@ -98,5 +104,6 @@ typedef struct gp_plan {
     gp_multiway_plan multiway;
     gp_merge_plan merge;
     gp_histogram_plan histogram;
+    gp_shortlist_plan shortlist;
   };
 } gp_plan;

@@ -176,6 +176,32 @@ template <int bits> GP_INLINE u32 match_digit(u32 digit) {
   return peers;
 }
 
+// Starts to copy a word of 4, 8 or 16 bytes to shared memory, by way of no register.
+template <class Word> GP_INLINE void copy_async(Word *to, const Word *from) {
+#if __CUDA_ARCH__ >= 800
+  const u32 place = u32(__cvta_generic_to_shared(to));
+  if constexpr (sizeof(Word) == 16)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from) : "memory");
+  else
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place), "l"(from),
+                 "n"(sizeof(Word))
+                 : "memory");
+#else
+  *to = *from;
+#endif
+}
+
+// Waits for this thread's copies.
+GP_INLINE void await_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+GP_INLINE void prefetch(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // Leaves a note in the kernel's PTX, which the host holds each launch to: a block must have from
 // `least` to `most` threads, in whole warps.
 template <int least, int most> GP_INLINE void require_threads() {

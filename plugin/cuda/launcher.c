@@ -43,6 +43,12 @@ void gp_launch_blocks(gp_launcher *launcher, const gp_kernel *kernel, int64_t bl
   launch_sharing(launcher, kernel, blocks, kernel->variant.shared_bytes);
 }
 
+void gp_launch_tiles(gp_launcher *launcher, const gp_kernel *kernel) {
+  // A count may be far below the bound, so blocks are not started for every tile of that.
+  const int64_t most = launcher->request->over->count ? 4 * kernel->resident_blocks : GP_MAX_BLOCKS;
+  gp_launch_blocks(launcher, kernel, gp_min(gp_tiles(launcher, kernel), most));
+}
+
 void gp_launch_resident(gp_launcher *launcher, const gp_kernel *kernel) {
   gp_launch_blocks(launcher, kernel, gp_min(gp_tiles(launcher, kernel), kernel->resident_blocks));
 }

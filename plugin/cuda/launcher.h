@@ -29,6 +29,8 @@ void *gp_launch_scratch(const gp_launcher *launcher, int64_t bytes);
 void gp_use_workspace(gp_launcher *launcher, int64_t status_bytes);
 
 void gp_launch_blocks(gp_launcher *launcher, const gp_kernel *kernel, int64_t blocks);
+// For kernels whose blocks stride over tiles that do not depend on each other.
+void gp_launch_tiles(gp_launcher *launcher, const gp_kernel *kernel);
 // For kernels whose blocks take tile after tile.
 void gp_launch_resident(gp_launcher *launcher, const gp_kernel *kernel);
 // For kernels that stride over uneven work, and may find that they have none. More blocks than fit

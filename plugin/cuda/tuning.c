@@ -1,5 +1,7 @@
 #include "cuda/tuning.h"
 
+#include "cuda/plan.h"
+
 // Past this size an item needs all the registers that a thread can have.
 enum { LARGEST_FAST_ITEM = 64 };
 
@@ -27,9 +29,27 @@ int64_t gp_register_bytes(const gp_type *type) {
 static int64_t bytes_in_flight(const gp_node *view) {
   int64_t bytes = 0;
   for (int k = 0; k < view->child_count; k++)
-    if (gp_child_use(view, k) == GP_SAME_ITEM) bytes += bytes_in_flight(view->children[k]);
+    if (gp_is_in_step(view, k)) bytes += bytes_in_flight(view->children[k]);
   const bool is_part = view->kind->flags & GP_PART;
   return gp_max(bytes, is_part ? 1 : view->type->size);
+}
+
+gp_traffic gp_traffic_of(const gp_node *view) {
+  const int64_t own = view->memory || view->kind->flags & GP_SCATTERS ? view->type->size : 0;
+  const bool is_packet = own <= 16 && (own & (own - 1)) == 0;
+  const bool is_coalesced = gp_is_buffer(view) && !is_packet && own <= GP_LARGEST_COALESCED_ITEM;
+  gp_traffic all = {own, own, is_coalesced ? own : 0};
+  for (int k = 0; k < view->child_count; k++) {
+    if (!gp_is_in_step(view, k)) continue;
+    const gp_traffic part = gp_traffic_of(view->children[k]);
+    all = (gp_traffic){all.bytes + part.bytes, gp_max(all.widest, part.widest),
+                       gp_max(all.widest_coalesced, part.widest_coalesced)};
+  }
+  return all;
+}
+
+int gp_coalescing_bytes(int threads, int64_t item_bytes) {
+  return item_bytes ? threads * (int)(item_bytes + 16) : 0;
 }
 
 // How much code it takes to reach one item. Unrolling multiplies it, and compile time with it.
@@ -69,14 +89,17 @@ gp_variant gp_shape_tile(const char *name, const char *header, const gp_tuning *
                       .offset_bytes = 4};
 }
 
+int64_t gp_unrolled_items(const gp_request *request, int64_t most_items) {
+  const int heavy = request_weight(request);
+  return heavy > 0 ? gp_min(most_items, gp_max(64 / heavy, heavy < 32 ? 4 : 1)) : most_items;
+}
+
 int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const gp_tuning *from,
                             int64_t most_items) {
-  const int heavy = request_weight(request);
   const int64_t held = gp_register_bytes(in->type), room = from->bytes_per_thread;
   most_items = gp_min(most_items, how_many(2 * room, bytes_in_flight(in)));
   if (held > 4) most_items = gp_min(most_items, room / held);
-  if (heavy > 0) most_items = gp_min(most_items, gp_max(64 / heavy, heavy < 32 ? 4 : 1));
-  return most_items;
+  return gp_unrolled_items(request, most_items);
 }
 
 gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch) {
@@ -90,6 +113,29 @@ gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch) {
     variant.threads /= 2;
   variant.shared_bytes = (int)(gp_tile_items(&variant) * item_bytes);
   return variant;
+}
+
+gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
+                           const gp_node *in, const gp_node *out) {
+  static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 128, .look_back = 2};
+  const int64_t bytes = gp_max(gp_traffic_of(in).bytes, in->type->size);
+  // A tile is read twice, so those of all blocks together should stay in the cache.
+  const int items = (int)gp_max(gp_min(192 / bytes, 32), 1);
+  const int at_once =
+      power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 16)));
+  const int64_t coalesced = gp_traffic_of(out).widest_coalesced;
+  const int threads = bytes > LARGEST_FAST_ITEM ? picking.threads / 2 : picking.threads;
+  gp_variant tile = {.name = name,
+                     .header = header,
+                     .threads = threads,
+                     .items_per_thread =
+                         (bytes > LARGEST_FAST_ITEM ? 2 * items : items) / at_once * at_once,
+                     .vector_items = at_once,
+                     .min_blocks = bytes > GP_LARGEST_COALESCED_ITEM ? 1 : 2,
+                     .look_back = picking.look_back,
+                     .offset_bytes = 4};
+  tile.shared_bytes = 2 * (int)gp_tile_items(&tile) + gp_coalescing_bytes(threads, coalesced);
+  return tile;
 }
 
 gp_variant gp_counting_tile(const char *name, const char *header, int64_t item_bytes,

@@ -23,16 +23,31 @@ int gp_shared_memory(int arch);
 // A narrow field takes a whole register.
 int64_t gp_register_bytes(const gp_type *type);
 
+// What one item of a view takes in memory: in all, in its widest buffer, and in the widest of those
+// whose structs a warp should store together. Any may be 0.
+typedef struct gp_traffic {
+  int64_t bytes, widest, widest_coalesced;
+} gp_traffic;
+
+gp_traffic gp_traffic_of(const gp_node *view);
+// The shared memory in which warps turn such structs into words (tile/words.cuh).
+int gp_coalescing_bytes(int threads, int64_t item_bytes);
+
 // `header` defines the kernel `name`. A thread takes at most `most_items`.
 gp_variant gp_shape_tile(const char *name, const char *header, const gp_tuning *from,
                          int64_t item_bytes, int64_t most_items);
-// How many items of the view `in` a thread can afford, up to `most_items`: fewer if they take many
-// registers, or if the request's views take much code to read.
+// How many items a thread can afford, up to `most_items`: fewer if the request's views take much
+// code to read.
+int64_t gp_unrolled_items(const gp_request *request, int64_t most_items);
+// Fewer also if the items of the view `in` take many registers.
 int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const gp_tuning *from,
                             int64_t most_items);
 
 // The same tile, for a kernel that holds all of it in shared memory (tile/stage.cuh).
 gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch);
+// For a kernel that lists some items of `in`, and then copies them to `out` (tile/picks.cuh).
+gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
+                           const gp_node *in, const gp_node *out);
 // For a kernel that counts into a block histogram (tile/block_histogram.cuh).
 extern const gp_tuning gp_counting;
 gp_variant gp_counting_tile(const char *name, const char *header, int64_t item_bytes,

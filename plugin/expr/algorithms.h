@@ -12,24 +12,26 @@
 // clang-format off
 #define GP_ALGORITHMS(X)                                                                           \
   X(copy) X(each) X(reduce) X(scan) X(compact) X(reduce_runs) X(segmented_reduce) X(histogram)     \
-  X(radix_sort) X(merge) X(merge_sort)
+  X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist)
 
 // `init` is always there, and holds zeros unless `has_init`.
 #define GP_SLOTS_OF_A_FOLD(X) X(READ, in) X(READ, op) X(READ, init) X(NUMBER, has_init)
 
 #define GP_SLOTS_copy(X) X(READ, in) X(WRITE, out)
 
-// The children of `op` say what it writes.
-#define GP_SLOTS_each(X) X(READ, op)
+// The children of `op` say what it writes. With `has_own_items` it uses some only as `p[i]`, and
+// with `may_hold` no other parameter overlaps those.
+#define GP_SLOTS_each(X) X(READ, op) X(CONSTANT, has_own_items) X(NUMBER, may_hold)
 
 // With `answers`, the result goes to the mailbox's answer, not to `out`.
 #define GP_SLOTS_reduce(X) GP_SLOTS_OF_A_FOLD(X) X(WRITE, out) X(HOST, answers)
 
-// If `segmented`, the total starts anew at each of `heads`: a view of bools, or with `heads_mark` a
-// SegmentHeads, which marks a stretch of items at a time.
+// If `segmented`, the total starts anew at each of `heads`, a view of bools; or with `has_segments`
+// at each of `segments`. Items outside those are copied from `original` to `original_out`.
 #define GP_SLOTS_scan(X)                                                                           \
-  GP_SLOTS_OF_A_FOLD(X) X(WRITE, out) X(READ, heads)                                               \
-  X(CONSTANT, segmented) X(CONSTANT, heads_mark) X(CONSTANT, exclusive)
+  GP_SLOTS_OF_A_FOLD(X) X(WRITE, out) X(READ, heads) X(CONSTANT, segmented) X(CONSTANT, exclusive) \
+  X(READ, segments) X(READ, original) X(WRITE, original_out) X(CONSTANT, has_segments)             \
+  X(NUMBER, in_place)
 
 // With no `predicates`, it keeps the first item of each run that `equal` finds.
 #define GP_SLOTS_compact(X)                                                                        \
@@ -37,9 +39,10 @@
   X(WRITE, out0) X(WRITE, out1) X(WRITE, out2) X(WRITE, count0) X(WRITE, count1) X(WRITE, count2)  \
   X(CONSTANT, parts) X(CONSTANT, predicates)
 
+// With `are_lengths`, the fold is a sum of ones.
 #define GP_SLOTS_reduce_runs(X)                                                                    \
   GP_SLOTS_OF_A_FOLD(X) X(READ, keys) X(READ, equal)                                               \
-  X(WRITE, keys_out) X(WRITE, out) X(WRITE, count)
+  X(WRITE, keys_out) X(WRITE, out) X(WRITE, count) X(CONSTANT, are_lengths)
 
 #define GP_SLOTS_segmented_reduce(X) GP_SLOTS_OF_A_FOLD(X) X(READ, segments) X(WRITE, out)
 
@@ -58,4 +61,15 @@
 // `out` is a buffer.
 #define GP_SLOTS_merge_sort(X)                                                                     \
   X(READ, in) X(WRITE, out) X(READ, less) X(READ, segments) X(CONSTANT, segmented)
+
+// The request is over the needles. Each goes after its equals if `upper`, else before them.
+#define GP_SLOTS_search(X)                                                                         \
+  X(READ, needles) X(READ, sorted) X(READ, sorted_length) X(READ, less) X(WRITE, out)              \
+  X(NUMBER, origin) X(CONSTANT, upper)
+
+// Keeps, in order, the `wanted` best keys and some of the next best: no more than `capacity`. Lower
+// ranks are better, once `flip` has flipped them.
+#define GP_SLOTS_shortlist(X)                                                                      \
+  X(READ, keys) X(READ, wanted) X(WRITE, keys_out) X(WRITE, offsets) X(WRITE, count)               \
+  X(NUMBER, flip) X(NUMBER, capacity) X(NUMBER, seed)
 // clang-format on

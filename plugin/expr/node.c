@@ -70,11 +70,11 @@ static void inherit(gp_context *context, gp_node *node) {
     node->depth = (int)gp_max(node->depth, child->depth);
     node->views += child->views;
     node->parameters += child->parameters;
+    if (gp_is_in_step(node, k)) node->aligned &= child->aligned;
     if (use != GP_SAME_ITEM && use != GP_ANY_ITEM) continue;
     node->readable &= child->readable;
     node->writable &= child->writable;
     if (use != GP_SAME_ITEM) continue;
-    node->aligned &= child->aligned;
     if (node->kind == &gp_slice_kind) continue;
     if (!has_length) node->length = child->length;
     has_length = true;
@@ -140,7 +140,8 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
   if (kind == &gp_buffer_kind)
     node->aligned = (uintptr_t)gp_address(node) % 16 == 0;
   else
-    node->aligned = kind != &gp_slice_kind || node->words[0] % GP_LONGEST_VECTOR == 0;
+    node->aligned = kind == &gp_slice_kind ? node->words[0] % GP_LONGEST_VECTOR == 0
+                                           : !(kind->flags & GP_SCATTERS);
   inherit(context, node);
   if (gp_retain(node->count)) adopt_device(context, node, node->count->device);
   if (!node->packed_bytes) node->packed_bytes = 8;

@@ -16,6 +16,8 @@ typedef enum gp_node_flag {
   GP_PART = 32,         // the node is a part of a view, and not a view by itself
   GP_SELDOM_READ = 64,  // algorithms reach it outside their unrolled loops
   GP_MOVES_ITEMS = 128, // its items are those of its first child, unchanged but for their order
+  GP_READS_NEIGHBOURS = 256, // of its first child, it reads the same item and the one before
+  GP_SCATTERS = 512,         // its second child holds positions, which a warp best takes in order
 } gp_node_flag;
 
 // How a node uses one of its children.
@@ -108,6 +110,13 @@ static inline gp_child_role gp_child_use(const gp_node *node, int child) {
   const gp_child_role *use = node->kind->children;
   while (child-- > 0 && use[1]) use++;
   return *use;
+}
+// Whether a vector of the node's items takes a vector of the child's.
+static inline bool gp_is_in_step(const gp_node *node, int child) {
+  return gp_child_use(node, child) == GP_SAME_ITEM ||
+         node->kind->flags & (child == 0   ? GP_READS_NEIGHBOURS
+                              : child == 1 ? GP_SCATTERS
+                                           : 0);
 }
 static inline bool gp_is_buffer(const gp_node *node) { return node->kind == &gp_buffer_kind; }
 static inline char *gp_address(const gp_node *leaf) {

@@ -141,6 +141,8 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
   }
   const bool is_statements = signature == GP_STATEMENTS;
   check_source(context, op->sources[0], !is_statements);
+  bool knows_accesses = is_statements;
+  for (int k = 0; k < op->source_count; k++) knows_accesses &= !op->sources[k]->may_use_addresses;
   gp_node **children = gp_temporary(context, (size_t)op->parameter_count * sizeof(gp_node *));
   for (int k = 0; children && k < op->parameter_count; k++) {
     const gp_mention *name = op->parameters[k].name;
@@ -153,9 +155,13 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
     const bool is_written = op->is_translated ? op->parameters[k].is_written
                                               : is_statements && !value->memory->read_only;
     if (is_written) gp_check_launched(context, value->memory);
+    const bool is_held = knows_accesses && value->type->size <= GP_LARGEST_HELD_ITEM;
+    const bool may_tidy = value->type->has_bools && !value->memory->read_only;
     children[k] =
         GP_NODE(context, is_written ? &write_array_kind : &read_array_kind, .type = value->type,
-                .children = {value, gp_length_of(context, value)}, .constant = is_written);
+                .children = {value, gp_length_of(context, value)},
+                .constant = (is_held ? name->access : GP_ANYWHERE) |
+                            (is_written ? GP_IS_WRITTEN : 0) | (may_tidy ? GP_MAY_TIDY : 0));
   }
   return GP_NODE(context, &source_kind, .type = result, .constant = signature, .op = op,
                  .operand = operand, .many = children, .child_count = op->parameter_count);
@@ -192,6 +198,11 @@ gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type 
 
 gp_node *gp_statements(gp_context *context, const gp_operator *op) {
   return bind_source(context, op, GP_STATEMENTS, NULL, NULL);
+}
+
+gp_access gp_access_of(const gp_node *parameter) {
+  const bool is_array = parameter->kind == &read_array_kind || parameter->kind == &write_array_kind;
+  return is_array ? parameter->constant & GP_ACCESS_BITS : GP_ANYWHERE;
 }
 
 bool gp_has_default_struct_type(const gp_node *view) {

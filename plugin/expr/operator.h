@@ -77,6 +77,8 @@ gp_node *gp_function(gp_context *context, const gp_operator *op, const gp_type *
 // With no `op`, tests for non-zero.
 gp_node *gp_predicate(gp_context *context, const gp_operator *op, const gp_type *operand);
 gp_node *gp_statements(gp_context *context, const gp_operator *op);
+// Of a child of that node.
+gp_access gp_access_of(const gp_node *parameter);
 // Whether it is a map that gives structs only by default, as its source builds none.
 bool gp_has_default_struct_type(const gp_node *view);
 

@@ -1,5 +1,6 @@
 #include "expr/source.h"
 
+#include "expr/access.h"
 #include "expr/names.h"
 #include "expr/slips/slips.h"
 #include "expr/token.h"
@@ -89,7 +90,8 @@ static void note_name(lexer *lex, const char *name) {
   if (lex->last && (*lex->last == '.' || gp_starts_with(lex->last, "->"))) return;
 
   gp_source *source = lex->source;
-  source->mentions[source->mention_count++] = (gp_mention){name, (uint32_t)length, false};
+  source->mentions[source->mention_count++] =
+      (gp_mention){.name = name, .length = (uint32_t)length};
   if (gp_is_listed(" return ", name, length)) {
     source->has_return = true;
     lex->return_depth = lex->depth;
@@ -211,7 +213,7 @@ static void scan(lexer *lex) {
 
 const gp_mention *gp_find_mention(const gp_source *source, const char *name, size_t length) {
   if (length > source->length) return NULL;
-  const gp_mention wanted = {name, (uint32_t)length, false};
+  const gp_mention wanted = {.name = name, .length = (uint32_t)length};
   return bsearch(&wanted, source->mentions, (size_t)source->mention_count, sizeof wanted,
                  compare_mentions);
 }
@@ -258,6 +260,7 @@ gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
   if (!source || !open) return NULL;
   scan(&(lexer){
       .context = context, .source = source, .at = source->text, .open = open, .return_depth = -1});
+  gp_find_accesses(context, source);
   source->identity = gp_digest_of(source->text, source->length);
   return gp_failed(context) ? NULL : source;
 }

@@ -3,6 +3,7 @@
 
 #include "base/context.h"
 #include "base/digest.h"
+#include "common/abi.h"
 
 enum { GP_MAX_SOURCE_BYTES = 256 << 10 };
 
@@ -10,7 +11,8 @@ enum { GP_MAX_SOURCE_BYTES = 256 << 10 };
 typedef struct gp_mention {
   const char *name;
   uint32_t length;
-  bool is_usable; // as a parameter's name
+  bool is_usable;   // as a parameter's name
+  gp_access access; // if it names a buffer, and the source is the statements of `each`
 } gp_mention;
 
 typedef struct gp_source {
@@ -20,8 +22,9 @@ typedef struct gp_source {
   size_t length;
   const char *end_of_code; // after its last token
   gp_mention *mentions;    // sorted
-  int mention_count;
+  int mention_count, token_count;
   bool has_code, has_return;
+  bool may_use_addresses; // or atomics, so items must stay where they lie in memory
   // The first of each, or NULL.
   const char *second_statement, *stray_comma, *comma_in_return, *lua_hint;
 } gp_source;

@@ -12,7 +12,7 @@
                               .align = (bytes),                                                    \
                               .identity = {(serial), 0}}
 const gp_type gp_bool = {
-    .kind = GP_BOOL, .name = "bool", .size = 1, .align = 1, .identity = {1, 0}};
+    .kind = GP_BOOL, .name = "bool", .size = 1, .align = 1, .identity = {1, 0}, .has_bools = true};
 NUMBER(i8, GP_SIGNED, 1, 2);
 NUMBER(i16, GP_SIGNED, 2, 3);
 NUMBER(i32, GP_SIGNED, 4, 4);
@@ -88,6 +88,7 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
     type->size = field->offset + gp_max(field->count, 1) * field->type->size;
     type->align = gp_max(type->align, field->type->align);
     type->depth = (int)gp_max(type->depth, field->type->depth + 1);
+    type->has_bools |= field->type->has_bools;
     gp_hash_digest(&hasher, field->type->identity);
     gp_hash_word(&hasher, (uint64_t)(field->offset << 32 | field->count));
   }

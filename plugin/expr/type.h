@@ -28,6 +28,7 @@ struct gp_type {
   const char *name;
   int64_t size, align;
   gp_digest identity; // equal for structs that are declared alike
+  bool has_bools;
   int depth, field_count;
   gp_field *fields;
 };

@@ -31,7 +31,8 @@ static const gp_node_kind gather_kind = {.name = "Gather",
                                          .header = "views",
                                          .children = {GP_ANY_ITEM, GP_READ_ONLY, GP_READ_ONLY},
                                          .words = 1,
-                                         .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS};
+                                         .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS |
+                                                  GP_SCATTERS};
 static const gp_node_kind zip_kind = {.name = "Zip",
                                       .header = "views",
                                       .children = {GP_SAME_ITEM},

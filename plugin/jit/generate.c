@@ -40,6 +40,15 @@ static void write_padding(gp_text *out, int64_t bytes) {
   for (int64_t k = 0; k < bytes; k++) gp_text_print(out, "  unsigned char : 8;\n");
 }
 
+static void write_bools(gp_text *out, const gp_type *type) {
+  gp_text_print(out, "  using gp_has_bools = void;\n"
+                     "  template <class gp_V> GP_INLINE void gp_for_bools(gp_V gp_visit) {\n");
+  for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
+    if (field->type->has_bools)
+      gp_text_print(out, "    ::gpuprim::for_bools(%s, gp_visit);\n", field->name);
+  gp_text_print(out, "  }\n");
+}
+
 static void write_struct(generator *gen, const gp_type *type, int number) {
   gp_text *out = &gen->body;
   gp_text_print(out, "namespace gp_struct%d {\nstruct alignas(%d) %s {\n", number, (int)type->align,
@@ -54,6 +63,7 @@ static void write_struct(generator *gen, const gp_type *type, int number) {
     end = field->offset + gp_max(field->count, 1) * field->type->size;
   }
   if (type->size > gp_round_up(end, type->align)) write_padding(out, type->size - end);
+  if (type->has_bools) write_bools(out, type);
   gp_text_print(out, "  template <class gp_self> GP_INLINE bool gp_equals(const gp_self &gp_other) "
                      "const {\n    bool gp_all = true;\n");
   for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
@@ -161,13 +171,31 @@ static void write_opaque_call(generator *gen, const gp_node *node, bool is_binar
                           : "gp_item gp_x = x; return gp_unwrapped(gp_x, i);");
 }
 
+static void write_parameter(gp_text *out, const gp_node *node, int k) {
+  const gp_mention *name = node->op->parameters[k].name;
+  gp_text_print(out, "const ::gpuprim::Arithmetic<decltype(gp_parameter%d.get())> %.*s", k,
+                (int)name->length, name->name);
+}
+
+// Statements take their parameters as arguments, so that `each` can pass others in their place.
+static void write_statements_call(gp_text *out, const gp_node *node) {
+  gp_text_print(out, "  template <class V> GP_INLINE bool gp_with_parameters(V gp_visit) const {\n"
+                     "    return gp_visit(");
+  for (int k = 0; k < node->child_count; k++)
+    gp_text_print(out, "%sgp_parameter%d", k ? ", " : "", k);
+  gp_text_print(out, ");\n  }\n  GP_INLINE void operator()(::gpuprim::i64 i) const { gp_run(i");
+  for (int k = 0; k < node->child_count; k++) gp_text_print(out, ", gp_parameter%d.get()", k);
+  gp_text_print(out, "); }\n  GP_INLINE void gp_run(const ::gpuprim::i64 i");
+  for (int k = 0; k < node->child_count; k++) {
+    gp_text_print(out, ",\n    ");
+    write_parameter(out, node, k);
+  }
+  gp_text_print(out, ") const {\n");
+}
+
 static void write_call(generator *gen, const gp_node *node) {
   gp_text *out = &gen->body;
   const int signature = (int)node->constant & ~GP_STRICT;
-  if (signature == GP_STATEMENTS) {
-    gp_text_print(out, "  GP_INLINE void operator()(const ::gpuprim::i64 i) const {\n");
-    return;
-  }
   // A body may change its operands. In an expression, "x = 5" is a slip.
   const bool is_body = node->op->sources[0]->has_return, is_binary = signature == GP_BINARY;
   const char *const names = is_binary ? "a, b" : "x, i";
@@ -184,6 +212,11 @@ static void write_call(generator *gen, const gp_node *node) {
                   "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> "
                   "gp_result(%s) const {\n",
                   names, result.text, node->constant & GP_STRICT ? 1 : 0, own.text);
+  for (int k = 0; k < node->child_count; k++) {
+    gp_text_print(out, "    ");
+    write_parameter(out, node, k);
+    gp_text_print(out, " = gp_parameter%d.get();\n", k);
+  }
 }
 
 // Declares the functions and structs that a script's own source may name.
@@ -211,14 +244,10 @@ static void write_operator(generator *gen, const gp_node *node, int number) {
   gp_text_print(out, "struct alignas(8) gp_operator {\n");
   for (int k = 0; k < node->child_count; k++)
     gp_text_print(out, "  %s gp_parameter%d;\n", declare_node(gen, node->children[k]).text, k);
-  write_call(gen, node);
-  for (int k = 0; k < node->child_count; k++) {
-    const gp_mention *name = op->parameters[k].name;
-    gp_text_print(out,
-                  "    const ::gpuprim::Arithmetic<decltype(gp_parameter%d.get())> %.*s = "
-                  "gp_parameter%d.get();\n",
-                  k, (int)name->length, name->name, k);
-  }
+  if (node->constant == GP_STATEMENTS)
+    write_statements_call(out, node);
+  else
+    write_call(gen, node);
   const bool is_expression = node->constant != GP_STATEMENTS && !op->sources[0]->has_return;
   gp_text_print(out, is_expression ? "    { return\n" : "    {\n");
   write_source(gen, op->sources[0]);

@@ -70,30 +70,33 @@ static gp_results finish_outputs(gp_context *context, const outputs *made) {
   return results;
 }
 
-void gp_run_compaction(gp_context *context, const gp_compaction *work) {
-  gp_node *counters[GP_MAX_RESULTS] = {0};
-  for (int k = 0; k < work->parts; k++) counters[k] = gp_counter(context, work->counts[k]);
-  GP_RUN(context, compact, work->in, .in = work->in, .equal = work->equal,
-         .choose = work->predicates[0], .choose_next = work->predicates[1], .out0 = work->sinks[0],
-         .out1 = work->sinks[1], .out2 = work->sinks[2], .count0 = counters[0],
-         .count1 = counters[1], .count2 = counters[2], .parts = work->parts,
-         .predicates = !!work->predicates[0] + !!work->predicates[1]);
-}
+// With `equal` it keeps the heads of runs. Otherwise an item goes to the part of the first
+// predicate that it passes, else to the next part, if there is one.
+typedef struct compaction {
+  gp_node *in, *equal, *predicates[2];
+  int parts;
+  gp_node *sinks[GP_MAX_RESULTS];
+} compaction;
 
-static gp_results compact(gp_context *context, gp_compaction work, const outputs *made) {
-  for (int k = 0; k < work.parts; k++) work.counts[k] = made->counts[k];
+static gp_results compact(gp_context *context, compaction work, const outputs *made) {
   check_outputs(context, made,
                 (gp_uses){.inputs = {work.in, work.equal, work.predicates[0], work.predicates[1]}});
-  gp_run_compaction(context, &work);
+  gp_node *counters[GP_MAX_RESULTS] = {0};
+  for (int k = 0; k < work.parts; k++) counters[k] = gp_counter(context, made->counts[k]);
+  GP_RUN(context, compact, work.in, .in = work.in, .equal = work.equal,
+         .choose = work.predicates[0], .choose_next = work.predicates[1], .out0 = work.sinks[0],
+         .out1 = work.sinks[1], .out2 = work.sinks[2], .count0 = counters[0], .count1 = counters[1],
+         .count2 = counters[2], .parts = work.parts,
+         .predicates = !!work.predicates[0] + !!work.predicates[1]);
   return finish_outputs(context, made);
 }
 
 static gp_results divide(gp_context *context, gp_node *x, const gp_operator *first,
                          const gp_operator *second, int parts, const gp_options *options) {
-  gp_compaction work = {.in = x,
-                        .parts = parts,
-                        .predicates = {gp_predicate(context, first, x->type),
-                                       second ? gp_predicate(context, second, x->type) : NULL}};
+  compaction work = {.in = x,
+                     .parts = parts,
+                     .predicates = {gp_predicate(context, first, x->type),
+                                    second ? gp_predicate(context, second, x->type) : NULL}};
   outputs made = start_outputs(context, x, options, parts);
   for (int k = 0; k < parts; k++) work.sinks[k] = add_output(context, &made, x->type);
   return compact(context, work, &made);
@@ -119,13 +122,13 @@ gp_results gp_select_flagged(gp_context *context, gp_node *x, gp_node *flags,
                               gp_discard(context, &gp_bool, x->length));
   gp_node *flag = gp_member_at(context, &gp_bool, x->type->size);
   return compact(context,
-                 (gp_compaction){.in = flagged, .predicates = {flag}, .parts = 1, .sinks = {sink}},
+                 (compaction){.in = flagged, .predicates = {flag}, .parts = 1, .sinks = {sink}},
                  &made);
 }
 
 gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values,
                      const gp_options *options) {
-  gp_compaction work = {.in = keys, .equal = gp_equality(context, options, keys->type), .parts = 1};
+  compaction work = {.in = keys, .equal = gp_equality(context, options, keys->type), .parts = 1};
   if (values) work.in = gp_zip_pair(context, keys, values);
   outputs made = start_outputs(context, keys, options, 1);
   work.sinks[0] = add_output(context, &made, keys->type);
@@ -136,8 +139,8 @@ gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values,
   return compact(context, work, &made);
 }
 
-gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,
-                            const gp_operator *op, const gp_options *options) {
+static gp_results reduce_runs(gp_context *context, gp_node *keys, gp_node *values,
+                              const gp_operator *op, const gp_options *options, bool are_lengths) {
   gp_match(context, &keys, &values);
   const gp_fold fold =
       gp_fold_of(context, values, op, options, options->out[1], GP_REDUCE_WIDTH, false);
@@ -147,8 +150,14 @@ gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,
   gp_node *totals = gp_fold_sink(context, &fold, add_output(context, &made, fold.type));
   check_outputs(context, &made, (gp_uses){.inputs = {keys, values, equal, fold.op}});
   GP_RUN(context, reduce_runs, keys, GP_FOLD_SLOTS(fold), .keys = keys, .equal = equal,
-         .keys_out = keys_out, .out = totals, .count = gp_counter(context, made.counts[0]));
+         .keys_out = keys_out, .out = totals, .count = gp_counter(context, made.counts[0]),
+         .are_lengths = are_lengths);
   return finish_outputs(context, &made);
+}
+
+gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,
+                            const gp_operator *op, const gp_options *options) {
+  return reduce_runs(context, keys, values, op, options, false);
 }
 
 gp_results gp_run_lengths(gp_context *context, gp_node *x, const gp_options *options) {
@@ -158,6 +167,6 @@ gp_results gp_run_lengths(gp_context *context, gp_node *x, const gp_options *opt
             out->type->name, (long long)x->length);
   gp_options counting = *options;
   counting.type = &gp_i64;
-  return gp_reduce_by_key(context, x, gp_constant(context, &gp_i64, &(int64_t){1}, x->length),
-                          gp_named_operator(GP_SUM), &counting);
+  return reduce_runs(context, x, gp_constant(context, &gp_i64, &(int64_t){1}, x->length),
+                     gp_named_operator(GP_SUM), &counting, true);
 }

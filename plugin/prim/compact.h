@@ -16,14 +16,3 @@ gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values,
 gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,
                             const gp_operator *op, const gp_options *options);
 gp_results gp_run_lengths(gp_context *context, gp_node *x, const gp_options *options);
-
-// What the compaction algorithm is asked. With `equal` it keeps the heads of runs. Otherwise an
-// item goes to the part of the first predicate that it passes, else to the next part, if there is
-// one.
-typedef struct gp_compaction {
-  gp_node *in, *equal, *predicates[2];
-  int parts;
-  gp_node *sinks[GP_MAX_RESULTS], *counts[GP_MAX_RESULTS];
-} gp_compaction;
-
-void gp_run_compaction(gp_context *context, const gp_compaction *work);

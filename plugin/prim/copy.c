@@ -5,7 +5,7 @@
 static const gp_node_kind adjacent_kind = {.name = "Adjacent",
                                            .header = "views",
                                            .children = {GP_ANY_ITEM, GP_READ_ONLY},
-                                           .flags = GP_READABLE};
+                                           .flags = GP_READABLE | GP_READS_NEIGHBOURS};
 static const gp_node_kind difference_kind = {.name = "Difference", .header = "operators"};
 
 void gp_upload(gp_context *context, gp_node *to, const void *items) {
@@ -81,8 +81,27 @@ gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_oper
   return gp_copy(context, differences, &(gp_options){.out = {out}});
 }
 
+static bool share_memory(const gp_node *a, const gp_node *b) {
+  return a->memory && b->memory && gp_address(a) < gp_address(b) + gp_bytes(b) &&
+         gp_address(b) < gp_address(a) + gp_bytes(a);
+}
+
+static bool overlaps_another(const gp_node *statements, int parameter) {
+  const gp_parameter *all = statements->op->parameters;
+  for (int k = 0; k < statements->child_count; k++)
+    if (k != parameter && share_memory(all[parameter].value, all[k].value)) return true;
+  return false;
+}
+
 void gp_each(gp_context *context, const gp_node *over, const gp_operator *op) {
   gp_node *statements = gp_statements(context, op);
   gp_snapshot_written_counts(context, statements, over);
-  GP_RUN(context, each, over, .op = statements);
+  bool has_own_items = false, may_hold = true;
+  for (int k = 0; k < statements->child_count; k++) {
+    const gp_access access = gp_access_of(statements->children[k]);
+    has_own_items |= access >= GP_OWN_AT_TIMES;
+    may_hold &= access < GP_OWN || !overlaps_another(statements, k);
+  }
+  GP_RUN(context, each, over, .op = statements, .has_own_items = has_own_items,
+         .may_hold = may_hold);
 }

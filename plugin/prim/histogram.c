@@ -20,12 +20,6 @@ static const gp_node_kind edge_bins_kind = {
 static const gp_node_kind check_edge_kind = {
     .name = "CheckEdge", .header = "bins", .children = {GP_READ_ONLY}, .flags = GP_HAS_REPORTER};
 
-void gp_run_histogram(gp_context *context, gp_node *x, gp_node *binning, gp_node *counts) {
-  gp_use_node(context, counts, true);
-  gp_zero(context, context->call->device, gp_address(counts), gp_bytes(counts));
-  GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
-}
-
 static gp_node *given_range(gp_context *context, const gp_type *type, const gp_bound range[2]) {
   const bool is_whole = range[0].is_whole && range[1].is_whole;
   if (!isfinite(range[0].real) || !isfinite(range[1].real) ||
@@ -80,7 +74,9 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
   gp_node *binning = edges                ? given_edges(context, edges)
                      : options->has_range ? given_range(context, x->type, options->range)
                                           : data_range(context, x);
-  gp_run_histogram(context, x, binning, counts);
+  gp_use_node(context, counts, true);
+  gp_zero(context, context->call->device, gp_address(counts), gp_bytes(counts));
+  GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
   if (counts != output.sink) gp_copy_items(context, counts, output.sink);
   return (gp_results){{output.result}};
 }

@@ -3,7 +3,7 @@
 static const gp_node_kind heads_kind = {.name = "Heads",
                                         .header = "views",
                                         .children = {GP_ANY_ITEM, GP_READ_ONLY},
-                                        .flags = GP_READABLE};
+                                        .flags = GP_READABLE | GP_READS_NEIGHBOURS};
 
 gp_fold gp_scan_fold(gp_context *context, gp_node *x, const gp_operator *op,
                      const gp_options *options) {
@@ -17,13 +17,6 @@ gp_fold gp_scan_fold(gp_context *context, gp_node *x, const gp_operator *op,
   return fold;
 }
 
-void gp_run_scan(gp_context *context, const gp_fold *fold, gp_node *heads, bool exclusive,
-                 gp_node *sink) {
-  GP_RUN(context, scan, fold->in, GP_FOLD_SLOTS(*fold), .out = gp_fold_sink(context, fold, sink),
-         .heads = heads, .segmented = heads != NULL, .heads_mark = heads && !heads->readable,
-         .exclusive = exclusive);
-}
-
 static gp_results scan_between(gp_context *context, gp_node *heads, gp_node *x,
                                const gp_operator *op, const gp_options *options) {
   const gp_fold fold = gp_scan_fold(context, x, op, options);
@@ -32,7 +25,9 @@ static gp_results scan_between(gp_context *context, gp_node *heads, gp_node *x,
     gp_check_uses(
         context,
         &(gp_uses){.outputs = {output.result}, .in_place = {fold.in}, .inputs = {heads, fold.op}});
-  gp_run_scan(context, &fold, heads, options->exclusive, output.sink);
+  GP_RUN(context, scan, fold.in, GP_FOLD_SLOTS(fold),
+         .out = gp_fold_sink(context, &fold, output.sink), .heads = heads,
+         .segmented = heads != NULL, .exclusive = options->exclusive);
   return (gp_results){{output.result}};
 }
 

@@ -11,6 +11,3 @@ gp_results gp_scan_by_key(gp_context *context, gp_node *keys, gp_node *values,
 // The fold of a scan with these options.
 gp_fold gp_scan_fold(gp_context *context, gp_node *x, const gp_operator *op,
                      const gp_options *options);
-// `heads`, if not NULL, is a view that is true where the total starts anew.
-void gp_run_scan(gp_context *context, const gp_fold *fold, gp_node *heads, bool exclusive,
-                 gp_node *sink);

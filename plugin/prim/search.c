@@ -2,12 +2,6 @@
 
 #include "prim/counts.h"
 
-static const gp_node_kind bound_kind = {.name = "Bound",
-                                        .header = "search",
-                                        .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
-                                        .words = 1,
-                                        .flags = GP_HAS_CONSTANT};
-
 static void check_same_type(gp_context *context, const gp_node *a, const gp_node *b) {
   if (!gp_same_type(a->type, b->type))
     gp_fail(context, GP_ARGUMENT,
@@ -52,9 +46,8 @@ gp_results gp_search(gp_context *context, gp_node *sorted, gp_node *needles, boo
   if (out)
     gp_check_uses(context,
                   &(gp_uses){.outputs = {output.result}, .inputs = {sorted, needles, less}});
-  gp_node *bound = GP_NODE(context, &bound_kind, .type = &gp_i64,
-                           .children = {sorted, gp_length_of(context, sorted), less},
-                           .words = {(uint64_t)options->base}, .constant = upper);
-  gp_copy_items(context, gp_map(context, needles, bound), output.sink);
+  GP_RUN(context, search, needles, .needles = needles, .sorted = sorted,
+         .sorted_length = gp_length_of(context, sorted), .less = less, .out = output.sink,
+         .origin = options->base, .upper = upper);
   return (gp_results){{output.result}};
 }

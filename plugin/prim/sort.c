@@ -151,7 +151,7 @@ static gp_results sort(gp_context *context, gp_node *x, gp_node *values, gp_node
                                       .in_place = {x, values, options->by},
                                       .inputs = {less, offsets}});
 
-  gp_node *segments = offsets ? gp_segments(context, x, offsets, NULL) : NULL;
+  gp_node *segments = offsets ? gp_segments(context, x, offsets) : NULL;
   gp_sorting work = {keys, sorted.sink, values, moved.sink, less, segments};
   if (options->by)
     work = (gp_sorting){keys,

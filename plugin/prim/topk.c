@@ -1,81 +1,35 @@
 #include "prim/topk.h"
 
-#include "prim/compact.h"
+#include "common/abi.h"
+#include "os/machine.h"
 #include "prim/counts.h"
-#include "prim/histogram.h"
-#include "prim/scan.h"
 #include "prim/sort.h"
-#include "runtime/device.h"
 
-enum { DIGIT_BITS = 11 };
+#include <math.h>
 
-static const gp_node_kind next_digit_kind = {
-    .name = "NextDigit", .header = "threshold", .children = {GP_READ_ONLY}, .words = 3};
-static const gp_node_kind add_digit_kind = {
-    .name = "AddDigit",
-    .header = "threshold",
-    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN, GP_READ_ONLY},
-    .words = 1};
-static const gp_node_kind reaches_kind = {.name = "Reaches",
-                                          .header = "threshold",
-                                          .children = {GP_READ_ONLY},
-                                          .words = 1,
-                                          .flags = GP_HAS_CONSTANT};
-static const gp_node_kind ties_kind = {.name = "Ties",
-                                       .header = "threshold",
-                                       .children = {GP_ANY_ITEM, GP_READ_ONLY, GP_READ_ONLY},
-                                       .flags = GP_WRITABLE};
-
-// Finds the k-th best key, a histogram a digit. Gives a one-item buffer of its Threshold.
-static gp_node *find_threshold(gp_context *context, gp_node *keys, gp_node *k, uint64_t flip) {
-  const int width = 8 * (int)keys->type->size, digits = (int)gp_divide_up(width, DIGIT_BITS);
-  gp_node *steps = gp_empty(context, gp_pair(context, &gp_u64, &gp_i64), digits + 1);
-  gp_zero(context, context->call->device, gp_address(steps), gp_bytes(steps));
-  gp_node *all_counts = gp_empty(context, &gp_i64, 1 << DIGIT_BITS);
-  gp_node *sum = gp_combiner(context, gp_named_operator(GP_SUM), &gp_i64, &gp_i64, false);
-
-  for (int digit = 0; digit < digits; digit++) {
-    const int high = width - digit * DIGIT_BITS, shift = (int)gp_max(high - DIGIT_BITS, 0);
-    gp_node *known = gp_slice(context, steps, digit, 1),
-            *counts = gp_slice(context, all_counts, 0, 1 << (high - shift));
-    const uint64_t known_mask = digit ? UINT64_MAX << high : 0;
-    gp_run_histogram(context, keys,
-                     GP_NODE(context, &next_digit_kind, .children = {known},
-                             .words = {flip, known_mask, (uint64_t)shift}),
-                     counts);
-    const gp_fold running = gp_plain_fold(context, counts, sum);
-    gp_run_scan(context, &running, NULL, false, counts);
-    gp_for_each(context, counts->length,
-                GP_NODE(context, &add_digit_kind,
-                        .children = {known, counts, gp_slice(context, steps, digit + 1, 1), k},
-                        .words = {(uint64_t)shift}));
-  }
-  return gp_slice(context, steps, digits, 1);
+// Room for the keys that the threshold admits, but for once in some thousand tries. The number of
+// samples that reach it is that of samples_wanted in kernels/common/threshold.hpp.
+static int64_t shortlist_capacity(int64_t length, int64_t k) {
+  const double each = (double)gp_max(length, 1) / GP_SHORTLIST_SAMPLES, expected = (double)k / each;
+  const double samples = expected + 3.2 * sqrt(expected) + 2;
+  return (int64_t)fmin((samples + 4 * sqrt(samples) + 6) * each + 16, (double)length);
 }
 
-// A new buffer of the offsets of the k best keys, best first.
-static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *extent,
+// A new buffer of the offsets of the best keys, best first. It may go on past those wanted.
+static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *wanted,
                              bool smallest) {
-  gp_node *k = gp_length_of(context, extent);
-  const uint64_t flip = smallest ? 0 : UINT64_MAX >> (64 - 8 * keys->type->size);
-  gp_node *threshold = find_threshold(context, keys, k, flip);
-  gp_node *best_keys = gp_empty_like(context, keys->type, extent);
-  gp_node *offsets = gp_empty_like(context, &gp_i64, extent);
-  gp_node *best = gp_zip_pair(context, best_keys, offsets), *counts = gp_empty(context, &gp_i64, 2);
-
-  gp_compaction work = {.in = gp_zip_pair(context, keys, gp_offsets_of(context, keys)),
-                        .parts = 2,
-                        .sinks = {best, GP_NODE(context, &ties_kind, .type = best->type,
-                                                .children = {best, threshold, k})}};
-  for (int tie = 0; tie < 2; tie++) {
-    work.predicates[tie] =
-        GP_NODE(context, &reaches_kind, .children = {threshold}, .words = {flip}, .constant = tie);
-    work.counts[tie] = gp_slice(context, counts, tie, 1);
-  }
-  gp_run_compaction(context, &work);
-  gp_run_sort(context, (gp_sorting){best_keys, best_keys, offsets, offsets, NULL, NULL},
+  const gp_node listed = {.length = shortlist_capacity(keys->length, wanted->length),
+                          .count = gp_empty(context, &gp_i64, 1)};
+  gp_node *best = gp_empty_like(context, keys->type, &listed);
+  gp_node *offsets = gp_empty_like(context, &gp_i64, &listed);
+  GP_RUN(context, shortlist, keys, .keys = keys, .wanted = gp_length_of(context, wanted),
+         .keys_out = best, .offsets = offsets, .count = gp_counter(context, listed.count),
+         .flip = smallest ? 0 : (int64_t)(UINT64_MAX >> (64 - 8 * keys->type->size)),
+         .capacity = listed.length, .seed = gp_nanoseconds());
+  gp_node *sorted = gp_empty_like(context, &gp_i64, &listed);
+  gp_run_sort(context, (gp_sorting){best, NULL, offsets, sorted, NULL, NULL},
               &(gp_options){.descending = !smallest});
-  return offsets;
+  return gp_with_count(context, gp_slice(context, sorted, 0, wanted->length), wanted->count);
 }
 
 gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options *options) {
@@ -94,8 +48,10 @@ gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options 
                   &(gp_uses){.outputs = {items.result, positions.result}, .inputs = {x, keys}});
 
   gp_node *offsets = best_offsets(context, keys, &extent, options->smallest);
-  gp_copy_items(context, gp_gather(context, x, offsets, 0), items.sink);
   gp_node *all_positions = gp_range(context, &gp_i64, (uint64_t)options->base, 1, x->length);
-  gp_copy_items(context, gp_gather(context, all_positions, offsets, 0), positions.sink);
+  gp_copy_items(context,
+                gp_zip_pair(context, gp_gather(context, x, offsets, 0),
+                            gp_gather(context, all_positions, offsets, 0)),
+                gp_zip_pair(context, items.sink, positions.sink));
   return (gp_results){{items.result, positions.result}};
 }

@@ -31,12 +31,6 @@ template <class A, class B, class Out> struct Merging {
   }
 };
 
-struct WarpSearch {
-  template <class Test> GP_INLINE i64 operator()(i64 low, i64 high, Test is_before) const {
-    return warp_partition_point(low, high, is_before);
-  }
-};
-
 // Makes `length` items in tiles of `tile_items`; `merging_at(tile)` says of what. Gives whether the
 // order held. If not, items may be missing from the result, but none from the inputs.
 template <class Tuning, class Request, class MergingAt>

@@ -32,7 +32,8 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
 
 // For a few items, which would not repay the code for whole tiles.
 template <class Tuning> struct OneRow : Tuning {
-  static constexpr int vectors_per_thread = 1, items_per_thread = Tuning::vector_items;
+  static constexpr int vector_items = lesser(+Tuning::vector_items, 8);
+  static constexpr int vectors_per_thread = 1, items_per_thread = vector_items;
 };
 
 template <class Tuning, class Request>

@@ -23,7 +23,8 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     const auto keys = stage.template array<Key>();
     const auto totals = stage.template array<T, Key>();
     HeadFinder<Tuning, Key> finder(stage, request.keys);
-    stage.load(request.keys, keys, request.in, totals);
+    stage.start_load(request.keys, keys);
+    stage.load(request.in, totals);
     finder.start(keys);
 
     Marks<Tuning> heads[1];

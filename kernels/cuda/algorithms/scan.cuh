@@ -4,11 +4,13 @@
 // 2. The look-back gives each lane the total of all before its stretch.
 // 3. The lane scans its stretch from there, and the warp stores its share.
 //
-// In a segmented scan, `heads` marks the items at which the total starts anew.
+// A scan by key or of segments starts anew at each head. A warp finds its heads while its items are
+// on their way.
 #pragma once
 
 #include <gpuprim/grid/look_back.cuh>
-#include <gpuprim/tile/stage.cuh>
+#include <gpuprim/grid/offsets.cuh>
+#include <gpuprim/tile/segment_heads.cuh>
 
 namespace gpuprim {
 
@@ -26,12 +28,33 @@ GP_INLINE RunTotal<T, bool> fold_stretch(const Stage<Tuning> &stage, Buffer<T> i
   return {headed, total.value};
 }
 
+// Items outside all segments are copied as they were.
+template <class Request, class Tuning, class T>
+GP_INLINE void store_within(const Request &request, const Stage<Tuning> &stage, Buffer<T> items,
+                            const Extent &extent) {
+  __syncwarp();
+#pragma unroll 1
+  for (int at = lane_index(); at < stage.count; at += warp_lanes) {
+    const i64 i = stage.first + at;
+    if (covers(extent, i))
+      request.out.set(i, items.get(at));
+    else
+      request.original_out.set(i, request.original.get(i));
+  }
+}
+
 template <class Tuning, class Request>
 GP_INLINE void scan(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   using Op = decltype(request.op);
   const i64 length = request.length.get();
   const Maybe<T> init = init_of(request);
+  [[maybe_unused]] Extent extent{};
+  if constexpr (Request::has_segments) {
+    // In place, bad offsets must not cost the input.
+    if (!check_offsets(request.segments, plan.workspace, request.in_place)) return;
+    extent = request.segments.extent();
+  }
   for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
     const Stage<Tuning> stage(queue.tile, length, request.aligned);
     const auto items = stage.template array<T>();
@@ -39,13 +62,12 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
     Maybe<T> running;
     if constexpr (Request::segmented) {
       heads = stage.template array<bool, T>();
-      if constexpr (Request::heads_mark) {
-        request.heads.mark(stage.first, stage.count, heads.data, lane_index(), warp_lanes,
-                           [] { __syncwarp(); });
-        stage.load(request.in, items);
-      } else {
-        stage.load(request.in, items, request.heads, heads);
-      }
+      stage.start_load(request.in, items);
+      if constexpr (Request::has_segments)
+        mark_heads(stage, request.segments, extent, heads.data);
+      else
+        stage.start_load(request.heads, heads);
+      stage.await_loads();
       const Restarting<Op> restarting{request.op};
       LookBack<Tuning, RunTotal<T, bool>, Restarting<Op>> look_back(plan.workspace, queue,
                                                                     restarting, stage.filled);
@@ -65,6 +87,12 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
       running.append(item, request.op);
       item = Request::exclusive ? before : running.value;
     });
+    if constexpr (Request::has_segments) {
+      if (!covers(extent, stage.first, stage.first + stage.count)) {
+        store_within(request, stage, items, extent);
+        continue;
+      }
+    }
     stage.store(items, request.out);
   }
 }

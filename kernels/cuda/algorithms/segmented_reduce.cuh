@@ -16,21 +16,6 @@
 
 namespace gpuprim {
 
-// Takes one step if the guess is right, and a few if it is near.
-template <class Test>
-GP_INLINE i64 partition_point_near(i64 guess, i64 low, i64 high, Test is_before) {
-  constexpr int half = warp_lanes / 2;
-  const auto probe = [&](int lane) {
-    return guess + (lane < half ? -(1 << (half - 1 - lane)) : (1 << (lane - half)) - 1);
-  };
-  const i64 mine = probe(lane_index());
-  const int before =
-      count_ones(__ballot_sync(all_lanes, mine < low || (mine < high && is_before(mine))));
-  if (before > 0) low = greater(low, probe(before - 1) + 1);
-  if (before < warp_lanes) high = lesser(high, probe(before));
-  return warp_partition_point(low, high, is_before);
-}
-
 template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
   const i64 start = path.start_of(piece), length = path.items + path.count;
   if (start == 0 || start == length) return start ? path.count : 0;
@@ -50,7 +35,7 @@ public:
     epoch = queue.epoch;
     index = i64(queue.tile) * Span<Tuning>::warps + warp_index();
     first = ended_before(path, index), last = ended_before(path, index + 1);
-    if (index == 0 && path.count == 0) request.segments.get(0);
+    if (index == 0 && path.count == 0) request.segments.check(0);
   }
 
   // Every piece publishes something before it waits, so that no offsets can make another wait
@@ -80,7 +65,7 @@ public:
       for (int k = 0; k < (is_short ? int(end - begin) : 0); k++)
         total.append(request.in.get(begin + k), request.op);
       for (u32 left = __ballot_sync(all_lanes, !is_short); left; left &= left - 1) {
-        const int owner = 31 - leading_zeros(left & -left);
+        const int owner = trailing_zeros(left);
         const T whole = shuffle(fold(shuffle(begin, owner), shuffle(end, owner)), 0);
         if (lane_index() == owner) total.append(whole, request.op);
       }
@@ -109,7 +94,7 @@ private:
 
   GP_INLINE void report_from(i64 segment) const {
 #pragma unroll 1
-    while (segment < last && request.segments.get(segment + 1).first >= 0) segment += warp_lanes;
+    while (segment < last && request.segments.check(segment + 1)) segment += warp_lanes;
   }
 
   GP_INLINE bool is_shared(Extent extent) const {

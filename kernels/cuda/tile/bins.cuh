@@ -22,7 +22,7 @@ public:
     const Key *mine = from + threadIdx.x;
     GP_FOR_ITEMS(row) keys[row] = has(row) ? mine[row * Tuning::threads] : filler;
     const u32 zeros[own] = {};
-    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, zeros);
+    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, zeros, Aligned{});
   }
 
   GP_INLINE bool has(int row) const { return row * Tuning::threads < size - int(threadIdx.x); }
@@ -46,7 +46,7 @@ public:
     });
     __syncthreads();
     u32 total = 0;
-    if (threadIdx.x < owners) load_vector(places(), threadIdx.x * own, starts);
+    if (threadIdx.x < owners) load_vector(places(), threadIdx.x * own, starts, Aligned{});
 #pragma unroll
     for (int k = 0; k < own; k++) total += starts[k], starts[k] = total - starts[k];
     return total;
@@ -58,7 +58,7 @@ public:
     const u32 start = block_exclusive_sum<owners>(total);
 #pragma unroll
     for (int k = 0; k < own; k++) starts[k] += start;
-    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, starts);
+    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, starts, Aligned{});
     __syncthreads();
     for_rows([&](int row) {
       const u32 place = atomicAdd(counter_at(notes[row]), 1U);

@@ -15,44 +15,58 @@ GP_INLINE T fold_vector(const T (&items)[width], const Op &op) {
 
 // The row that starts at `at`, less what lies outside `begin` to `end`.
 template <class Tuning, class View, class Op>
-GP_INLINE ItemOf<View> fold_row(const View &view, i64 at, i64 begin, i64 end, const Op &op,
-                                bool aligned) {
+GP_INLINE ItemOf<View> fold_part_of_row(const View &view, i64 at, i64 begin, i64 end,
+                                        const Op &op) {
   const int count = int(lesser<i64>(end - at, Span<Tuning>::row_items));
   const int from = lane_index() == 0 && at < begin ? int(begin - at) : 0;
-  const int to = count - lane_index() * Tuning::vector_items;
-  const i64 mine = at + lane_index() * Tuning::vector_items;
-  ItemOf<View> total{};
-  if (aligned && from == 0 && to >= Tuning::vector_items) {
-    ItemOf<View> items[Tuning::vector_items];
-    load_vector(view, mine, items);
-    total = fold_vector(items, op);
-  } else if (from < to) {
-    total = view.get(mine + from);
-#pragma unroll 1
-    for (int k = from + 1; k < lesser(to, +Tuning::vector_items); k++)
-      total = op(total, view.get(mine + k));
+  const int mine =
+      lesser(count - lane_index() * Tuning::vector_items, +Tuning::vector_items) - from;
+  ItemOf<View> items[Tuning::vector_items] = {};
+  if (mine > 0)
+    load_vector(view, at + lane_index() * Tuning::vector_items + from, items, Spaced<1>{mine - 1});
+  GP_FOR_VECTOR_ITEMS(k) {
+    if (0 < k && k < mine) items[0] = op(items[0], items[k]);
   }
-  return warp_reduce(total, op, divide_up(count, +Tuning::vector_items));
+  return warp_reduce(items[0], op, divide_up(count, +Tuning::vector_items));
+}
+
+// Calls `append` with the total of each of `rows` whole rows.
+template <class Tuning, int rows, class View, class Op, class Layout, class Append>
+GP_INLINE void fold_rows(const View &view, i64 at, const Op &op, Layout layout, Append append) {
+  // Items that a view has widened would not all fit the registers.
+  constexpr bool folds_early = sizeof(ItemOf<View>) * Tuning::items_per_thread > 256;
+  ItemOf<View> items[rows][Tuning::vector_items], totals[rows];
+#pragma unroll
+  for (int row = 0; row < rows; row++) {
+    load_vector(view, at + lane_index() * Tuning::vector_items + row * Span<Tuning>::row_items,
+                items[row], layout);
+    if constexpr (folds_early) totals[row] = fold_vector(items[row], op);
+  }
+#pragma unroll
+  for (int row = 0; row < rows; row++)
+    append(warp_reduce(folds_early ? totals[row] : fold_vector(items[row], op), op));
 }
 
 // Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
 template <class Tuning, class View, class Op>
 GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
   using T = ItemOf<View>;
-  constexpr int row_items = Span<Tuning>::row_items, capacity = Span<Tuning>::capacity;
+  constexpr int row_items = Span<Tuning>::row_items, rows = Tuning::vectors_per_thread,
+                unaligned_rows = divide_up(rows, 2); // each takes more registers
   Maybe<T> total{};
   const auto append = [&](const T &later) {
     if (lane_index() == 0) total.append(later, op);
   };
   for (i64 at = begin & -Tuning::vector_items; at < end;) {
-    if (Tuning::vectors_per_thread > 1 && aligned && at >= begin && at + capacity <= end) {
-      T items[Tuning::vectors_per_thread][Tuning::vector_items];
-      GP_FOR_VECTORS(row)
-      load_vector(view, at + lane_index() * Tuning::vector_items + row * row_items, items[row]);
-      GP_FOR_VECTORS(row) append(warp_reduce(fold_vector(items[row], op), op));
-      at += capacity;
+    const i64 whole = rows > 1 && at >= begin ? end - at : 0;
+    if (aligned && whole >= rows * row_items) {
+      fold_rows<Tuning, rows>(view, at, op, Aligned{}, append);
+      at += rows * row_items;
+    } else if (whole >= unaligned_rows * row_items + 16) {
+      fold_rows<Tuning, unaligned_rows>(view, at, op, Unaligned{}, append);
+      at += unaligned_rows * row_items;
     } else {
-      append(fold_row<Tuning>(view, at, begin, end, op, aligned));
+      append(fold_part_of_row<Tuning>(view, at, begin, end, op));
       at += row_items;
     }
   }

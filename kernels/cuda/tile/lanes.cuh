@@ -97,4 +97,25 @@ template <class Test> GP_INLINE i64 warp_partition_point(i64 low, i64 high, Test
   return low;
 }
 
+struct WarpSearch {
+  template <class Test> GP_INLINE i64 operator()(i64 low, i64 high, Test is_before) const {
+    return warp_partition_point(low, high, is_before);
+  }
+};
+
+// Takes one step if the guess is right, and a few if it is near.
+template <class Test>
+GP_INLINE i64 partition_point_near(i64 guess, i64 low, i64 high, Test is_before) {
+  constexpr int half = warp_lanes / 2;
+  const auto probe = [&](int lane) {
+    return guess + (lane < half ? -(1 << (half - 1 - lane)) : (1 << (lane - half)) - 1);
+  };
+  const i64 mine = probe(lane_index());
+  const int before =
+      count_ones(__ballot_sync(all_lanes, mine < low || (mine < high && is_before(mine))));
+  if (before > 0) low = greater(low, probe(before - 1) + 1);
+  if (before < warp_lanes) high = lesser(high, probe(before));
+  return warp_partition_point(low, high, is_before);
+}
+
 } // namespace gpuprim

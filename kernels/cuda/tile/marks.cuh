@@ -39,7 +39,8 @@ template <class Tuning, class T, int parts>
 GP_INLINE void pack(Buffer<T> array, const Marks<Tuning> (&marks)[parts]) {
   T items[Tuning::vectors_per_thread][Tuning::vector_items];
   GP_FOR_VECTORS(row)
-  load_vector(array, Stage<Tuning>::lane_first() + row * Tuning::vector_items, items[row]);
+  load_vector(array, Stage<Tuning>::lane_first() + row * Tuning::vector_items, items[row],
+              Aligned{});
   __syncwarp();
 #pragma unroll
   for (int part = 0; part < parts; part++) {

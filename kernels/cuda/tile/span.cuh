@@ -14,6 +14,9 @@ namespace gpuprim {
   _Pragma("unroll") for (int row = 0; row < Tuning::vectors_per_thread; row++)
 #define GP_FOR_VECTOR_ITEMS(k) _Pragma("unroll") for (int k = 0; k < Tuning::vector_items; k++)
 
+// A lane takes every 32nd item, so a warp's loads are coalesced wherever they start.
+using Striped = Spaced<warp_lanes>;
+
 // One warp's share of a tile.
 template <class Tuning> struct Span {
   static constexpr int row_items = warp_lanes * Tuning::vector_items,
@@ -38,37 +41,36 @@ template <class Tuning> struct Span {
 
   static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }
 
+  // For this lane's items from the share's item `at` on.
+  GP_INLINE Striped striped(int at = 0) const { return {count - 1 - at - lane_index()}; }
+
   // Copies the share from item `from_first` of one view to item `to_first` of another.
   template <class From, class To>
   GP_INLINE void move(const From &from, i64 from_first, const To &to, i64 to_first) const {
     if (wide)
-      move_vectors(from, from_first, to, to_first, [] {});
+      move_vectors(from, from_first, to, to_first);
     else
-      move_singly(from, from_first, to, to_first);
-  }
-
-  // While its loads are in flight it calls `meanwhile`, which may start others.
-  template <class From, class To, class Meanwhile>
-  GP_INLINE void move_vectors(const From &from, i64 from_first, const To &to, i64 to_first,
-                              Meanwhile meanwhile) const {
-    ItemOf<From> items[Tuning::vectors_per_thread][Tuning::vector_items];
-    const int mine = lane_index() * Tuning::vector_items;
-    GP_FOR_VECTORS(row) load_vector(from, from_first + mine + row * row_items, items[row]);
-    meanwhile();
-    GP_FOR_VECTORS(row) store_vector(to, to_first + mine + row * row_items, items[row]);
+      move_striped<Striped>(from, from_first, to, to_first);
   }
 
   template <class From, class To>
-  GP_INLINE void move_singly(const From &from, i64 from_first, const To &to, i64 to_first) const {
+  GP_INLINE void move_vectors(const From &from, i64 from_first, const To &to, i64 to_first) const {
+    ItemOf<From> items[Tuning::vectors_per_thread][Tuning::vector_items];
+    const int mine = lane_index() * Tuning::vector_items;
+    GP_FOR_VECTORS(row)
+    load_vector(from, from_first + mine + row * row_items, items[row], Aligned{});
+    GP_FOR_VECTORS(row) store_vector(to, to_first + mine + row * row_items, items[row], Aligned{});
+  }
+
+  template <class Layout, class From, class To>
+  GP_INLINE void move_striped(const From &from, i64 from_first, const To &to, i64 to_first) const {
+    constexpr int turns = divide_up(+Tuning::items_per_thread, 16),
+                  rows = divide_up(+Tuning::items_per_thread, turns);
 #pragma unroll 1
-    for (int at = lane_index(); at < count; at += row_items) {
-      ItemOf<From> items[Tuning::vector_items];
-      GP_FOR_VECTOR_ITEMS(k) {
-        if (at + k * warp_lanes < count) items[k] = from.get(from_first + at + k * warp_lanes);
-      }
-      GP_FOR_VECTOR_ITEMS(k) {
-        if (at + k * warp_lanes < count) to.set(to_first + at + k * warp_lanes, items[k]);
-      }
+    for (int at = 0; at < count; at += rows * warp_lanes) {
+      ItemOf<From> items[rows];
+      load_vector(from, from_first + at + lane_index(), items, striped(at));
+      store_vector(to, to_first + at + lane_index(), items, Layout{striped(at)});
     }
   }
 };

@@ -3,8 +3,7 @@
 #pragma once
 
 #include <gpuprim/common/runs.hpp>
-#include <gpuprim/ptx.cuh>
-#include <gpuprim/tile/span.cuh>
+#include <gpuprim/tile/words.cuh>
 
 namespace gpuprim {
 
@@ -29,26 +28,32 @@ template <class Tuning> struct Stage : Span<Tuning> {
     return {reinterpret_cast<T *>(&ptx::dynamic_shared<u8>() + offset) + warp_index() * capacity};
   }
 
-  template <class View, class T> GP_INLINE void load(const View &view, Buffer<T> to) const {
-    Base::move(view, first, to, 0);
+  // The items of a buffer are still on their way when it returns.
+  template <class View, class T> GP_INLINE void start_load(const View &view, Buffer<T> to) const {
+    if constexpr (is_plain_buffer<View> && alignof(T) >= 4)
+      for_words(to.data, view.data + first, view.data + first, greater(count, 0),
+                [](auto *place, const auto *word) { copy_async(place, word); });
+    else
+      Base::move(view, first, to, 0);
+  }
+
+  static GP_INLINE void await_loads() {
+    await_copies();
     __syncwarp();
   }
 
-  template <class A, class B>
-  GP_INLINE void load(const A &a, Buffer<ItemOf<A>> to_a, const B &b,
-                      Buffer<ItemOf<B>> to_b) const {
-    if (wide) {
-      Base::move_vectors(a, first, to_a, 0, [&] { Base::move_vectors(b, first, to_b, 0, [] {}); });
-    } else {
-      Base::move_singly(a, first, to_a, 0);
-      Base::move_singly(b, first, to_b, 0);
-    }
-    __syncwarp();
+  template <class View, class T> GP_INLINE void load(const View &view, Buffer<T> to) const {
+    start_load(view, to);
+    await_loads();
   }
 
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {
     __syncwarp();
-    Base::move(from, 0, view, first);
+    if constexpr (is_plain_buffer<View> && is_struct<T>)
+      for_words(view.data + first, from.data, view.data + first, greater(count, 0),
+                [](auto *place, const auto *word) { *place = *word; });
+    else
+      Base::move(from, 0, view, first);
   }
 
   GP_INLINE int lanes_filled() const { return divide_up(count, +lane_items); }
@@ -64,12 +69,12 @@ template <class Tuning> struct Stage : Span<Tuning> {
     for (int at = lane_first(); at < end; at += Tuning::vector_items) {
       T vector[Tuning::vector_items];
       ItemOf<Other> beside[Tuning::vector_items];
-      load_vector(items, at, vector);
-      load_vector(other, at, beside);
+      load_vector(items, at, vector, Aligned{});
+      load_vector(other, at, beside, Aligned{});
       GP_FOR_VECTOR_ITEMS(k) {
         if (k == 0 || at + k < end) visit(vector[k], beside[k], at + k);
       }
-      if constexpr (changes) store_vector(items, at, vector);
+      if constexpr (changes) store_vector(items, at, vector, Aligned{});
     }
   }
 };

@@ -1,4 +1,4 @@
-// Stream compaction: see kernels/cuda/algorithms/compact.cuh.
+// Stream compaction: see kernels/cuda/algorithms/compact.cuh and compact_by_gather.cuh.
 #include "cuda/algorithms.h"
 
 static const gp_tuning tuning = {
@@ -7,8 +7,13 @@ static const gp_tuning tuning = {
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->compact.in;
   const int64_t item = in->type->size, most_items = gp_affordable_items(request, in, &tuning, 64);
-  variants[GP_ONLY_VARIANT] = gp_staged_tile(
-      gp_shape_tile("compact", "algorithms/compact.cuh", &tuning, item, most_items), item, arch);
+  const bool is_staged = in->type->kind != GP_PAIR && item <= 8 && (item & (item - 1)) == 0;
+  variants[GP_ONLY_VARIANT] =
+      is_staged ? gp_staged_tile(
+                      gp_shape_tile("compact", "algorithms/compact.cuh", &tuning, item, most_items),
+                      item, arch)
+                : gp_picking_tile("compact_by_gather", "algorithms/compact_by_gather.cuh", request,
+                                  in, request->compact.out0);
 }
 
 static void launch(gp_launcher *launcher) {

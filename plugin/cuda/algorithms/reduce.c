@@ -12,10 +12,14 @@ enum { LONG_WAVES = 16, LONG_BLOCKS = 4096, MOST_PARTIAL_BYTES = 512 * GP_KIB };
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   (void)arch;
   const gp_node *in = request->reduce.in;
-  const gp_tuning *tuning = in->type->size > 8 ? &wide : &narrow;
+  // What counts is the bytes that are loaded: a sum widens narrow items only as it adds them.
+  const int64_t item = in->type->size, loaded = gp_traffic_of(in).bytes;
+  const int64_t bytes = 0 < loaded && loaded < item && item <= 16 ? loaded : item;
+  const gp_tuning *tuning = bytes > 8 ? &wide : &narrow;
+  const int64_t most_items = bytes < item ? gp_unrolled_items(request, item > 8 ? 32 : 64)
+                                          : gp_affordable_items(request, in, tuning, 64);
   variants[GP_ONLY_VARIANT] =
-      gp_shape_tile("reduce", "algorithms/reduce.cuh", tuning, in->type->size,
-                    gp_affordable_items(request, in, tuning, 64));
+      gp_shape_tile("reduce", "algorithms/reduce.cuh", tuning, bytes, most_items);
 }
 
 static void launch(gp_launcher *launcher) {

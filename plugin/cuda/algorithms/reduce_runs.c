@@ -1,4 +1,4 @@
-// Reduce by key: see kernels/cuda/algorithms/reduce_runs.cuh.
+// Reduce by key: see kernels/cuda/algorithms/reduce_runs.cuh and run_lengths.cuh.
 #include "cuda/algorithms.h"
 
 static const gp_tuning tuning = {.threads = 512,
@@ -13,6 +13,11 @@ enum { COUNTS_OF_32_BITS, COUNTS_OF_64_BITS };
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->reduce_runs.in, *keys = request->reduce_runs.keys;
+  if (request->reduce_runs.are_lengths) {
+    variants[GP_ONLY_VARIANT] = gp_picking_tile("run_lengths", "algorithms/run_lengths.cuh",
+                                                request, keys, request->reduce_runs.keys_out);
+    return;
+  }
   const int64_t pair = keys->type->size + in->type->size;
   const int64_t held = gp_register_bytes(keys->type) + gp_register_bytes(in->type);
   const int64_t most_items =
@@ -24,8 +29,8 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 }
 
 static void launch(gp_launcher *launcher) {
-  gp_launch_looking_back(launcher,
-                         launcher->length > UINT32_MAX ? COUNTS_OF_64_BITS : COUNTS_OF_32_BITS,
+  const bool is_long = launcher->length > UINT32_MAX && !launcher->request->reduce_runs.are_lengths;
+  gp_launch_looking_back(launcher, is_long ? COUNTS_OF_64_BITS : COUNTS_OF_32_BITS,
                          gp_run_total_bytes(launcher->request->reduce_runs.in->type));
 }
 

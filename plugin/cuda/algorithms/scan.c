@@ -9,12 +9,11 @@ static const gp_tuning wide = {
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->scan.in;
   const int64_t item = in->type->size, head_bytes = request->scan.segmented;
-  const gp_tuning *tuning = item > 8 ? &wide : &narrow;
-  const int64_t most_items = gp_affordable_items(request, in, tuning, head_bytes ? 20 : 64);
+  const gp_tuning *tuning = item > 8 || head_bytes ? &wide : &narrow;
+  const int64_t most_items = gp_affordable_items(request, in, tuning, head_bytes ? 36 : 64);
   gp_variant *scan = &variants[GP_ONLY_VARIANT];
   *scan = gp_staged_tile(gp_shape_tile("scan", "algorithms/scan.cuh", tuning, item, most_items),
                          item + head_bytes, arch);
-  if (request->scan.heads_mark) scan->min_blocks = 2; // searching the offsets takes registers
 }
 
 static void launch(gp_launcher *launcher) {

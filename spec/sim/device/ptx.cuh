@@ -52,6 +52,14 @@ template <int bits> u32 match_digit(u32 digit) {
   return __match_any_sync(~0u, digit & ((1ull << bits) - 1));
 }
 
+template <class Word> void copy_async(Word *to, const Word *from) {
+  gp_sim::check_aligned(to, sizeof(Word));
+  access::move_global(to, from, from, sizeof(Word), false);
+}
+
+inline void await_copies() {}
+inline void prefetch(const void *) {}
+
 template <int least, int most> __forceinline__ void require_threads() {
   gp_sim::leave_note<gp_sim::Note::threads, least << 11 | most>();
 }

@@ -33,7 +33,7 @@ GP_INLINE void load_blocked(Items &items, const ItemIn<Items> *from, int count,
   using T = ItemIn<Items>;
   const int first = Crew::template blocked<Items>(0);
   if (first + ShareOf<Items>::items_per_thread <= count && is_packet_aligned<Items>(from))
-    load_vector(Buffer<T>{const_cast<T *>(from)}, first, as_vector(items));
+    load_vector(Buffer<T>{const_cast<T *>(from)}, first, as_vector(items), Aligned{});
   else
     load_at(items, from, count, fill, [=](int row) { return first + row; });
 }
@@ -42,7 +42,7 @@ template <class Crew, class Items>
 GP_INLINE void store_blocked(const Items &items, ItemIn<Items> *to, int count) {
   const int first = Crew::template blocked<Items>(0);
   if (first + ShareOf<Items>::items_per_thread <= count && is_packet_aligned<Items>(to))
-    store_vector(Buffer<ItemIn<Items>>{to}, first, as_vector(items));
+    store_vector(Buffer<ItemIn<Items>>{to}, first, as_vector(items), Aligned{});
   else
     store_at(items, to, count, [=](int row) { return first + row; });
 }

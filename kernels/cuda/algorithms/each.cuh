@@ -1,0 +1,131 @@
+// Running statements for each index.
+//
+// Statements that load, compute and store an item at a time would leave the memory idle. So where
+// they use a parameter only as `p[i]`, a thread loads those items for several indexes first, lets
+// the statements work on them in registers, and then stores what has changed.
+#pragma once
+
+#include <gpuprim/common/user.hpp>
+#include <gpuprim/tile/words.cuh>
+
+namespace gpuprim {
+
+template <class Tuning, class Request>
+GP_INLINE void each(const Request &request, const gp_plan &) {
+  const i64 length = request.length.get(), threads = i64(gridDim.x) * Tuning::threads;
+#pragma unroll 1
+  for (i64 i = i64(blockIdx.x) * Tuning::threads + threadIdx.x; i < length; i += threads)
+    request.op(i);
+}
+
+// A parameter, as the statements see it at the indexes `first`, `first + 32` and so on.
+template <class Tuning, class Parameter> class Rows {
+public:
+  GP_INLINE Rows(const Parameter &parameter, i64 first) : parameter(parameter), first(first) {
+    if constexpr (access_of<Parameter> == GP_NEARBY) {
+      const auto array = parameter.get();
+      GP_FOR_ITEMS(row) {
+        if (first + row * warp_lanes < array.size) prefetch(array.data + first + row * warp_lanes);
+      }
+    }
+  }
+
+  GP_INLINE auto get(int row) const { return parameter_at(parameter, first + row * warp_lanes); }
+  GP_INLINE void store() const {}
+
+private:
+  const Parameter &parameter;
+  i64 first;
+};
+
+template <class Tuning, class Parameter> class HeldRows {
+public:
+  GP_INLINE HeldRows(const Parameter &parameter, i64 first)
+      : parameter(parameter), buffer{parameter.base.data}, first(first) {
+    if constexpr (!is_assigned) {
+      load_vector(parameter.base, first, loaded, Striped{});
+      GP_FOR_ITEMS(row) items[row] = loaded[row];
+    }
+  }
+
+  GP_INLINE auto get(int row) {
+    auto array = parameter.get();
+    array.own = {true, first + row * warp_lanes, &items[row], &is_used[row]};
+    return array;
+  }
+
+  GP_INLINE void store() const { GP_FOR_ITEMS(row) store(row); }
+
+private:
+  using T = ItemOf<decltype(Parameter::base)>;
+  using Whole = PacketsOf<T>;
+  static constexpr bool is_assigned = access_of<Parameter> == GP_OWN_ASSIGNED;
+  const Parameter &parameter;
+  Buffer<T> buffer;
+  i64 first;
+  T loaded[Tuning::items_per_thread], items[Tuning::items_per_thread];
+  bool is_used[Tuning::items_per_thread] = {};
+
+  GP_INLINE bool has_changed(int row, int packet) const {
+    if constexpr (is_assigned) return is_used[row];
+    using Words = Packets<lesser<int>(sizeof(typename Whole::Packet), 4)>;
+    constexpr int count = sizeof(typename Whole::Packet) / sizeof(Words);
+    bool differs = false;
+#pragma unroll
+    for (int k = packet * count; k < (packet + 1) * count; k++)
+      differs |= from_bytes<Words>(reinterpret_cast<const Words *>(loaded + row) + k).packets[0] !=
+                 from_bytes<Words>(reinterpret_cast<const Words *>(items + row) + k).packets[0];
+    return differs;
+  }
+
+  // The compiler drops the loads and stores of a packet that the statements never touch.
+  GP_INLINE void store(int row) const {
+    T *const to = buffer.data + first + row * warp_lanes;
+    if constexpr (is_stored_together<T, WarpScratch<Tuning>>) {
+      bool all = true;
+#pragma unroll
+      for (int k = 0; k < Whole::count; k++) all &= has_changed(row, k);
+      if (__all_sync(all_lanes, all) && all)
+        return store_together<usual_caching>(to - lane_index(), items[row], warp_lanes,
+                                             WarpScratch<Tuning>::of_warp());
+    }
+    const auto whole = from_bytes<Whole>(items + row);
+#pragma unroll
+    for (int k = 0; k < Whole::count; k++)
+      if (has_changed(row, k)) reinterpret_cast<Whole *>(to)->packets[k] = whole.packets[k];
+  }
+};
+
+template <class Tuning, class Parameter>
+using RowsOf =
+    Either<access_of<Parameter> >= GP_OWN, HeldRows<Tuning, Parameter>, Rows<Tuning, Parameter>>;
+
+template <class Tuning, class Op, class... Parameters>
+GP_INLINE void run_rows(const Op &op, i64 first, Parameters &&...parameters) {
+  GP_FOR_ITEMS(row) op.gp_run(first + row * warp_lanes, parameters.get(row)...);
+  (parameters.store(), ...);
+}
+
+template <class Tuning, class Op, class... Parameters>
+GP_INLINE bool try_rows(const Op &op, const Span<Tuning> &span, const Parameters &...parameters) {
+  if (!span.wide || !(has_own_items(parameters, span.first + span.count) && ...)) return false;
+  const i64 first = span.first + lane_index();
+  run_rows<Tuning>(op, first, RowsOf<Tuning, Parameters>(parameters, first)...);
+  return true;
+}
+
+template <class Tuning, class Request>
+GP_INLINE void each_in_rows(const Request &request, const gp_plan &) {
+  const i64 length = request.length.get();
+#pragma unroll 1
+  for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
+    const Span<Tuning> span(tile, length, request.may_hold);
+    if (request.op.gp_with_parameters(
+            [&](const auto &...parameters) { return try_rows(request.op, span, parameters...); }))
+      continue;
+#pragma unroll 1
+    for (int at = lane_index(); at < span.count; at += warp_lanes) request.op(span.first + at);
+  }
+}
+
+} // namespace gpuprim

@@ -1,0 +1,155 @@
+// The first step of topk: a shortlist that holds the k best keys, from one read of them all.
+//
+// 1. One block guesses a threshold from a sample.
+// 2. Each warp reads a piece of the keys, and notes in a bit for each whether it is admitted.
+// 3. If those are neither too few nor too many, the warps write them out in order. If not, which is
+//    rare, all begins again with another sample.
+#pragma once
+
+#include <gpuprim/common/threshold.hpp>
+#include <gpuprim/grid/phases.cuh>
+#include <gpuprim/tile/span.cuh>
+#include <gpuprim/tile/totals.cuh>
+
+namespace gpuprim {
+
+// All threads get it. A barrier.
+template <class Tuning, class Count> GP_INLINE Count block_sum(Count count) {
+  constexpr int warps = Span<Tuning>::warps;
+  __shared__ Count totals[warps];
+  __syncthreads();
+  post_warp_total(totals, warp_reduce(count, Plus{}));
+  return shuffle(reduce_warp_totals<warps>(totals, Plus{}, warps), 0);
+}
+
+template <class Tuning, class Request> class Shortlist {
+public:
+  using Rank = RankOf<Request>;
+
+  GP_INLINE Shortlist(const Request &request, const gp_shortlist_plan &plan)
+      : request(request), plan(plan), length(request.length.get()),
+        piece_items(divide_up<i64>(length, i64(pieces()) * stretch) * stretch) {}
+
+  GP_INLINE void guess(u32 seed) const {
+    constexpr int rows = GP_SHORTLIST_SAMPLES / Tuning::threads;
+    Threshold<Rank> found{~Rank(0), length};
+    if (length > request.capacity) {
+      i64 offsets[rows];
+      Rank ranks[rows];
+#pragma unroll
+      for (int row = 0; row < rows; row++) {
+        offsets[row] =
+            sample_offset(row * Tuning::threads + threadIdx.x, GP_SHORTLIST_SAMPLES, length, seed);
+        ranks[row] = rank_of(request, request.keys.get(offsets[row]));
+      }
+      const int wanted = samples_wanted(request.wanted.get(), length);
+      found = find_threshold<Rank>(wanted, length, [&](const Threshold<Rank> &threshold) {
+        int count = 0;
+#pragma unroll
+        for (int row = 0; row < rows; row++) count += threshold.admits(ranks[row], offsets[row]);
+        // A thread with two is rare while few are wanted, and one count then does.
+        const int with_any = __syncthreads_count(count);
+        return with_any > wanted || !__syncthreads_or(count > 1) ? with_any
+                                                                 : block_sum<Tuning>(count);
+      });
+    }
+    if (threadIdx.x == 0) *static_cast<Threshold<Rank> *>(plan.threshold) = found;
+  }
+
+  GP_INLINE void mark(u32 task) const {
+    const auto threshold = *static_cast<const Threshold<Rank> *>(plan.threshold);
+    i64 count = 0;
+    for_stretches(task, [&](i64 first, int items) {
+      const int last_tie = int(lesser<i64>(greater<i64>(threshold.offset - first, -1), stretch));
+      u32 marks = 0;
+#pragma unroll 1
+      for (int at = 0; at < items; at += Tuning::items_per_thread * warp_lanes) {
+        const int mine = at + lane_index();
+        const Striped layout{items - 1 - mine};
+        ItemOf<decltype(request.keys)> keys[Tuning::items_per_thread];
+        load_vector(request.keys, first + mine, keys, layout);
+        GP_FOR_ITEMS(row) {
+          const Rank rank = rank_of(request, keys[row]);
+          const bool wins_tie = row * warp_lanes <= last_tie - mine;
+          const u32 votes = __ballot_sync(all_lanes, (rank < threshold.rank) |
+                                                         ((rank == threshold.rank) & wins_tie));
+          if (lane_index() - at / warp_lanes == row) marks = votes;
+        }
+      }
+      const int present = items - lane_index() * warp_lanes;
+      if (present < warp_lanes) marks &= present > 0 ? (1U << present) - 1 : 0;
+      plan.marks[first / warp_lanes + lane_index()] = marks;
+      count += count_ones(marks);
+    });
+    count = warp_reduce(count, Plus{});
+    if (lane_index() == 0) plan.counts[piece_of(task)] = count;
+  }
+
+  // Gives whether the threshold was good.
+  GP_INLINE bool write(u32 task) const {
+    i64 all = 0, earlier = 0;
+#pragma unroll 4
+    for (u32 piece = threadIdx.x; piece < pieces(); piece += Tuning::threads) {
+      all += plan.counts[piece];
+      earlier += piece < task * warps ? plan.counts[piece] : 0;
+    }
+    all = block_sum<Tuning>(all);
+    if (all < request.wanted.get() || all > request.capacity) return false;
+    if (task == 0 && threadIdx.x == 0) request.count.set(all);
+
+    const i64 of_warp = lane_index() < warp_index() ? plan.counts[task * warps + lane_index()] : 0;
+    const i64 begin = block_sum<Tuning>(earlier) + shuffle(warp_reduce(of_warp, Plus{}), 0);
+    i64 end = begin;
+    for_stretches(task, [&](i64 first, int) {
+      u32 marks = plan.marks[first / warp_lanes + lane_index()];
+      const int through = warp_scan(count_ones(marks), Plus{});
+      for (i64 at = end + through - count_ones(marks); marks; marks &= marks - 1)
+        request.offsets.set(at++, first + lane_index() * warp_lanes + trailing_zeros(marks));
+      end += shuffle(through, warp_lanes - 1);
+    });
+    __syncwarp();
+#pragma unroll 1
+    for (i64 at = begin + lane_index(); at < end; at += warp_lanes)
+      request.keys_out.set(at, request.keys.get(request.offsets.get(at)));
+    return true;
+  }
+
+private:
+  // A stretch has a word of marks for each lane.
+  static constexpr int warps = Span<Tuning>::warps, stretch = warp_lanes * warp_lanes;
+  const Request &request;
+  const gp_shortlist_plan &plan;
+  i64 length, piece_items;
+
+  static GP_INLINE u32 pieces() { return gridDim.x * warps; }
+  static GP_INLINE u32 piece_of(u32 task) { return task * warps + warp_index(); }
+
+  template <class Visit> GP_INLINE void for_stretches(u32 task, Visit visit) const {
+    const i64 begin = piece_of(task) * piece_items, end = lesser(begin + piece_items, length);
+#pragma unroll 1
+    for (i64 first = begin; first < end; first += stretch)
+      visit(first, int(lesser<i64>(end - first, stretch)));
+  }
+};
+
+template <class Tuning, class Request>
+GP_INLINE void shortlist(const Request &request, const gp_plan &plan) {
+  const Shortlist<Tuning, Request> list(request, plan.shortlist);
+  Phases phases(plan.workspace);
+  int attempt = 0;
+  do {
+    phases.run(1, [&](u32) { list.guess(u32(request.seed) + attempt * GP_SHORTLIST_SAMPLES); });
+    phases.run(gridDim.x, [&](u32 task) { list.mark(task); });
+    phases.run(gridDim.x, [&](u32 task) {
+      if (!list.write(task)) phases.raise(attempt);
+    });
+  } while (phases.is_raised(attempt) && ++attempt < GP_PHASE_FLAGS);
+  // Only keys that change as they are read fail so often.
+  if (attempt == GP_PHASE_FLAGS && is_first_thread()) {
+    request.count.set(0);
+    request.length.report(GP_BAD_ORDER);
+  }
+  phases.finish();
+}
+
+} // namespace gpuprim

@@ -1,0 +1,80 @@
+// Listing some items of a warp's share, which stay where they are in global memory.
+#pragma once
+
+#include <gpuprim/common/views.hpp>
+#include <gpuprim/tile/words.cuh>
+
+namespace gpuprim {
+
+// A lane's items are striped, and it has a bit of a word for each.
+template <class Tuning> struct Picks : Span<Tuning> {
+  using Base = Span<Tuning>;
+  using Base::capacity, Base::count, Base::first;
+  static_assert(Tuning::items_per_thread <= 32);
+  static constexpr int list_bytes = Base::tile_items * sizeof(u16);
+  // What a lane loads at once.
+  static constexpr int rows = Tuning::vector_items;
+  using Scratch = WarpScratch<Tuning, list_bytes>;
+
+  GP_INLINE Picks(i64 tile, i64 length) : Base(tile, length, true) {}
+
+  // Calls `visit(item, bit, i)` on the lane's items.
+  template <class View, class Visit> GP_INLINE void for_items(const View &view, Visit visit) const {
+#pragma unroll 1
+    for (int row = 0; row * warp_lanes < count; row += rows) {
+      const Striped layout = Base::striped(row * warp_lanes);
+      const i64 i = first + row * warp_lanes + lane_index();
+      ItemOf<View> items[rows];
+      load_vector(view, i, items, layout);
+      GP_FOR_VECTOR_ITEMS(k)
+      visit(items[k], layout.has(k) ? 1U << (row + k) : 0, i + layout.offset(k));
+    }
+  }
+
+  // The bits of the keys that start a run.
+  template <class Keys, class Equal>
+  GP_INLINE u32 heads(const Keys &keys, const Equal &equal) const {
+    u32 bits = 0;
+    for_items(Heads<bool, const Keys &, const Equal &>{keys, equal},
+              [&](bool is_head, u32 bit, i64) { bits |= is_head ? bit : 0; });
+    return bits;
+  }
+
+  static GP_INLINE int in_warp(u32 bits) {
+    return shuffle(warp_reduce(count_ones(bits), Plus{}), 0);
+  }
+
+  static GP_INLINE u16 *list() {
+    return reinterpret_cast<u16 *>(&ptx::dynamic_shared<u8>() + Tuning::shared_bytes - list_bytes) +
+           warp_index() * capacity;
+  }
+
+  // Writes the offsets of the items whose bits are set, in order, from `to` on.
+  static GP_INLINE void write_offsets(u32 bits, u16 *to) {
+    if (!__any_sync(all_lanes, bits)) return;
+#pragma unroll 8
+    for (int row = 0; row < Tuning::items_per_thread; row++) {
+      const u32 votes = __ballot_sync(all_lanes, bits >> row & 1);
+      if (bits >> row & 1) to[count_ones(votes & lanes_before())] = row * warp_lanes + lane_index();
+      to += count_ones(votes);
+    }
+    __syncwarp();
+  }
+
+  // Copies the `picked` items that `offsets` lists to `out`, from `out_first` on.
+  template <class In, class Out>
+  GP_INLINE void copy(const In &in, const u16 *offsets, int picked, const Out &out,
+                      i64 out_first) const {
+    constexpr int batch = lesser<int>(divide_up<int>(64, sizeof(ItemOf<In>)), lesser(rows, 8));
+#pragma unroll 1
+    for (int at = lane_index(); at - lane_index() < picked; at += batch * warp_lanes) {
+      const Striped layout{picked - 1 - at};
+      ItemOf<In> items[batch];
+#pragma unroll
+      for (int k = 0; k < batch; k++) items[k] = in.get(first + offsets[at + layout.offset(k)]);
+      store_vector(out, out_first + at, items, Coalesced<Scratch>{layout});
+    }
+  }
+};
+
+} // namespace gpuprim

@@ -1,0 +1,70 @@
+// Statements for each index: see kernels/cuda/algorithms/each.cuh.
+#include "cuda/algorithms.h"
+
+#include "expr/operator.h"
+
+enum { PLAIN, IN_ROWS };
+enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
+// With fewer items, a thread for each does not fill the GPU.
+enum { FEWEST_IN_ROWS = 1 << 19 };
+
+typedef struct held_items {
+  int64_t loaded_bytes, bytes, widest, widest_coalesced;
+} held_items;
+
+static held_items held_by(const gp_node *op) {
+  held_items all = {0};
+  for (int k = 0; k < op->child_count; k++) {
+    const gp_access access = gp_access_of(op->children[k]);
+    if (access == GP_ANYWHERE || access == GP_OWN_AT_TIMES) continue;
+    const gp_traffic item = gp_traffic_of(op->children[k]->children[0]);
+    all.loaded_bytes += access == GP_OWN_ASSIGNED ? 0 : item.bytes;
+    if (access == GP_NEARBY) continue;
+    all.bytes += gp_register_bytes(op->children[k]->type);
+    all.widest = gp_max(all.widest, op->children[k]->type->kind == GP_STRUCT ? item.bytes : 0);
+    all.widest_coalesced = gp_max(all.widest_coalesced, item.widest_coalesced);
+  }
+  return all;
+}
+
+static int rows_for(const gp_node *op, held_items held) {
+  int64_t tokens = 1;
+  for (int k = 0; op->op && k < op->op->source_count; k++)
+    tokens += op->op->sources[k]->token_count;
+  const int64_t bytes = gp_max(gp_max(held.loaded_bytes, held.bytes / 2), 2);
+  const int64_t rows =
+      gp_min(gp_min(BYTES_PER_THREAD / bytes, MOST_UNROLLED_TOKENS / tokens), MOST_ROWS);
+  return held.loaded_bytes + held.bytes ? (int)gp_max(rows, 1) : 1;
+}
+
+static bool can_hold(held_items held) { return held.bytes <= 2 * (int64_t)GP_LARGEST_HELD_ITEM; }
+
+static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
+  (void)arch;
+  const held_items held = held_by(request->each.op);
+  const int rows = rows_for(request->each.op, held);
+  gp_variant tile = {.name = "each",
+                     .header = "algorithms/each.cuh",
+                     .threads = THREADS,
+                     .items_per_thread = 1,
+                     .vector_items = 1,
+                     .min_blocks = 1};
+  variants[PLAIN] = tile;
+  if (!can_hold(held)) return;
+  tile.name = "each_in_rows";
+  tile.shared_bytes = gp_coalescing_bytes(THREADS, held.widest_coalesced);
+  if (held.widest) variants[PLAIN] = tile; // even one struct moves faster whole
+  tile.items_per_thread = rows;
+  if (rows > 1) variants[IN_ROWS] = tile;
+}
+
+static void launch(gp_launcher *launcher) {
+  const gp_node *op = launcher->request->each.op;
+  const bool is_long = launcher->length >= FEWEST_IN_ROWS;
+  const held_items held = is_long ? held_by(op) : (held_items){0};
+  const bool has_rows = is_long && can_hold(held) && rows_for(op, held) > 1;
+  const gp_kernel kernel = gp_kernel_for(launcher, has_rows ? IN_ROWS : PLAIN);
+  gp_launch_tiles(launcher, &kernel);
+}
+
+const gp_cuda_algorithm gp_cuda_each = {list_variants, launch};
