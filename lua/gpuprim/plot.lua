@@ -92,6 +92,22 @@ local function survey_of(x)
   return x:map("x", "f64"):map(SURVEY_ONE, Survey):reduce(SURVEY_BOTH)
 end
 
+---The items as they are counted.
+---@param x gpuprim.View
+---@return gpuprim.View
+local function counted(x)
+  return x.type.name:find "f" and x:map("isinf(x) ? NAN : x", "f64")
+    or x.type.size < 8 and x:map("x", "f64") or x
+end
+
+---Has the histogram's kernels compile beside the survey's, for as long as the result is kept.
+---@param x gpuprim.View
+---@return gpuprim.Graph
+local function compile_ahead(x)
+  local edges = gp.buffer("f64", 2, { device = x.device })
+  return gp.record(function() counted(x):histogram { edges = edges } end, { background = true })
+end
+
 ---Large integers that lie close together are counted from a round number, a little nearer to zero.
 ---@param survey table
 ---@return number blocks
@@ -114,9 +130,8 @@ local function count_finite(x, survey, blocks)
     least = least - size * 2 ^ -52
   end
   local edges = round_edges(least, greatest, is_float and math.max(FINEST * size, 1e-300) or 1)
-  local items = is_float and x:map("isinf(x) ? NAN : x", "f64")
-    or x.type.size < 8 and x:map("x", "f64") or x
-  local counts = items:histogram { edges = gp.buffer("f64", edges, { device = x.device }) }:totable()
+  local bounds = gp.buffer("f64", edges, { device = x.device })
+  local counts = counted(x):histogram { edges = bounds }:totable()
   local bins = {}
   for k, count in ipairs(counts) do
     if count > 0 or bins[1] and k < #counts then
@@ -129,6 +144,7 @@ end
 ---@param x gpuprim.View
 ---@return { [1]: string, [2]: integer }[] labels and counts
 local function count_bins(x)
+  local can_record, ahead = pcall(compile_ahead, x) -- if not, the survey says what is wrong
   local survey, bins = survey_of(x), {}
   local blocks = x.type.name:find "f" and 0 or origin_of(survey)
   if blocks ~= 0 then
@@ -148,6 +164,9 @@ local function count_bins(x)
   end
   add_if_any("inf", survey.above)
   add_if_any("nan", survey.nans)
+  if can_record then
+    ahead:free()
+  end
   return bins
 end
 

@@ -44,6 +44,11 @@ void gp_fail(gp_context *context, gp_error_kind kind, const char *format, ...) {
   va_end(arguments);
 }
 
+void gp_fail_like(gp_context *context, const gp_call *other) {
+  if (other->error && !other->message.data) gp_fail_host_memory(context);
+  if (other->error) gp_fail(context, other->error, "%s", gp_text_string(&other->message));
+}
+
 void gp_fail_host_memory(gp_context *context) {
   gp_fail(context, GP_MEMORY, "the host is out of memory");
 }
@@ -103,6 +108,19 @@ void *gp_hold(gp_context *context, const void *object) {
   holder *hold = gp_object_new(context, sizeof *hold, let_go);
   if (hold) hold->held = gp_retain(object);
   return (void *)object;
+}
+
+void gp_keep(gp_context *context, gp_text *objects, const void *object) {
+  if (gp_failed(context)) return;
+  gp_text_append(objects, &object, sizeof object);
+  if (gp_check_text(context, objects)) gp_retain(object);
+  objects->failed = false; // what is there is unharmed, and a script may catch the error and go on
+}
+
+void gp_release_all(gp_context *context, gp_text *objects) {
+  for (size_t k = 0; k < objects->length / sizeof(void *); k++)
+    gp_release(context, ((void **)objects->data)[k]);
+  gp_text_free(objects);
 }
 
 void gp_free_spare_cells(gp_context *context) {

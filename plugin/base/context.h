@@ -43,6 +43,9 @@ typedef struct gp_call {
   struct gp_use *allocations;    // that it has made for a recording
   gp_device *device;             // where its buffers live, once it has seen one
   struct gp_snapshot *snapshots; // of the counts that it both reads and writes
+  // Whether it may put work off while kernels compile, and that work. See runtime/backlog.h.
+  bool may_defer;
+  struct gp_deferred *backlog;
   int parameters;
   const char *subject;   // the option or argument that is being read, for an error to name
   bool abandoned;        // a kernel gave up halfway, so no later one may trust its results
@@ -81,7 +84,11 @@ struct gp_context {
   char why_no_gpu[1024];
 
   struct gp_kernel_cache *kernels;
+  struct gp_build *builds; // a list of those that anyone holds
   struct gp_precompilation *precompilation;
+  // Called often while a call waits for the compiler. It may run finalizers, and fails the call if
+  // the user has interrupted it.
+  void (*keep_waiting)(gp_context *context);
 
   // Runs the host's garbage collector in full; unless `forced`, only if the host has it running.
   void (*collect)(gp_context *context, bool forced);
@@ -106,6 +113,8 @@ void gp_call_begin(gp_context *context, gp_call *call, const char *name);
 void gp_call_end(gp_context *context);
 
 GP_PRINTF(3) void gp_fail(gp_context *context, gp_error_kind kind, const char *format, ...);
+// Fails as another call has, if it has.
+void gp_fail_like(gp_context *context, const gp_call *other);
 void gp_fail_host_memory(gp_context *context);
 static inline bool gp_failed(const gp_context *context) { return context->call->error; }
 // Fails if `text` ran out of memory. Gives whether the call is still sound.
@@ -127,6 +136,10 @@ static inline void gp_release(gp_context *context, const void *object) {
 }
 // Keeps an existing object alive until the call ends.
 void *gp_hold(gp_context *context, const void *object);
+// Adds to an array of objects, and retains; does nothing once the call has failed.
+void gp_keep(gp_context *context, gp_text *objects, const void *object);
+// Releases each of such an array, and frees it.
+void gp_release_all(gp_context *context, gp_text *objects);
 // Plain bytes, not zeroed, that last until the call ends. NULL once the call has failed.
 void *gp_temporary(gp_context *context, size_t bytes);
 void gp_free_spare_cells(gp_context *context);

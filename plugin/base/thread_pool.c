@@ -2,6 +2,8 @@
 
 #include "os/threads.h"
 
+enum { STACK_BYTES = 8 << 20 };
+
 typedef struct job {
   void (*work)(void *closure);
   void *closure;
@@ -36,7 +38,7 @@ static void *help(void *unused) {
 }
 
 static void forget_threads(void) { pool = (thread_pool)EMPTY_POOL; }
-static void watch_forks(void) { gp_watch_forks(forget_threads); }
+static void watch_forks(void) { gp_watch_forks(NULL, NULL, forget_threads); }
 
 static bool invite_helpers(job *offered) {
   static gp_once once = GP_ONCE_INIT;
@@ -44,7 +46,8 @@ static bool invite_helpers(job *offered) {
   gp_lock(&pool.mutex);
   const bool is_free = !pool.open;
   if (is_free) {
-    while (pool.threads < offered->seats && gp_start_thread(help, NULL)) pool.threads++;
+    while (pool.threads < offered->seats && gp_start_thread(help, NULL, STACK_BYTES))
+      pool.threads++;
     pool.open = offered;
     gp_wake_all(&pool.wanted);
   }

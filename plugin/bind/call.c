@@ -1,5 +1,7 @@
 #include "bind/call.h"
 
+#include "jit/precompile.h"
+#include "runtime/backlog.h"
 #include "runtime/graph.h"
 
 #include <string.h>
@@ -49,6 +51,7 @@ static int invoke(lua_State *L) {
   if (current->context->closed) gp_fail(current->context, GP_STATE, "the Lua state is closing");
   gp_check(L, current->context);
   const int results = current->binding->function(L, current->context);
+  gp_clear_backlog(current->context);
   gp_check(L, current->context);
   return results;
 }
@@ -100,6 +103,7 @@ int gp_enter(lua_State *L) {
     lua_pushlightuserdata(L, &current.call);
     lua_pcall(L, 1, 1, 0);
   }
+  if (current.context->precompilation) gp_precompile_end_of_call(current.context);
   gp_call_end(current.context);
   if (current.context->recording) gp_record_end_of_call(current.context, &current.call);
   module->thread = outer;

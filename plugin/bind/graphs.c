@@ -13,8 +13,8 @@ static const char graph_tag[] = "gpuprim graph";
 enum { DEFAULT_MAX_TURNS = 1 << 24 };
 
 // Raises what the function raises.
-static gp_graph *record_function(lua_State *L, gp_context *context, int index) {
-  gp_graph *graph = gp_open_recording(context);
+static gp_graph *record_function(lua_State *L, gp_context *context, int index, bool in_background) {
+  gp_graph *graph = gp_open_recording(context, in_background);
   if (!graph) gp_leave(L);
   const bool returned = gp_run_function(L, context, index, 0);
   gp_end_recording(context);
@@ -23,12 +23,16 @@ static gp_graph *record_function(lua_State *L, gp_context *context, int index) {
 }
 
 int gp_bind_record(lua_State *L, gp_context *context) {
+  static const char *const names[] = {"background", NULL};
   gp_check_function(L, context, 1);
-  gp_check_no_more(L, context, 1);
+  gp_check_no_more(L, context, 2);
+  lua_settop(L, 2);
+  gp_push_named_options(L, context, 2, names);
+  const bool in_background = !lua_isnil(L, 3) && gp_check_boolean(L, context, 3, "background");
   if (context->recording)
     gp_fail(context, GP_STATE,
             "it cannot be called inside record or loop; record first, and launch the graph there");
-  gp_graph *graph = record_function(L, context, 1);
+  gp_graph *graph = record_function(L, context, 1, in_background);
   gp_prepare_graph(context, graph);
   gp_set_weight(gp_push_handle(L, context, graph_tag, graph), 1 + graph->steps);
   return 1;
@@ -45,7 +49,7 @@ int gp_bind_loop(lua_State *L, gp_context *context) {
   if (max < 0) GP_REFUSE(L, context, "max must not be negative, but is %lld", (long long)max);
   gp_choose_device(L, context);
   gp_check_loop(context, flag);
-  gp_loop(context, flag, record_function(L, context, 2), max);
+  gp_loop(context, flag, record_function(L, context, 2, gp_records_in_background(context)), max);
   return 0;
 }
 
@@ -54,6 +58,13 @@ static int launch(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 1);
   gp_launch_graph(context, graph);
   return 0;
+}
+
+static int ready(lua_State *L, gp_context *context) {
+  gp_graph *graph = gp_check_self(L, context, graph_tag);
+  gp_check_no_more(L, context, 1);
+  lua_pushboolean(L, gp_complete_graph(context, graph, false));
+  return 1;
 }
 
 // Also __close, so it is no binding: it never fails on a handle, even while the state is closing.
@@ -81,7 +92,7 @@ static int show_graph(lua_State *L, gp_context *context) {
 }
 
 void gp_open_graphs(lua_State *L, gp_context *context) {
-  static const gp_binding methods[] = {{"launch", launch, false}, {0}};
+  static const gp_binding methods[] = {{"launch", launch, false}, {"ready", ready, false}, {0}};
   static const gp_binding show = {"tostring", show_graph, false};
   gp_new_class(L, context, graph_tag, &(gp_class){methods, &show, NULL});
   lua_pushcfunction(L, free_graph);

@@ -1,10 +1,12 @@
 // Opening and closing the module in a Lua state.
+#include "base/workers.h"
 #include "bind/bindings.h"
 #include "bind/devices.h"
 #include "bind/operators.h"
 #include "bind/scripts.h"
 #include "bind/types.h"
-#include "jit/run.h"
+#include "bind/waiting.h"
+#include "jit/kernels.h"
 #include "os/machine.h"
 
 #include <stdlib.h>
@@ -18,6 +20,7 @@ static void collect(gp_context *context, bool forced) {
 
 static int close_module(lua_State *L) {
   gp_context *context = lua_touserdata(L, 1);
+  gp_await_abandoned_tasks();
   gp_unload_kernels(context);
   for (int k = 0; k < context->device_count; k++) gp_close_device(context, context->devices[k]);
   context->device_count = 0;
@@ -31,6 +34,7 @@ static int close_module(lua_State *L) {
 static gp_context *open_context(lua_State *L) {
   gp_module *module = lua_newuserdatauv(L, sizeof *module, 0);
   *module = (gp_module){.context = {.collect = collect,
+                                    .keep_waiting = gp_keep_waiting,
                                     .settings = {.cache_bytes = (int64_t)1 << 30,
                                                  .threads = gp_processor_count(),
                                                  .compile = true,

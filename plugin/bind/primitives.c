@@ -34,6 +34,7 @@ typedef struct arguments {
 } arguments;
 
 static arguments start(lua_State *L, gp_context *context) {
+  context->call->may_defer = true;
   return (arguments){.L = L, .context = context, .next = 1};
 }
 

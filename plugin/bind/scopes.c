@@ -94,20 +94,17 @@ static int call_progress(lua_State *L) {
   return 0;
 }
 
-// It comes in the middle of a call, as a finalizer may. Its own calls are not precompiled.
+// It comes in the middle of a call, as a finalizer may.
 static void announce(gp_context *context, const gp_precompiled *row) {
   lua_State *L = ((gp_module *)context)->thread;
   if (!lua_checkstack(L, 2)) return;
   lua_pushcfunction(L, call_progress);
   lua_pushlightuserdata(L, (void *)row);
-  gp_precompilation *report = context->precompilation;
-  context->precompilation = NULL;
   if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
     gp_fail(context, GP_ARGUMENT, "precompile's progress raised an error: %s",
             lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "one that is no string");
     lua_pop(L, 1);
   }
-  context->precompilation = report;
 }
 
 // Code for the CPU is to run on other machines. PTX, tuned for the smallest GPU, serves those that
@@ -154,9 +151,11 @@ static int precompile(lua_State *L, gp_context *context) {
   context->precompilation = report;
   const bool returned = gp_run_function(L, context, 1, 0);
   context->precompilation = NULL;
+  if (returned) gp_finish_precompilation(context, report);
   lua_pushnil(L);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &progress_key);
   if (!returned) return lua_error(L);
+  gp_check(L, context);
   if (report->bundle)
     gp_bundle_finish(context, report->bundle, report->targets, report->target_count,
                      report->lacks_loops);

@@ -1,10 +1,12 @@
 // Source to a shared library, through the host's C++ compiler.
 #include "base/files.h"
+#include "base/workers.h"
 #include "cpu/cpu.h"
 #include "jit/headers.h"
 #include "os/machine.h"
 #include "os/process.h"
 #include "os/temporary.h"
+#include "os/threads.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -59,10 +61,13 @@ bool gp_cpu_find_compiler(char *found, size_t size) {
   return false;
 }
 
+static char features[3072];
+static void read_features(void) { gp_processor_features(features, sizeof features); }
+
 // The compiler is known by its file, as asking for its version would cost every process a spawn.
 static void identify(gp_context *context, int arch, gp_text *identity) {
   (void)arch;
-  char path[1024], features[3072];
+  char path[1024];
   gp_file_status status = {0};
   if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
   gp_path_describe(path, &status);
@@ -70,7 +75,8 @@ static void identify(gp_context *context, int arch, gp_text *identity) {
                 (long long)status.modified);
   for (int k = 0; k < GP_COUNT_OF(options); k++) gp_text_print(identity, "%s\n", options[k]);
   for (int k = 0; k < GP_COUNT_OF(native); k++) gp_text_print(identity, "%s\n", native[k]);
-  gp_processor_features(features, sizeof features);
+  static gp_once once = GP_ONCE_INIT;
+  gp_call_once(&once, read_features);
   gp_text_print(identity, "%s\n", features);
 }
 
@@ -154,7 +160,8 @@ static bool run_compiler(gp_context *context, const char *folder, const char *so
 
   // Its messages are read by a program, so they must be in English. Its temporaries go beside ours.
   const char *const variables[] = {"LC_ALL=C", paths->tmpdir, NULL};
-  const gp_outcome outcome = gp_run_program(&(gp_program_run){arguments, variables, paths->log});
+  const gp_outcome outcome = gp_run_program(
+      &(gp_program_run){arguments, variables, paths->log, gp_should_stop, gp_current_task()});
   if (outcome == GP_NOT_STARTED)
     gp_fail(context, errno == ENOMEM ? GP_MEMORY : GP_DEVICE,
             "cannot start the compiler %s (errno %d)", path, errno);

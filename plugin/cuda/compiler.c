@@ -1,12 +1,12 @@
 // Source to cubin, through NVRTC.
 #include "cuda/compiler.h"
 
+#include "base/workers.h"
 #include "cuda/algorithms.h"
 #include "cuda/errata.h"
 #include "cuda/gpus.h"
 #include "cuda/nvrtc.h"
 #include "jit/headers.h"
-#include "os/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,8 +99,12 @@ static nvrtc_result fetch_names(const gp_nvrtc *nvrtc, nvrtc_program program, gp
   return naming->symbols.failed ? GP_NVRTC_ERROR_OUT_OF_MEMORY : result;
 }
 
-static void *run_nvrtc(void *closure) {
-  compilation *job = closure;
+static int should_stop(void *task, void *unused) {
+  (void)unused;
+  return gp_should_stop(task);
+}
+
+static void run_nvrtc(compilation *job) {
   const gp_nvrtc *nvrtc = gp_nvrtc_open();
   char target[48];
   const char *options[MAX_OPTIONS];
@@ -111,9 +115,11 @@ static void *run_nvrtc(void *closure) {
   if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
   nvrtc_program program = NULL;
+  if ((job->result = gp_nvrtc_warm_up()) != GP_NVRTC_SUCCESS) return;
   job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
                                      gp_header_texts, gp_header_names);
-  if (job->result != GP_NVRTC_SUCCESS) return NULL;
+  if (job->result != GP_NVRTC_SUCCESS) return;
+  if (nvrtc->SetFlowCallback) nvrtc->SetFlowCallback(program, should_stop, gp_current_task());
   if (job->naming) job->result = ask_names(nvrtc, program, &job->naming->expressions);
   if (job->result == GP_NVRTC_SUCCESS) job->result = nvrtc->CompileProgram(program, count, options);
   const nvrtc_result logged =
@@ -128,13 +134,6 @@ static void *run_nvrtc(void *closure) {
   if (job->result == GP_NVRTC_SUCCESS && job->naming)
     job->result = fetch_names(nvrtc, program, job->naming);
   nvrtc->DestroyProgram(&program);
-  return NULL;
-}
-
-// NVRTC recurses deeply, and replaces signal handlers.
-static void run_sheltered(compilation *job) {
-  if (!gp_call_sheltered(run_nvrtc, job, (size_t)256 << 20))
-    job->result = GP_NVRTC_ERROR_OUT_OF_MEMORY;
 }
 
 // The largest number in ptxas's report that is followed by `unit`.
@@ -158,27 +157,27 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
   // What is to be PTX becomes a cubin first all the same, as only ptxas tells of spills.
   compilation job = {
       .source = source, .arch = arch, .naming = naming, .binary = binary, .log = log};
-  run_sheltered(&job);
+  run_nvrtc(&job);
   // The option for this is undocumented, so only views that need it depend on it.
   if (job.result == GP_NVRTC_ERROR_COMPILATION &&
       strstr(gp_text_string(log), "excessive recursion")) {
     job.deep = true;
-    run_sheltered(&job);
+    run_nvrtc(&job);
   }
   // An operator that needs many registers does better with fewer blocks than with spills.
   if (job.result == GP_NVRTC_SUCCESS && !naming &&
       reported(gp_text_string(log), " bytes spill stores") > 0) {
     job.relaxed = true;
-    run_sheltered(&job);
+    run_nvrtc(&job);
   }
   if (job.result == GP_NVRTC_SUCCESS && !binary->portable &&
       gp_is_miscompiled(&binary->code, arch)) {
     job.relaxed = job.cautious = true;
-    run_sheltered(&job);
+    run_nvrtc(&job);
   }
   if (job.result == GP_NVRTC_SUCCESS && binary->portable) {
     job.as_ptx = true;
-    run_sheltered(&job);
+    run_nvrtc(&job);
   }
   if (job.result == GP_NVRTC_ERROR_OUT_OF_MEMORY)
     gp_fail_host_memory(context);

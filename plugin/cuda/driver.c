@@ -53,7 +53,7 @@ static void open_driver(void) {
     return;
   }
 
-  gp_watch_forks(note_fork);
+  gp_watch_forks(NULL, NULL, note_fork);
   int count = 0;
   cu_result result = driver.DriverGetVersion(&driver.version);
   if (result == GP_CU_SUCCESS) result = driver.Init(0);

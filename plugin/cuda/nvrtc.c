@@ -79,6 +79,7 @@ static void open_nvrtc(void) {
 #define GP_FIND(name, parameters) sound &= gp_library_find(library, "nvrtc" #name, &nvrtc.name);
   GP_NVRTC_FUNCTIONS(GP_FIND)
 #undef GP_FIND
+  gp_library_find(library, "nvrtcSetFlowCallback", &nvrtc.SetFlowCallback);
   int major = 0, minor = 0;
   sound = sound && nvrtc.Version(&major, &minor) == GP_NVRTC_SUCCESS && major >= 12 &&
           nvrtc.GetNumSupportedArchs(&nvrtc.arch_count) == GP_NVRTC_SUCCESS &&
@@ -95,4 +96,26 @@ const gp_nvrtc *gp_nvrtc_open(void) {
   static gp_once once = GP_ONCE_INIT;
   gp_call_once(&once, open_nvrtc);
   return &nvrtc;
+}
+
+// NVRTC takes over signals while its front end first runs. A bad macro name ends that run at once.
+static void compile_nothing(void *closure) {
+  nvrtc_result *result = closure;
+  nvrtc_program program = NULL;
+  if ((*result = nvrtc.CreateProgram(&program, "", "gpuprim", 0, NULL, NULL))) return;
+  const char *const options[] = {"--modify-stack-limit=false", "-D1"};
+  *result = nvrtc.CompileProgram(program, 2, options);
+  if (*result == GP_NVRTC_ERROR_COMPILATION) *result = GP_NVRTC_SUCCESS;
+  nvrtc.DestroyProgram(&program);
+}
+
+nvrtc_result gp_nvrtc_warm_up(void) {
+  static gp_mutex mutex = GP_MUTEX_INIT;
+  static bool is_warm;
+  nvrtc_result result = GP_NVRTC_SUCCESS;
+  gp_lock(&mutex);
+  if (!is_warm) gp_call_keeping_handlers(compile_nothing, &result);
+  is_warm = result == GP_NVRTC_SUCCESS;
+  gp_unlock(&mutex);
+  return result;
 }

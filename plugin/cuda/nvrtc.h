@@ -33,6 +33,8 @@ typedef struct gp_nvrtc {
   nvrtc_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
   GP_NVRTC_FUNCTIONS(GP_DECLARE)
 #undef GP_DECLARE
+  // NULL in an older NVRTC, whose compiles cannot be stopped.
+  nvrtc_result (*SetFlowCallback)(nvrtc_program program, int (*stops)(void *, void *), void *data);
   int version;                               // 1000 * major + 10 * minor, as the driver counts
   int archs[GP_NVRTC_MAX_ARCHS], arch_count; // ascending
   char path[512];                            // empty if no library was found
@@ -46,3 +48,5 @@ typedef struct gp_nvrtc {
 
 // Opens the NVRTC that suits the driver best, once a process. Never NULL: look at `problem`.
 const gp_nvrtc *gp_nvrtc_open(void);
+// Comes before any compile. Once it has succeeded, NVRTC leaves the host's signals alone.
+nvrtc_result gp_nvrtc_warm_up(void);

@@ -53,7 +53,7 @@ gp_node *gp_empty_like(gp_context *context, const gp_type *type, const gp_node *
 }
 
 gp_node *gp_mailbox_buffer(gp_context *context, const gp_type *type, int64_t length) {
-  if (!gp_device_ready(context, context->call->device)) return gp_placeholder();
+  if (!gp_device_started(context, context->call->device)) return gp_placeholder();
   return GP_NODE(context, &gp_buffer_kind, .type = type, .length = length,
                  .memory = &context->call->device->mailbox_memory);
 }

@@ -1,27 +1,33 @@
 #include "jit/precompile.h"
 
 #include "jit/build.h"
+#include "jit/bundle.h"
 
 #include <stdlib.h>
 
-static void free_row(gp_precompiled *row) {
+static void free_row(gp_context *context, gp_precompiled *row) {
+  gp_release(context, row->build);
   gp_text_free(&row->name);
   gp_text_free(&row->target);
   gp_text_free(&row->source);
   free(row);
 }
 
+static void remove_row(gp_context *context, gp_precompilation *report, gp_precompiled **link) {
+  gp_precompiled *row = *link;
+  if (!(*link = row->next)) report->end = link;
+  free_row(context, row);
+}
+
 static void destroy_precompilation(gp_context *context, gp_object *object) {
-  (void)context;
-  for (gp_precompiled *row = ((gp_precompilation *)object)->first, *next; row; row = next) {
-    next = row->next;
-    free_row(row);
-  }
+  gp_precompilation *report = (gp_precompilation *)object;
+  while (report->first) remove_row(context, report, &report->first);
+  gp_text_free(&report->failure.message);
 }
 
 gp_precompilation *gp_precompilation_new(gp_context *context) {
   gp_precompilation *report = gp_object_new(context, sizeof *report, destroy_precompilation);
-  if (report) report->end = &report->first;
+  if (report) report->end = report->unfinished = &report->first;
   return report;
 }
 
@@ -31,41 +37,36 @@ bool gp_precompile_has(const gp_context *context, gp_digest shape) {
   return false;
 }
 
-void gp_precompile_add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
-                           const gp_target *target, const gp_text *source, gp_resources resources) {
-  if (gp_is_cuda(target) && target->portable && target->bundled)
-    return; // nobody asked for it by name
+static gp_precompiled *add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
+                               const gp_target *target, const gp_text *source) {
   gp_precompiled *row = gp_failed(context) ? NULL : malloc(sizeof *row);
   if (!row) {
     gp_fail_host_memory(context);
-    return;
+    return NULL;
   }
   *row = (gp_precompiled){.shape = shape,
-                          .resources = resources,
+                          .resources = {.shared_bytes = variant->shared_bytes},
                           .threads = variant->threads,
-                          .tile_items = gp_tile_items(variant)};
+                          .tile_items = gp_tile_items(variant),
+                          .built_for = target,
+                          .call = context->call->serial};
   gp_text_print(&row->name, "%s", variant->name);
   gp_text_print(&row->target, "%s", target->name);
   gp_text_append(&row->source, source->data, source->length);
-  if (gp_check_text(context, &row->name) && gp_check_text(context, &row->target) &&
-      gp_check_text(context, &row->source)) {
-    *context->precompilation->end = row;
-    context->precompilation->end = &row->next;
-    if (context->precompilation->announce) context->precompilation->announce(context, row);
-  } else {
-    free_row(row);
+  if (!gp_check_text(context, &row->name) || !gp_check_text(context, &row->target) ||
+      !gp_check_text(context, &row->source)) {
+    free_row(context, row);
+    return NULL;
   }
+  *context->precompilation->end = row;
+  context->precompilation->end = &row->next;
+  return row;
 }
 
-static void add_variant(gp_context *context, const gp_request *request, gp_digest shape,
-                        const gp_target *target, const gp_variant *variant) {
-  gp_program program = {0};
-  gp_binary binary = {0};
-  gp_build(context, request, target, variant, &program, &binary);
-  binary.resources.shared_bytes += variant->shared_bytes;
-  gp_precompile_add_row(context, shape, variant, target, &program.text, binary.resources);
-  gp_program_free(&program);
-  gp_text_free(&binary.code);
+void gp_precompile_add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
+                           const gp_target *target, const gp_text *source, gp_resources resources) {
+  gp_precompiled *row = add_row(context, shape, variant, target, source);
+  if (row) row->resources = resources;
 }
 
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape) {
@@ -80,7 +81,67 @@ void gp_precompile_request(gp_context *context, const gp_request *request, gp_di
     }
     gp_variant variants[GP_MAX_VARIANTS] = {0};
     target->compiler->list_variants(request, target->arch, variants);
-    for (int k = 0; k < GP_MAX_VARIANTS && !gp_failed(context); k++)
-      if (variants[k].name) add_variant(context, request, shape, target, &variants[k]);
+    for (const gp_variant *variant = variants; variant < variants + GP_MAX_VARIANTS; variant++) {
+      gp_build *build = variant->name ? gp_start_variant(context, request, target, variant) : NULL;
+      gp_precompiled *row =
+          build ? add_row(context, shape, variant, target, gp_source_of_build(build)) : NULL;
+      if (row) row->build = gp_retain(build);
+    }
   }
+}
+
+// Gives false if its build has not finished, or has failed.
+static bool finish_row(gp_context *context, const gp_precompilation *report, gp_precompiled *row,
+                       gp_patience patience) {
+  if (!row->build) return true;
+  const gp_binary *binary = gp_finish_build(context, row->build, patience);
+  if (binary && row->built_for->bundled)
+    gp_bundle_write(context, report->bundle, row->built_for, &row->source, binary);
+  if (!binary || gp_failed(context)) return false;
+  row->resources.registers = binary->resources.registers;
+  row->resources.shared_bytes += binary->resources.shared_bytes;
+  row->resources.local_bytes = binary->resources.local_bytes;
+  gp_release(context, row->build);
+  row->build = NULL;
+  return true;
+}
+
+// In order, so that the report does not depend on timing. Calls that `announce` or a finalizer
+// makes meanwhile are not precompiled.
+static void finish_rows(gp_context *context, gp_precompilation *report, gp_patience patience) {
+  gp_precompilation *const open = context->precompilation;
+  context->precompilation = NULL;
+  for (gp_precompiled *row; !gp_failed(context) && (row = *report->unfinished) &&
+                            finish_row(context, report, row, patience);) {
+    const gp_target *target = row->built_for;
+    if (gp_is_cuda(target) && target->portable && target->bundled) { // nobody asked for it by name
+      remove_row(context, report, report->unfinished);
+      continue;
+    }
+    report->unfinished = &row->next;
+    if (report->announce) report->announce(context, row);
+  }
+  context->precompilation = open;
+}
+
+void gp_precompile_end_of_call(gp_context *context) {
+  gp_precompilation *report = context->precompilation;
+  gp_call *call = context->call;
+  if (gp_failed(context)) {
+    for (gp_precompiled **link = report->unfinished; *link;)
+      if ((*link)->call == call->serial)
+        remove_row(context, report, link);
+      else
+        link = &(*link)->next;
+  } else if (!call->outer && !report->failure.error) {
+    // Trouble here is not this call's, and is kept for the end.
+    context->call = &report->failure;
+    finish_rows(context, report, GP_POLL);
+    context->call = call;
+  }
+}
+
+void gp_finish_precompilation(gp_context *context, gp_precompilation *report) {
+  gp_fail_like(context, &report->failure);
+  finish_rows(context, report, GP_WAIT);
 }

@@ -10,6 +10,10 @@ typedef struct gp_precompiled {
   gp_text name, target, source;
   gp_resources resources;
   int64_t threads, tile_items; // both 0 in a script's own kernel
+
+  struct gp_build *build; // until it has finished
+  const gp_target *built_for;
+  int64_t call; // the serial number of the one that asked for it
 } gp_precompiled;
 
 enum { GP_MAX_TARGETS = 32 };
@@ -20,11 +24,13 @@ typedef struct gp_precompilation {
   gp_target targets[GP_MAX_TARGETS + 1]; // a bundle for GPUs has one more, for PTX
   int target_count;
   gp_precompiled *first, **end;
+  gp_precompiled **unfinished; // the link to the first row that has not been announced
   void (*announce)(gp_context *context, const gp_precompiled *row); // each new one; may be NULL
   struct gp_bundle *bundle;                                         // that is being made
   // While a loop's test is compiled that the host could do in its place, and whether any target has
   // had to go without one.
   bool is_at_optional_test, lacks_loops;
+  gp_call failure; // of a row that was finished early
 } gp_precompilation;
 
 // A script that ships with compile = false can still be run to make its bundle.
@@ -34,7 +40,12 @@ static inline bool gp_is_bundling(const gp_context *context) {
 
 // With no targets yet. NULL once the call has failed.
 gp_precompilation *gp_precompilation_new(gp_context *context);
+// Starts its builds, which go on beside the calls that follow.
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape);
+// After each call. What one that has failed asked for is forgotten, as the script may go on.
+void gp_precompile_end_of_call(gp_context *context);
+// Waits for all the rows.
+void gp_finish_precompilation(gp_context *context, gp_precompilation *report);
 
 // For code that no request stands for: whether it is in the report yet, and a row for it, of
 // copies.

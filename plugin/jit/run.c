@@ -1,110 +1,145 @@
 #include "jit/run.h"
 
 #include "expr/operator.h"
-#include "jit/build.h"
+#include "jit/kernels.h"
 #include "jit/precompile.h"
+#include "runtime/backlog.h"
 #include "runtime/graph.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-enum { MAX_KERNELS = 2048, BUCKETS = 1024 };
+_Static_assert(GP_MAX_VARIANTS <= 32, "a set of variants is an unsigned");
 
-// The cache holds it, and so does each graph that launches it.
-typedef struct loaded {
-  gp_object object;
-  gp_kernel kernel;
-  gp_digest shape;
-  gp_device *device;
-  int variant;
-  uint64_t last_use;
-  struct loaded *next;
-} loaded;
-
-struct gp_kernel_cache {
-  loaded *buckets[BUCKETS];
-  int count;
-  uint64_t uses;
-};
-
-static void unload(gp_context *context, loaded **link) {
-  loaded *entry = *link;
-  *link = entry->next;
-  entry->device->backend->drain(entry->device);
-  entry->device->backend->unload(entry->device, &entry->kernel);
-  free(entry);
-  context->kernels->count--;
-}
-
-// Those of graphs stay, so that a finalizer never has one to unload, which would wait.
-static bool unload_least_used(gp_context *context) {
-  struct gp_kernel_cache *cache = context->kernels;
-  loaded **oldest = NULL;
-  for (int bucket = 0; bucket < BUCKETS; bucket++)
-    for (loaded **link = &cache->buckets[bucket]; *link; link = &(*link)->next)
-      if ((*link)->object.references == 1 && (!oldest || (*link)->last_use < (*oldest)->last_use))
-        oldest = link;
-  if (oldest) unload(context, oldest);
-  return oldest;
-}
-
-void gp_unload_kernels(gp_context *context) {
-  struct gp_kernel_cache *cache = context->kernels;
-  for (int bucket = 0; cache && bucket < BUCKETS; bucket++)
-    while (cache->buckets[bucket]) unload(context, &cache->buckets[bucket]);
-  free(cache);
-  context->kernels = NULL;
-}
-
-static loaded *load(const gp_job *job, int variant) {
-  gp_context *context = job->context;
-  const gp_target *target = &job->device->target;
-  gp_variant variants[GP_MAX_VARIANTS] = {0};
-  target->compiler->list_variants(job->request, target->arch, variants);
-
-  gp_program program = {0};
-  gp_binary binary = {0};
-  gp_build(context, job->request, target, &variants[variant], &program, &binary);
-  loaded *entry = gp_failed(context) ? NULL : malloc(sizeof *entry);
-  if (entry) {
-    *entry = (loaded){{.references = 1},
-                      {.variant = variants[variant]},
-                      job->shape,
-                      job->device,
-                      variant,
-                      0,
-                      NULL};
-    while (context->kernels->count >= MAX_KERNELS && unload_least_used(context)) continue;
-    job->device->backend->load(context, job->device, &binary, &entry->kernel);
-  } else {
-    gp_fail_host_memory(context);
-  }
-  gp_program_free(&program);
-  gp_text_free(&binary.code);
-  if (!gp_failed(context)) return entry;
-  free(entry);
-  return NULL;
-}
-
+// It compiles only what scouting has missed.
 static const gp_kernel *find_kernel(const gp_job *job, int variant) {
   gp_context *context = job->context;
-  if (!context->kernels && !(context->kernels = calloc(1, sizeof *context->kernels)))
-    gp_fail_host_memory(context);
-  struct gp_kernel_cache *cache = context->kernels;
-  if (!cache || gp_failed(context)) return NULL;
-
-  loaded **bucket = &cache->buckets[job->shape.low % BUCKETS], *entry = *bucket;
-  while (entry && !(gp_digest_equal(entry->shape, job->shape) && entry->variant == variant &&
-                    entry->device == job->device))
-    entry = entry->next;
-  if (!entry) {
-    if (!(entry = load(job, variant))) return NULL;
-    entry->next = *bucket;
-    *bucket = entry;
-    cache->count++;
+  const gp_kernel *kernel = gp_find_loaded(job, variant);
+  if (!kernel && !gp_failed(context)) {
+    gp_variant variants[GP_MAX_VARIANTS];
+    gp_variants_of(job, variants);
+    gp_build *build =
+        gp_start_variant(context, job->request, &job->device->target, &variants[variant]);
+    gp_load_kernel(job, variant, gp_finish_build(context, build, GP_WAIT_QUIETLY));
+    kernel = gp_find_loaded(job, variant);
   }
-  entry->last_use = ++cache->uses;
-  gp_keep_in_graph(context, entry);
-  return gp_failed(context) ? NULL : &entry->kernel;
+  return gp_failed(context) ? NULL : kernel;
+}
+
+typedef struct scouting {
+  gp_job job;
+  const gp_variant *variants;
+  unsigned wanted;
+  gp_kernel mock;
+} scouting;
+
+// The CPU's plans launch any kernel that they are given.
+static const gp_kernel *note_kernel(const gp_job *job, int variant) {
+  scouting *scout = (scouting *)job;
+  scout->wanted |= 1U << variant;
+  scout->mock = (gp_kernel){.variant = scout->variants[variant], .resident_blocks = 1};
+  return gp_is_cuda(&job->device->target) ? &scout->mock : NULL;
+}
+
+// Learns which variants the launch plan asks for, by running it as if the call had failed. It then
+// reads straight through, and has no effect.
+static unsigned scout_variants(const gp_job *job, const gp_variant *variants) {
+  scouting scout = {.job = *job, .variants = variants};
+  scout.job.kernel = note_kernel;
+  gp_call *call = job->context->call;
+  gp_deferred *const backlog = call->backlog; // which a failure would drop
+  call->backlog = NULL;
+  call->error = GP_STATE;
+  job->device->backend->run(&scout.job);
+  call->error = GP_NO_ERROR;
+  call->backlog = backlog;
+  return scout.wanted;
+}
+
+// Gives whether any kernel is lacking.
+static bool start_builds(const gp_job *job, gp_build **builds) {
+  gp_variant variants[GP_MAX_VARIANTS];
+  const unsigned listed = gp_variants_of(job, variants);
+  const unsigned wanted = listed & (listed - 1) ? scout_variants(job, variants) : listed;
+  bool lacks_any = false;
+  for (int k = 0; k < GP_MAX_VARIANTS; k++) {
+    if (!(wanted >> k & 1) || gp_is_loaded(job, k)) continue;
+    builds[k] = gp_start_variant(job->context, job->request, &job->device->target, &variants[k]);
+    lacks_any = true;
+  }
+  if (wanted && !lacks_any) gp_note_equipped(job, __builtin_ctz(wanted));
+  return lacks_any;
+}
+
+// Gives whether all are loaded.
+static bool load_builds(const gp_job *job, gp_build *const *builds, gp_patience patience) {
+  bool has_all = true;
+  for (int k = 0; k < GP_MAX_VARIANTS; k++) {
+    const gp_binary *binary = gp_finish_build(job->context, builds[k], patience);
+    gp_load_kernel(job, k, binary);
+    has_all &= binary || !builds[k];
+  }
+  return has_all;
+}
+
+typedef struct deferred_job {
+  gp_deferred deferred;
+  gp_job job;
+  gp_request request;
+  gp_node over; // if the request's is a bare length and count, which lies on the stack
+  gp_build *builds[GP_MAX_VARIANTS];
+  gp_text kept; // an array of those, and of the nodes
+  uint64_t arguments[];
+} deferred_job;
+
+static bool prepare_deferred(gp_context *context, gp_deferred *work, bool waits) {
+  const deferred_job *self = (deferred_job *)work;
+  return gp_device_started(context, self->job.device) &&
+         load_builds(&self->job, self->builds, waits ? GP_WAIT : GP_POLL);
+}
+
+static void run_deferred(gp_context *context, gp_deferred *work) {
+  const gp_job *job = &((deferred_job *)work)->job;
+  if (!gp_failed(context)) job->device->backend->run(job);
+}
+
+static void destroy_deferred(gp_context *context, gp_object *object) {
+  gp_release_all(context, &((deferred_job *)object)->kept);
+}
+
+static void defer(const gp_job *job, gp_build *const *builds) {
+  gp_context *context = job->context;
+  deferred_job *self =
+      gp_object_new(context, sizeof *self + (size_t)job->argument_bytes, destroy_deferred);
+  if (!self) return;
+  self->deferred.prepare = prepare_deferred;
+  self->deferred.run = run_deferred;
+  self->request = *job->request;
+  self->job = *job;
+  self->job.request = &self->request;
+  self->job.arguments = memcpy(self->arguments, job->arguments, (size_t)job->argument_bytes);
+  if (job->request->over->object.references) {
+    gp_keep(context, &self->kept, job->request->over);
+  } else {
+    self->over = *job->request->over;
+    self->request.over = &self->over;
+    gp_keep(context, &self->kept, self->over.count);
+  }
+  GP_FOR_SLOTS(k, job->request) { gp_keep(context, &self->kept, gp_node_at(job->request, k)); }
+  for (int k = 0; k < GP_MAX_VARIANTS; k++)
+    gp_keep(context, &self->kept, self->builds[k] = builds[k]);
+  gp_defer(context, job->device, &self->deferred);
+}
+
+static void run_or_defer(const gp_job *job) {
+  gp_context *context = job->context;
+  gp_build *builds[GP_MAX_VARIANTS] = {0};
+  const bool lacks_kernels = start_builds(job, builds) &&
+                             !load_builds(job, builds, gp_may_defer(context) ? GP_POLL : GP_WAIT);
+  if (gp_failed(context)) return;
+  if (lacks_kernels || context->call->backlog)
+    defer(job, builds);
+  else
+    job->device->backend->run(job);
 }
 
 static void keep_messages(gp_context *context, const gp_node *node) {
@@ -114,7 +149,7 @@ static void keep_messages(gp_context *context, const gp_node *node) {
 
 void gp_run(gp_context *context, const gp_request *request) {
   gp_device *device = context->call->device;
-  if (!gp_device_ready(context, device)) return;
+  if (!gp_device_started(context, device)) return;
   uint64_t nearby[128];
   gp_job job = {
       context,    device, request, gp_request_shape(request), nearby, gp_request_bytes(request),
@@ -128,5 +163,9 @@ void gp_run(gp_context *context, const gp_request *request) {
   }
   gp_request_declare(context, request);
   gp_request_pack(context, request, job.arguments);
-  if (!gp_failed(context)) device->backend->run(&job);
+  if (gp_failed(context)) return;
+  if (gp_is_equipped(&job) && !context->call->backlog && !context->recording)
+    device->backend->run(&job);
+  else
+    run_or_defer(&job);
 }

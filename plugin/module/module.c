@@ -17,24 +17,12 @@ static const gp_type *const *structs_of(const gp_user_module *module, int *count
   return (const gp_type **)module->structs.data;
 }
 
-static void release_all(gp_context *context, const gp_text *objects) {
-  for (size_t k = 0; k < objects->length / sizeof(void *); k++)
-    gp_release(context, ((void **)objects->data)[k]);
-}
-
 static void destroy_module(gp_context *context, gp_object *object) {
   gp_user_module *module = (gp_user_module *)object;
   gp_release(context, module->instances);
-  release_all(context, &module->structs);
-  release_all(context, &module->program.sources);
-  gp_text_free(&module->structs);
+  gp_release_all(context, &module->structs);
+  gp_release_all(context, &module->program.sources);
   gp_program_free(&module->program);
-}
-
-static void keep(gp_context *context, gp_text *objects, const void *object) {
-  if (gp_failed(context)) return;
-  gp_text_append(objects, &object, sizeof object);
-  if (gp_check_text(context, objects)) gp_retain(object);
 }
 
 static void add_struct(gp_context *context, gp_user_module *module, const gp_type *type) {
@@ -47,7 +35,7 @@ static void add_struct(gp_context *context, gp_user_module *module, const gp_typ
       gp_fail(context, GP_ARGUMENT, "two different structs are named %s; rename one", type->name);
     return;
   }
-  keep(context, &module->structs, type);
+  gp_keep(context, &module->structs, type);
   for (int k = 0; k < type->field_count; k++) add_struct(context, module, type->fields[k].type);
 }
 
@@ -69,7 +57,7 @@ static void write_source(gp_context *context, gp_program *program, const char *t
                          size_t length) {
   const int number = (int)(program->sources.length / sizeof(gp_source *));
   const gp_source *source = gp_source_unlexed(context, text, length);
-  keep(context, &program->sources, source);
+  gp_keep(context, &program->sources, source);
   if (gp_failed(context)) return;
   gp_text_print(&program->text, "#line 1 \"gp-source-%d\"\n%s\n\n#line 1 \"gp-after-%d\"\n", number,
                 source->text, number);
@@ -150,6 +138,11 @@ static void precompile_for(gp_context *context, const gp_user_module *module,
 void gp_precompile_module(gp_context *context, const gp_user_module *module) {
   const gp_precompilation *report = context->precompilation;
   if (!report || gp_failed(context) || gp_precompile_has(context, module->identity)) return;
+  // All start before any is waited for.
+  for (int k = 0; k < report->target_count; k++) {
+    const gp_target target = gp_module_target(&report->targets[k]);
+    if (gp_is_cuda(&target)) gp_start_build(context, &target, "module", &module->program);
+  }
   for (int k = 0; k < report->target_count && !gp_failed(context); k++)
     if (gp_is_cuda(&report->targets[k])) precompile_for(context, module, &report->targets[k]);
 }

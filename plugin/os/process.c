@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 const char *gp_environment(const char *name) {
@@ -69,7 +70,8 @@ static int spawn(pid_t *child, const gp_program_run *run, const char **variables
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
   int error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   if (!error)
     error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, run->log, O_WRONLY | O_CREAT,
@@ -91,6 +93,9 @@ gp_outcome gp_run_program(const gp_program_run *run) {
   errno = error;
   if (error) return GP_NOT_STARTED;
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (run->should_stop(run->closure)) kill(-child, SIGKILL);
+    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+  }
   return status == 0 ? GP_EXITED : GP_EXITED_BADLY;
 }

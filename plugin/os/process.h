@@ -13,10 +13,14 @@ typedef struct gp_program_run {
   const char *const *arguments; // the program's path first, and NULL last
   const char *const *variables; // "NAME=value", in place of ours of that name; NULL last
   const char *log;              // the file for all that it prints
+  // Asked now and then. Once it gives true, the program and all that it has started are killed.
+  bool (*should_stop)(void *closure);
+  void *closure;
 } gp_program_run;
 
 typedef enum gp_outcome { GP_NOT_STARTED, GP_EXITED_BADLY, GP_EXITED } gp_outcome;
 
-// Runs it with no shell and no input, and waits. If it is not started, errno says why. Where the
-// host ignores SIGCHLD, or reaps children itself, a bad exit cannot be told from a good one.
+// Runs it with no shell and no input, out of reach of the terminal's Ctrl-C, and waits. If it is
+// not started, errno says why. Where the host ignores SIGCHLD, or reaps children itself, a bad exit
+// cannot be told from a good one.
 gp_outcome gp_run_program(const gp_program_run *run);

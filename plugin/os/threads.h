@@ -19,14 +19,22 @@ static inline void gp_await(gp_condition *condition, gp_mutex *mutex) {
 }
 static inline void gp_wake_all(gp_condition *condition) { pthread_cond_broadcast(condition); }
 static inline void gp_call_once(gp_once *once, void (*start)(void)) { pthread_once(once, start); }
+// As gp_await, but for no longer than this.
+void gp_await_briefly(gp_condition *condition, gp_mutex *mutex, int milliseconds);
 
 typedef void *gp_thread_body(void *closure);
 
 // A thread that nobody waits for. It takes no signals: those are the host's.
-bool gp_start_thread(gp_thread_body *body, void *closure);
-// Calls `body` on a thread with a stack of this size, and waits for it. The signal handlers that it
-// replaces are put back, so one such call runs at a time. Gives false if there was no thread.
-bool gp_call_sheltered(gp_thread_body *body, void *closure, size_t stack_bytes);
+bool gp_start_thread(gp_thread_body *body, void *closure, size_t stack_bytes);
+// Has this thread, and what it starts, give way to all others, for good.
+void gp_lower_priority(void);
 void gp_yield(void);
-// Has `notice` called in the child after each fork. A child has none of its parent's threads.
-void gp_watch_forks(void (*notice)(void));
+// Calls a library that takes over signals for a moment, and puts back only the handlers' addresses.
+// Their flags and masks are put back too, unless the host has set other handlers meanwhile.
+void gp_call_keeping_handlers(void (*call)(void *closure), void *closure);
+
+// Has these called around each fork; any may be NULL. A child has none of its parent's threads.
+void gp_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+// Has `notice` called as this thread ends. If it ends the process, that is before any library has
+// destroyed its static objects. Not every system offers this.
+void gp_watch_thread_exit(void (*notice)(void *closure), void *closure);

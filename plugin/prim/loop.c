@@ -59,7 +59,7 @@ static void precompile_both_ways(gp_context *context, gp_node *flag) {
 }
 
 static void loop_on_device(gp_context *context, gp_node *flag, gp_graph *body, int64_t max) {
-  gp_graph *whole = gp_open_recording(context);
+  gp_graph *whole = gp_open_recording(context, false);
   if (!whole) return;
   gp_node *counter = record_loop(context, flag, body, max, true);
   gp_end_recording(context);

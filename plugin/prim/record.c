@@ -14,12 +14,12 @@ static void move_by_kernel(gp_context *context, void *to, const void *from, int6
   gp_for_each(context, gp_divide_up(bytes, 16), mover(context, to, from, bytes));
 }
 
-gp_graph *gp_open_recording(gp_context *context) {
+gp_graph *gp_open_recording(gp_context *context, bool in_background) {
   // Whether the graph needs the kernel depends on lengths and on the device.
   if (context->precompilation) {
     const gp_request *request =
         GP_REQUEST(each, gp_placeholder(), .op = mover(context, NULL, NULL, 0));
     gp_precompile_request(context, request, gp_request_shape(request));
   }
-  return gp_begin_recording(context, move_by_kernel);
+  return gp_begin_recording(context, move_by_kernel, in_background);
 }

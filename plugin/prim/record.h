@@ -4,4 +4,4 @@
 #include "runtime/graph.h"
 
 // NULL once the call has failed. Otherwise gp_end_recording must follow, whatever happens.
-gp_graph *gp_open_recording(gp_context *context);
+gp_graph *gp_open_recording(gp_context *context, bool in_background);

@@ -1,13 +1,19 @@
 #include "runtime/device.h"
 
 #include "runtime/async_error.h"
+#include "runtime/backlog.h"
 #include "runtime/external.h"
 #include "runtime/graph.h"
 #include "runtime/workspace.h"
 
-bool gp_device_ready(gp_context *context, gp_device *device) {
+bool gp_device_started(gp_context *context, gp_device *device) {
   if (!gp_failed(context)) device->backend->prepare(context, device);
   return !gp_failed(context);
+}
+
+bool gp_device_ready(gp_context *context, gp_device *device) {
+  gp_clear_backlog(context);
+  return gp_device_started(context, device);
 }
 
 // A graph keeps its own copy of what is uploaded.
@@ -25,19 +31,20 @@ static void record_transfer(gp_context *context, gp_device *device, gp_direction
 
 void gp_transfer(gp_context *context, gp_device *device, gp_direction direction, void *to,
                  const void *from, int64_t bytes) {
-  if (!gp_device_ready(context, device) || bytes <= 0 || (direction == GP_WITHIN && to == from))
+  if (direction != GP_WITHIN) gp_clear_backlog(context);
+  if (!gp_device_started(context, device) || bytes <= 0 || (direction == GP_WITHIN && to == from))
     return;
   if (context->recording)
     record_transfer(context, device, direction, to, from, bytes);
-  else
+  else if (!gp_defer_bytes(context, device, to, from, bytes))
     device->backend->transfer(context, device, direction, to, from, bytes);
 }
 
 void gp_zero(gp_context *context, gp_device *device, void *data, int64_t bytes) {
-  if (!gp_device_ready(context, device) || bytes <= 0) return;
+  if (!gp_device_started(context, device) || bytes <= 0) return;
   if (context->recording)
     gp_record_bytes(context, device, data, NULL, bytes);
-  else
+  else if (!gp_defer_bytes(context, device, data, NULL, bytes))
     device->backend->zero(context, device, data, bytes);
 }
 

@@ -62,6 +62,7 @@ struct gp_compiler {
   // Writes all but the source that decides the binary. Fails if there is no compiler for `arch`.
   void (*identify)(gp_context *context, int arch, gp_text *identity);
   // Gives false if the source is at fault, as `log` then says; fails for any other reason.
+  // It runs as a task of base/workers.h, with a context of its own that holds nothing but a call.
   bool (*compile)(gp_context *context, int arch, const char *source, gp_binary *binary,
                   gp_text *log);
   // Whether it is too old for the test of a loop that the device runs. NULL if it cannot be.
@@ -186,6 +187,9 @@ struct gp_device {
 };
 
 // Each of these does nothing once the call has failed.
+
+// The second also clears the call's backlog, so it comes before any use of the backend's own.
+bool gp_device_started(gp_context *context, gp_device *device);
 bool gp_device_ready(gp_context *context, gp_device *device);
 // The caller declares its use of any memory that the call did not allocate. Both can be recorded,
 // but for a download.

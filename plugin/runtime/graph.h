@@ -21,7 +21,9 @@ typedef struct gp_command {
   int64_t call; // the serial number of the call that it is a part of
   const char *call_name;
   uint64_t covers; // if a call ended with it, the time of its queue then
+  int queue;       // its branch
   gp_launch launch;
+  struct gp_deferred *deferred; // in place of `launch`, while its kernels compile
   gp_graph *graph;
   void *to;
   const void *from;
@@ -37,13 +39,19 @@ typedef struct gp_loop_control {
 
 typedef struct gp_use gp_use;
 
+// Records a kernel that copies bytes on the call's device, or with no `from` clears them.
+typedef void gp_byte_mover(gp_context *context, void *to, const void *from, int64_t bytes);
+
 struct gp_graph {
   gp_object object;
   gp_device *device; // NULL while it has no work
   gp_text commands;  // an array, in an order in which they can run; the last follows all the rest
   gp_text kept;      // an array of the objects that it keeps alive
   gp_use *uses;
+  gp_byte_mover *move;
   void *executable; // the backend's
+  bool is_pending;  // it has deferred commands, or a loop in it has
+  bool is_being_completed;
   int64_t calls;
   int64_t steps;         // its commands, with those of the graphs inside it
   int depth;             // of those graphs
@@ -61,14 +69,13 @@ static inline gp_loop_control *gp_loop_control_of(const gp_command *loop) {
          1;
 }
 
-// Records a kernel that copies bytes on the call's device, or with no `from` clears them.
-typedef void gp_byte_mover(gp_context *context, void *to, const void *from, int64_t bytes);
-
 // NULL once the call has failed. Otherwise gp_end_recording must follow, whatever happens.
-gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move);
+gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move, bool in_background);
 void gp_end_recording(gp_context *context);
 // Makes a finished graph ready for gp_launch_graph outside a recording.
 void gp_prepare_graph(gp_context *context, gp_graph *graph);
+// Gives whether a graph's kernels have all compiled, and if so makes it ready for gp_launch_graph.
+bool gp_complete_graph(gp_context *context, gp_graph *graph, bool waits);
 // Queues it on its device's current stream, or records that.
 void gp_launch_graph(gp_context *context, gp_graph *graph);
 // Declares all that the graph reads and writes.
@@ -78,6 +85,8 @@ void gp_note_unlaunched(const gp_graph *graph);
 
 // Keeps an object alive as long as the graph that is being recorded, if there is one.
 void gp_keep_in_graph(gp_context *context, const void *object);
+// Whether the innermost open recording defers work whose kernels have yet to compile.
+bool gp_records_in_background(const gp_context *context);
 // Tells the innermost or outermost open recording from any other; 0 if there is none.
 int64_t gp_recording_number(const gp_context *context, bool outermost);
 // Fails inside a recording. Gives whether the call is still sound.
@@ -92,6 +101,15 @@ void gp_record(gp_context *context, gp_device *device, gp_command command);
 void gp_record_loop(gp_context *context, gp_graph *body, int64_t max);
 
 // Among the files of this folder.
+// Fails if memory that the graph uses has been freed.
+void gp_check_graph(gp_context *context, const gp_graph *graph);
+void gp_free_commands(gp_context *context, gp_graph *graph);
+// Adds a copy of another graph's command, which follows those that it names.
+void gp_record_copy(gp_context *context, gp_command command);
+// Has the next command follow this one. On a new branch, no scratch or workspace is used again.
+void gp_record_after(gp_context *context, int command, bool is_new_branch);
+// Ends it without joining its branches.
+void gp_drop_recording(gp_context *context);
 // The recording's, or else the device's.
 gp_queues *gp_queues_in_use(gp_context *context, gp_device *device);
 // With no `from`, zeros.

@@ -213,7 +213,7 @@ static void fail_out_of_memory(gp_context *context, const gp_device *device, int
 
 gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
   gp_memory *memory = gp_memory_new(context, device, NULL, 0);
-  if (!memory || !gp_device_ready(context, device)) return NULL;
+  if (!memory || !gp_device_started(context, device)) return NULL;
   memory->recording = gp_recording_number(context, true);
   if (bytes == 0) return memory;
 
@@ -252,6 +252,7 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
 }
 
 void *gp_scratch(gp_context *context, gp_device *device, int64_t bytes) {
+  if (gp_failed(context)) return NULL;
   // Not for buffers: a script may write to one between launches, and earlier calls would spoil
   // that.
   const gp_memory *memory = context->recording ? gp_recorded_scratch(context, device, bytes) : NULL;

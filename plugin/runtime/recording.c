@@ -1,4 +1,5 @@
 // A graph while it is being recorded.
+#include "runtime/backlog.h"
 #include "runtime/use.h"
 #include "runtime/workspace.h"
 
@@ -11,7 +12,7 @@ struct gp_recording {
   gp_graph *graph;
   gp_recording *outer; // a loop's body is recorded inside the graph that has the loop
   int64_t number;      // the serial number of the call that opened it
-  gp_byte_mover *move;
+  bool in_background;
   gp_use *spare;
   int last[GP_MAX_QUEUES]; // each queue's latest command
   gp_queues queues;
@@ -27,6 +28,10 @@ int64_t gp_recording_number(const gp_context *context, bool outermost) {
   return recording ? recording->number : 0;
 }
 
+bool gp_records_in_background(const gp_context *context) {
+  return context->recording && context->recording->in_background;
+}
+
 bool gp_may_wait(gp_context *context) {
   if (context->recording)
     gp_fail(context, GP_STATE,
@@ -35,7 +40,8 @@ bool gp_may_wait(gp_context *context) {
   return !gp_failed(context);
 }
 
-gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move) {
+gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move, bool in_background) {
+  gp_clear_backlog(context);
   gp_graph *graph = gp_graph_new(context);
   gp_recording *recording = graph ? calloc(1, sizeof *recording) : NULL;
   if (!recording) {
@@ -43,7 +49,8 @@ gp_graph *gp_begin_recording(gp_context *context, gp_byte_mover *move) {
     return NULL;
   }
   recording->graph = graph;
-  recording->move = move;
+  graph->move = move;
+  recording->in_background = in_background;
   recording->outer = context->recording;
   recording->number = context->call->serial;
   for (int queue = 0; queue < GP_MAX_QUEUES; queue++) recording->last[queue] = GP_NO_COMMAND;
@@ -60,9 +67,7 @@ static void *append(gp_context *context, gp_text *array, size_t bytes) {
 }
 
 void gp_keep_in_graph(gp_context *context, const void *object) {
-  if (!context->recording || !object) return;
-  const void **kept = append(context, &context->recording->graph->kept, sizeof *kept);
-  if (kept) *kept = gp_retain(object);
+  if (context->recording && object) gp_keep(context, &context->recording->graph->kept, object);
 }
 
 static bool adopt_device(gp_context *context, gp_device *device) {
@@ -81,6 +86,9 @@ static gp_command *add_command(gp_context *context, int queue, gp_command comman
   if (!added) return NULL;
   recording->graph->steps++;
   *added = command;
+  gp_retain(added->deferred);
+  recording->graph->is_pending |= added->deferred != NULL;
+  added->queue = queue;
   added->after[0] = recording->last[queue];
   added->after[1] = also_after;
   added->call = context->call->serial;
@@ -142,12 +150,33 @@ static void include(gp_context *context, gp_graph *inner, int64_t turns) {
 void gp_record(gp_context *context, gp_device *device, gp_command command) {
   if (command.graph) include(context, command.graph, 1);
   if (!adopt_device(context, device)) return;
-  if (command.kind == GP_LAUNCH && !copy_arguments(&command.launch))
+  if (command.kind == GP_LAUNCH && !command.deferred && !copy_arguments(&command.launch))
     gp_fail_host_memory(context);
   else if (!add_command(context, device->queue, command, GP_NO_COMMAND))
     free(command.launch.arguments);
   else
-    context->recording->graph->launches++;
+    context->recording->graph->launches += command.deferred ? GP_MOST_LAUNCHES_A_PLAN : 1;
+}
+
+void gp_record_copy(gp_context *context, gp_command command) {
+  gp_graph *graph = context->recording->graph;
+  if (command.launch.arguments && !copy_arguments(&command.launch)) {
+    gp_fail_host_memory(context);
+    return;
+  }
+  gp_command *added = append(context, &graph->commands, sizeof *added);
+  if (added)
+    *added = command;
+  else
+    free(command.launch.arguments);
+}
+
+void gp_record_after(gp_context *context, int command, bool is_new_branch) {
+  gp_recording *recording = context->recording;
+  recording->last[recording->graph->device->queue] = command;
+  if (!is_new_branch) return;
+  recording->spare = NULL;
+  gp_drop_workspaces(context, &recording->queues);
 }
 
 // A graph of nothing but kernels costs the host the same to launch however many there are, while
@@ -156,8 +185,8 @@ void gp_record_bytes(gp_context *context, gp_device *device, void *to, const voi
                      int64_t bytes) {
   enum { MOST_BY_KERNEL = 16 << 20 };
   if (device->backend->build_graph && device == context->call->device && bytes <= MOST_BY_KERNEL)
-    context->recording->move(context, to, from, bytes);
-  else
+    context->recording->graph->move(context, to, from, bytes);
+  else if (!gp_defer_bytes(context, device, to, from, bytes))
     gp_record(
         context, device,
         (gp_command){
@@ -171,6 +200,7 @@ void gp_record_loop(gp_context *context, gp_graph *body, int64_t max) {
   gp_command *test = &gp_commands(graph)[gp_command_count(graph) - 1];
   test->kind = GP_LOOP;
   test->graph = body;
+  graph->is_pending |= body->is_pending;
 }
 
 static gp_use *use_of(gp_context *context, gp_memory *memory, gp_allocation *allocation) {
@@ -252,8 +282,13 @@ void gp_record_end_of_call(gp_context *context, gp_call *call) {
 }
 
 void gp_end_recording(gp_context *context) {
-  gp_recording *recording = context->recording;
+  gp_clear_backlog(context);
   for (int queue = 1; queue < GP_MAX_QUEUES; queue++) gp_record_join(context, 0, queue, UINT64_MAX);
+  gp_drop_recording(context);
+}
+
+void gp_drop_recording(gp_context *context) {
+  gp_recording *recording = context->recording;
   gp_drop_workspaces(context, &recording->queues);
   context->recording = recording->outer;
   for (const gp_use *use = recording->graph->uses; use; use = use->next)
@@ -266,10 +301,13 @@ void gp_end_recording(gp_context *context) {
 gp_memory *gp_allocate_filled(gp_context *context, gp_device *device, const void *items,
                               int64_t bytes) {
   gp_recording *const recording = context->recording;
+  gp_deferred *const backlog = context->call->backlog;
   context->recording = NULL;
+  context->call->backlog = NULL; // new memory need follow none of it
   gp_memory *memory = gp_allocate(context, device, bytes);
   if (memory && items) gp_transfer(context, device, GP_UPLOAD, memory->data, items, bytes);
   if (memory && !items) gp_zero(context, device, memory->data, bytes);
   context->recording = recording;
+  context->call->backlog = backlog;
   return gp_failed(context) ? NULL : memory;
 }

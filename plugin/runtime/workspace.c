@@ -19,8 +19,7 @@ static void replace(gp_context *context, gp_queue *queue, gp_memory *fresh) {
 
 void *gp_current_workspace(gp_context *context, gp_device *device, int64_t bytes) {
   gp_queue *queue = &gp_queues_in_use(context, device)->at[device->queue];
-  // A use is a call, which may be many launches.
-  const bool is_worn = ++queue->workspace_uses > GP_WORKSPACE_LIFE / 32;
+  const bool is_worn = ++queue->workspace_uses > GP_WORKSPACE_LIFE / GP_MOST_LAUNCHES_A_PLAN;
   if (is_worn || !queue->workspace || queue->workspace->bytes < bytes) {
     gp_memory *fresh = gp_allocate_filled(context, device, NULL, bytes + bytes / 4);
     if (!fresh) return NULL;

@@ -11,3 +11,6 @@ enum { GP_WORKSPACE_LIFE = 1 << 30 };
 // scratch, whose allocation may run a finalizer that replaces the workspace.
 void *gp_current_workspace(gp_context *context, gp_device *device, int64_t bytes);
 void gp_drop_workspaces(gp_context *context, gp_queues *queues);
+
+// What a launch plan counts for toward that life, where its launches are not known.
+enum { GP_MOST_LAUNCHES_A_PLAN = 32 };

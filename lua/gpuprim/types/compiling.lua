@@ -6,7 +6,7 @@
 ---@field cache_bytes? integer how much is kept there; 1 GiB by default
 ---@field compile? boolean if false, a kernel that is not at hand is an error
 ---@field bundles? string[] folders of kernels that `precompile` wrote
----@field threads? integer of the CPU device
+---@field threads? integer of the CPU device, and how many kernels compile at once
 ---@field memory_limit? integer|false on live bytes, over all devices
 ---@field auto_collect? boolean run Lua's collector as device memory grows
 

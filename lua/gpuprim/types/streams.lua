@@ -4,6 +4,9 @@
 ---@class gpuprim.StreamOptions
 ---@field device? string|gpuprim.Device by default the current one
 
+---@class gpuprim.RecordOptions
+---@field background? boolean return without compiling; the graph's `ready` says when it has
+
 ---@class gpuprim.LoopOptions
 ---@field max? integer more turns than this are an error; 2^24 by default
 
@@ -31,8 +34,9 @@ function gp.stream(handle, options) end
 ---x --> 3 4 6
 ---```
 ---@param fn fun()
+---@param options? gpuprim.RecordOptions
 ---@return gpuprim.Graph
-function gp.record(fn) end
+function gp.record(fn, options) end
 
 ---Calls `fn` once, and replays its calls while `flag` is not zero. The flag is tested first.
 ---Inside `record` the loop is a part of the graph; outside, the call waits for it.
@@ -70,8 +74,12 @@ function Stream:done() end
 ---@class gpuprim.Graph
 local Graph = {}
 
----Queues the graph on the current stream, like any call.
+---Queues the graph on the current stream, like any call. It first waits until it is ready.
 function Graph:launch() end
+
+---Whether its kernels have compiled, so that a launch would not wait. It raises if one has failed.
+---@return boolean
+function Graph:ready() end
 
 ---Lets go of the graph's memory and inputs now. Results that the script still holds stay.
 function Graph:free() end
