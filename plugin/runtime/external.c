@@ -70,7 +70,7 @@ gp_memory *gp_import_memory(gp_context *context, gp_device *device, void *data, 
     return NULL;
   }
   gp_visit_overlaps(device->pool.allocations, start, end, hold_allocation, external);
-  if (!bytes) hold_allocation(&own->addresses, external); // which overlaps nothing
+  if (own && !bytes) hold_allocation(&own->addresses, external); // which overlaps nothing
   attach(memory, external);
   return memory;
 }

@@ -114,13 +114,15 @@ i8[251]
     local function rows(type, items)
       return (gp.buffer(type, items):plot():gsub("^.-\n", ""):gsub("[%s#]+", " "))
     end
-    for _, first in ipairs { 1 << 60, -(1 << 60), math.maxinteger - 2, math.mininteger, 10 ^ 14 // 1 | 0 } do
+    local starts = { 1 << 60, -(1 << 60), math.maxinteger - 2, math.mininteger, 100000000000000 }
+    for _, first in ipairs(starts) do
       assert.equal((" %d 1 %d 2 %d 1 "):format(first, first + 1, first + 2),
         rows("i64", { first, first + 1, first + 1, first + 2 }))
     end
     assert.equal(" 18446744073709551615 2 ", rows("u64", { -1, -1 }))
     local round = 1000000000000000000
-    expect.contains(rows("i64", { round - 1, round + 150 }), "[999999999999999990, 1000000000000000000) 1")
+    expect.contains(rows("i64", { round - 1, round + 150 }),
+      "[999999999999999990, 1000000000000000000) 1")
     expect.contains(rows("i64", { round - 1, 2 * round }), ", 1e+18) 1 [1e+18, ")
   end)
 

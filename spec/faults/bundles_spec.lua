@@ -236,7 +236,8 @@ describe("a loop outside record, with an NVRTC before 12.4", function()
       gp.loop(x, function() x:map "x + 1":copy { out = x } end)
       expect.same({ 0 }, x)
     end
-    scenario.run(machines.sim { GPUPRIM_DEVICE = "cpu", GPUPRIM_SIM_NVRTC_VERSION = 12000 }, function()
+    local maker = machines.sim { GPUPRIM_DEVICE = "cpu", GPUPRIM_SIM_NVRTC_VERSION = 12000 }
+    scenario.run(maker, function()
       for _, row in ipairs(gp.precompile(loop, { targets = { "sm_90", "cpu" }, dir = path })) do
         assert(row.target == "cpu" or not row.source:find "LoopTest")
       end

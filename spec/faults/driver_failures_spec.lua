@@ -216,7 +216,8 @@ end)
 describe("a driver with no memory for a call", function()
   it("gets what the pool has to spare, and the call is made again", function()
     for _, call in ipairs {
-      "cuModuleLoadData", "cuModuleGetFunction", "cuLaunchKernelEx", "cuGraphInstantiate", "cuGraphLaunch",
+      "cuModuleLoadData", "cuModuleGetFunction", "cuLaunchKernelEx", "cuGraphInstantiate",
+      "cuGraphLaunch",
     } do
       scenario.run(machines.sim {}, function()
         gp.empty("u8", 1 << 20):free()

@@ -57,7 +57,7 @@ machines.each(describe, "a host", function(machine)
     end, SMALL_STACK)
   end)
 
-  it("that flushes denormals and rounds upward gets the usual answers, and keeps its mode", function()
+  it("that flushes denormals and rounds upward keeps its mode, and the usual answers", function()
     scenario.run(machine {}, function()
       local usual, engines = host.float_mode(), 0x1f80 | 0x8040 | 0x4000
       local tiny, near_one = 2 ^ -140, 1 + 2 ^ -30
@@ -108,13 +108,15 @@ describe("a host that changes its globals", function()
     end)
   end)
 
-  it("gets Lua's answer, or a refusal, for a standard function that it has replaced #lua54", function()
+  it("gets Lua's answer, or a refusal, for a replaced standard function #lua54", function()
     assert.equal("true\ttrue\n", child.output([[
       math.tan, math.floor, math.ceil, math.max, math.sin, error =
         math.abs, math.ceil, math.floor, math.min, math.random, print
       local gp = require "gpuprim"
       local x = gp.buffer("f64", { -2.5 })
-      local function f(v) return math.tan(v) + 10 * math.floor(v) + 100 * math.ceil(1.5) + math.max(v, 0) end
+      local function f(v)
+        return math.tan(v) + 10 * math.floor(v) + 100 * math.ceil(1.5) + math.max(v, 0)
+      end
       local function is_refused(g) return select(2, pcall(x.map, x, g)):find "C function" ~= nil end
       print(x:map(f)[1] == f(-2.5), is_refused(function(v) return math.sin(v) end)
         and is_refused(function(v) error(v) return v end))
@@ -127,7 +129,9 @@ describe("an interruption while a function is translated #lua54", function()
     scenario.run(machines.cpu {}, function()
       local x, interruption = gp.buffer("i32", { 1 }), {}
       local scene = setmetatable({}, { __index = function() return 2 end })
-      local function mapped(name) return x:map(load("local s = ... return function(v) return v * s.k end", name)(scene)) end
+      local function mapped(name)
+        return x:map(load("local s = ... return function(v) return v * s.k end", name)(scene))
+      end
       mapped "first"
       local count = 0
       repeat

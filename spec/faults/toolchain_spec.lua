@@ -115,7 +115,8 @@ describe("NVRTC is found where it is put by", function()
   } do
     it(case[1], function()
       local root <close> = child.folder()
-      local machine = machines.sim { GPUPRIM_SIM_DRIVER_VERSION = 12080, GPUPRIM_SIM_NVRTC_VERSION = 12080,
+      local machine = machines.sim { GPUPRIM_SIM_DRIVER_VERSION = 12080,
+        GPUPRIM_SIM_NVRTC_VERSION = 12080,
         CUDA_HOME = false, VIRTUAL_ENV = false, CONDA_PREFIX = false, LD_LIBRARY_PATH = false }
       local folder = root.path .. "/" .. case[3]
       assert(child.shell(("mkdir -p %s && cp %s %s/libnvrtc.so.12")
@@ -125,7 +126,8 @@ describe("NVRTC is found where it is put by", function()
         return pending "the system's own NVRTC 12 comes first"
       end
       scenario.run(machine, function()
-        expect.same({ folder .. "/libnvrtc.so.12", "cuda" }, { gp.info().nvrtc.path, gp.device().kind })
+        expect.same({ folder .. "/libnvrtc.so.12", "cuda" },
+          { gp.info().nvrtc.path, gp.device().kind })
       end)
     end)
   end

@@ -128,7 +128,8 @@ end)
 describe("help", function()
   it("knows what other libraries call things", function()
     for name, ours in pairs {
-      cumsum = "x:scan(op)", ["np.searchsorted"] = "x:lower_bound", ["thrust::copy_if"] = "x:select",
+      cumsum = "x:scan(op)", ["np.searchsorted"] = "x:lower_bound",
+      ["thrust::copy_if"] = "x:select",
       ExclusiveScan = "exclusive = true", names = "NumPy: flip.",
     } do
       expect.contains(output(0, { "help", name }), ours)

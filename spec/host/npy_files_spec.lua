@@ -51,7 +51,8 @@ describe("gp.load", function()
 
   it("flattens a field that is an array of arrays", function()
     local floats = string.pack("<ffffff", 1, 2, 3, 4, 5, 6)
-    for _, field in ipairs { "('<f4', (3,)), (2,)", "(('<f4', (1, 3)), (2,))", "('<f4', ()), (6,)" } do
+    local fields = { "('<f4', (3,)), (2,)", "(('<f4', (1, 3)), (2,))", "('<f4', ()), (6,)" }
+    for _, field in ipairs(fields) do
       expect.same({ { c = { 1.0, 2.0, 3.0, 4.0, 5.0, 6.0 } } },
         load_bytes(file_of(header_of(("[('c', %s)]"):format(field), "(1,)"), floats)))
     end

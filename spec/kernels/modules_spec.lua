@@ -283,11 +283,13 @@ kernels.describe("a module's variable #sanitize", function()
       { "weights", "i32" }, { "total", "f32" }, { "total", "u32" }, { "table", "f16" },
       { "outer::inner::deep", "f64" }, { "outer::inner::deep", "i32" }, { "champion", "f32" },
     } do
-      expect.error("argument", function() module():global(case[1], case[2]) end, case[1], "reinterpret")
+      expect.error("argument", function() module():global(case[1], case[2]) end, case[1],
+        "reinterpret")
     end
     local Triple = gp.struct("Triple", { { "box", Box }, { "rest", "f32" } })
     module():global("weights", "f32"):set { 1, 2, 3 }
-    expect.same({ { box = { low = 1.0, high = 2.0 }, rest = 3.0 } }, module():global("weights", Triple))
+    expect.same({ { box = { low = 1.0, high = 2.0 }, rest = 3.0 } },
+      module():global("weights", Triple))
     expect.same(0x3f800000, module():global("weights", "f32"):reinterpret "i32"[1])
     expect.same(12, #module():global("weights", "u8"))
   end)

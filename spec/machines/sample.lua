@@ -39,7 +39,8 @@ local function check_arithmetic()
   for _, divisor in ipairs { -1, 0 } do
     expect.async_error(function() ends:map { "x / d", d = gp.i32(divisor) }:copy() end, "division")
   end
-  expect.same(arrays.filled(19, math.huge), gp.buffer("f64", arrays.filled(19, -math.huge)):map "pow(x, 0.5)")
+  expect.same(arrays.filled(19, math.huge),
+    gp.buffer("f64", arrays.filled(19, -math.huge)):map "pow(x, 0.5)")
   local counts = gp.buffer("i32", 1)
   gp.each(5000, { "atomicAdd(&counts[0], 1)", counts = counts })
   expect.same({ 5000 }, counts)
@@ -60,7 +61,8 @@ end
 gp.configure { threads = 3 }
 -- One for each of the CPU's algorithms.
 for _, name in ipairs {
-  "sum", "scan", "select", "reduce_by_key", "segmented_reduce", "histogram", "sort", "sort with less", "merge",
+  "sum", "scan", "select", "reduce_by_key", "segmented_reduce", "histogram", "sort",
+  "sort with less", "merge",
 } do
   trial.new(name, 20000):check()
 end

@@ -74,10 +74,14 @@ describe("a compile error", function()
 
   it("gives a hint for powers and remainders of floats, and for writes outside each", function()
     local x, counts = gp.buffer("f32", 1), gp.buffer("i32", 1)
-    for source, hint in pairs { ["x ^ 2"] = "pow(x, 2)", ["x ** 2"] = "pow(x, 2)", ["x % 2"] = "fmod" } do
+    for source, hint in pairs {
+      ["x ^ 2"] = "pow(x, 2)", ["x ** 2"] = "pow(x, 2)", ["x % 2"] = "fmod",
+    } do
       expect.error("compile", function() x:map(source):copy() end, "hint: ", hint)
     end
-    for _, source in ipairs { "atomicAdd(&counts[0], x)", "atomicMax(&counts[0], x)", "counts[0] = 1; return x;" } do
+    for _, source in ipairs {
+      "atomicAdd(&counts[0], x)", "atomicMax(&counts[0], x)", "counts[0] = 1; return x;",
+    } do
       expect.error("compile", mapping { source, counts = counts }, "hint: ", "gp.each")
     end
   end)

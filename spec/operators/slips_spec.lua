@@ -29,8 +29,10 @@ describe("Lua's // in source of several lines", function()
       "T y = x + 2;\nreturn y // 2;", "T y = x + 2;\r\nreturn y//2", "x +\nx // 2",
       "// Halves it.\nT y = x;\nreturn (y + 1) // 2; // rounds up", "T n = 3;\nreturn x // n;",
       "T n = 3;\nreturn x // (n + 1)\n;", "if (x) {\n  return x // 2;\n}\nreturn 0;",
-      "T y = x;\nreturn min(y // 2, 3);", "T y = x;\nreturn y // -2;", "T y = x;\nreturn y // 2 % 2;",
-      { "T y = x;\nreturn y // k;", k = 2 }, { "half(x)", "int half(int v) {\n  return v // 2;\n}" },
+      "T y = x;\nreturn min(y // 2, 3);", "T y = x;\nreturn y // -2;",
+      "T y = x;\nreturn y // 2 % 2;",
+      { "T y = x;\nreturn y // k;", k = 2 },
+      { "half(x)", "int half(int v) {\n  return v // 2;\n}" },
     } do
       expect.error("compile", mapping(source), "'//' starts a comment")
     end
@@ -44,9 +46,11 @@ describe("Lua's // in source of several lines", function()
     for _, source in ipairs {
       "T y = x + 2; // 2;\nreturn y;", "T y = x;\nreturn y // the result;", "x +\nx // doubled",
       "x * // 2\nx // x^2", "x // first\n+ 1 // 2", "if (x > 1) // x > 1\n  return 1;\nreturn 0;",
-      "T y = x;\nreturn y // + 1;", "T y = x;\n// 2;\nreturn y;", "x +\n1 // 1st", "x &\n255 // 0..255",
+      "T y = x;\nreturn y // + 1;", "T y = x;\n// 2;\nreturn y;", "x +\n1 // 1st",
+      "x &\n255 // 0..255",
       "x > 0 ? x // x > 0\n: 0", "x +\n1 // (see above)", "x +\n1 // 1 is the base",
-      "x +\n1 //= 2", "#define N 4 // 2\nreturn x * N;", { "f(x)", "int f(int v) // v\n{ return v; }" },
+      "x +\n1 //= 2", "#define N 4 // 2\nreturn x * N;",
+      { "f(x)", "int f(int v) // v\n{ return v; }" },
     } do
       passes(mapping(source))
     end
@@ -77,7 +81,8 @@ describe("a constant index outside an array", function()
       on_bodies("x.pos[2]", "f32"), on_bodies("&x.pos[3] - &x.pos[0]", "i32"),
       on_bodies("x.pos[3 - 1] + x.pos[1 + 2 * 0]", "f32"),
       on_bodies("f32 s = 0; for (int k = 1; k <= 3; k++) s += x.pos[k - 1]; return s;", "f32"),
-      on_bodies("f32 s = 0; for (int k = 0; k <= 3; k++) s += k < 3 ? x.pos[k] : 1; return s;", "f32"),
+      on_bodies("f32 s = 0; for (int k = 0; k <= 3; k++) s += k < 3 ? x.pos[k] : 1; return s;",
+        "f32"),
       on_bodies("int k; for (k = 0; k <= 3; k++) x.id++; k = 0; return x.pos[k];", "f32"),
       on_bodies("sizeof x.pos > 12 ? x.pos[3] : 0", "f32"),
       on_bodies({ "Four v = {}; return v.pos[3];", "struct Four { f32 pos[4]; };" }, "f32"),
@@ -96,7 +101,8 @@ describe("a chain of comparisons", function()
     for _, source in ipairs {
       "2 < x < 8", "2 <= x <= 8", "8 > x + 1 >= 2", "x != 3 && (0 < abs(x) < 8)",
       "T lo = 2, v = x; if (lo < v < 8) return true; return false;",
-      { "lo < x < hi && x > lo", lo = 2, hi = 8 }, { "f(x)", "bool f(int v) { return 2 < v < 8; }" },
+      { "lo < x < hi && x > lo", lo = 2, hi = 8 },
+      { "f(x)", "bool f(int v) { return 2 < v < 8; }" },
     } do
       expect.error("compile", mapping(source, "bool"), "do not chain", "&&")
     end
@@ -125,7 +131,8 @@ describe("a comparison that answers as qsort's", function()
   it("is refused", function()
     for _, less in ipairs {
       "a - b", "(b - a)", "abs(a) - abs(b)", "(a > b) - (a < b)", "a < b ? -1 : a > b",
-      "T d = a - b; return d;", "if (a < b) return -1; return a > b ? 1 : 0;", "a % 2 != b % 2 ? a % 2 - b % 2 : a < b",
+      "T d = a - b; return d;", "if (a < b) return -1; return a > b ? 1 : 0;",
+      "a % 2 != b % 2 ? a % 2 - b % 2 : a < b",
     } do
       expect.error("compile", sorting(less), "true or false", "a < b")
     end
@@ -138,7 +145,8 @@ describe("a comparison that answers as qsort's", function()
   it("is told from one that only gives a number", function()
     for _, less in ipairs {
       "a - b < 0", "a < b ? 1 : 0", "a < b ? -1 : 0", "(a < b) | (a == b) & 0", "1 - (a >= b)",
-      "T d = a - b; d = d < 0; return d;", "bool d = a < b; return d;", "-a < -b", "(a - b) >> 31", "signbit(a - b)",
+      "T d = a - b; d = d < 0; return d;", "bool d = a < b; return d;", "-a < -b", "(a - b) >> 31",
+      "signbit(a - b)",
       "auto d = [](T p, T q) { return p - q; }; return d(a, b) < 0;",
       { "order(a, b) < 0", "int order(int p, int q) { return p - q; }" },
     } do
@@ -153,7 +161,8 @@ describe("a local that is never set", function()
     for _, source in ipairs {
       "T y; return y + x;", "T y; return y;", "int k = 1, y; return min(y, k);",
       "T y; for (int k = 0; k < x; k++) y += k; return y;", "T y; y = y + x; return y;",
-      "T y = y + 1; return y;", "f16 y; return y > x;", "T y[2]; return y[0] * x;", "for (int y; y < 3; y++) x++; return x;",
+      "T y = y + 1; return y;", "f16 y; return y > x;", "T y[2]; return y[0] * x;",
+      "for (int y; y < 3; y++) x++; return x;",
       { "f(x)", "int f(int v) { unsigned int y; return y * v; }" },
     } do
       expect.error("compile", mapping(source), "'y' is used before it is ever set", "= ")
@@ -168,8 +177,10 @@ describe("a local that is never set", function()
       "T y; T &r = y; r = x; return y;", "T y[2]; T *p = y; p[0] = x; return y[0];",
       "T y[2]; *y = x; return y[0];", "T y[2]; for (T &v : y) v = x; return y[1];",
       "T y; for (int k = 0; k < 3; k++) y = k ? y + x : 0; return y;", "T y; return sizeof(y);",
-      "T y, z; (x ? y : z) = 1; return x ? y : z;", "static T y; return y;", "T y; (void)y; return x;",
-      "T y = sizeof(y); return y;", "T y, z; y = z = x; return y + z;", "T y; [&] { y = x; }(); return y;",
+      "T y, z; (x ? y : z) = 1; return x ? y : z;", "static T y; return y;",
+      "T y; (void)y; return x;",
+      "T y = sizeof(y); return y;", "T y, z; y = z = x; return y + z;",
+      "T y; [&] { y = x; }(); return y;",
       { "T y; set(y); return y;", "void set(int &v) { v = 1; }" },
       { "T y; SET(y); return y + 1;", "#define SET(v) v = 1" },
       { "x + f()", "int y; int f() { return y; }" },

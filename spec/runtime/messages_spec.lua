@@ -10,8 +10,11 @@ describe("an unknown name", function()
   local x = gp.buffer("i32", 3)
 
   it("is taken for a slip only if it is near a known one", function()
-    for word, meant in pairs { decending = "descending", desc = "descending", Less = "less", otu = "out" } do
-      expect.error("argument", function() x:sort { [word] = true } end, ("mean '%s'?"):format(meant))
+    for word, meant in pairs {
+      decending = "descending", desc = "descending", Less = "less", otu = "out",
+    } do
+      expect.error("argument", function() x:sort { [word] = true } end,
+        ("mean '%s'?"):format(meant))
     end
   end)
 
@@ -41,7 +44,8 @@ describe("a map of structs that computes numbers", function()
 
   it("is told so for a Lua function too #lua54", function()
     local zipped = gp.zip { a = gp.buffer("f32", 3) }
-    expect.error("compile", function() zipped:map(function(v) return v.a end) end, "name the result's type")
+    expect.error("compile", function() zipped:map(function(v) return v.a end) end,
+      "name the result's type")
   end)
 end)
 
@@ -50,11 +54,13 @@ describe("an output that overlaps a parameter", function()
 
   it("names it", function()
     local view = f:map { "d[(i + 1) % 3] + e[0]", d = f, e = gp.buffer("f32", 1) }
-    without(expect.error("argument", function() view:copy { out = f } end, "parameter 'd'"), "only copy")
+    without(expect.error("argument", function() view:copy { out = f } end, "parameter 'd'"),
+      "only copy")
   end)
 
   it("names a function's capture #lua54", function()
-    expect.error("argument", function() f:map(function() return f[1] end):copy { out = f } end, "'f'")
+    expect.error("argument", function() f:map(function() return f[1] end):copy { out = f } end,
+      "'f'")
   end)
 end)
 

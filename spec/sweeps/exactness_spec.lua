@@ -9,7 +9,8 @@ local K, INFINITY = 1 << 60, math.huge
 
 describe("a Lua list with both fractions and large integers #lua54", function()
   local ITEMS = { math.mininteger, -K - 1, 0, K + 1, K + 2, K + 3, math.maxinteger }
-  local MIXED = { -INFINITY, math.mininteger + 1, -K - 1, 0.5, K + 2, K + 3, math.maxinteger, 2.0 ^ 63 }
+  local MIXED = { -INFINITY, math.mininteger + 1, -K - 1, 0.5, K + 2, K + 3, math.maxinteger,
+    2.0 ^ 63 }
 
   -- Lua compares an integer with a float by their exact values.
   local function positions(items, passes)
@@ -118,7 +119,8 @@ end)
 
 describe("source means the same under every compiler:", function()
   it("pow at its special cases, in a loop of any length", function()
-    local x = gp.buffer("f64", arrays.join(arrays.filled(19, -INFINITY), arrays.filled(19, -0.0), { 9 }))
+    local x = gp.buffer("f64",
+      arrays.join(arrays.filled(19, -INFINITY), arrays.filled(19, -0.0), { 9 }))
     local roots = arrays.join(arrays.filled(19, INFINITY), arrays.filled(19, 0.0), { 3.0 })
     expect.same(roots, x:map "pow(x, 0.5)")
     expect.same(roots, x:copy { type = "f32" }:map "pow(x, 0.5f)")
@@ -137,7 +139,8 @@ describe("source means the same under every compiler:", function()
     local x, products = gp.buffer(Complex, items), gp.empty(Complex, 63)
     gp.each(63, { [[
       const Complex p = x.data[i], q = x.data[i + 1];
-      to.data[i] = { p.re * q.re - p.im * q.im, p.re * q.im + p.im * q.re };]], x = x, to = products })
+      to.data[i] = { p.re * q.re - p.im * q.im, p.re * q.im + p.im * q.re };]], x = x,
+        to = products })
     expect.same(arrays.build(63, function(k)
       local p, q = items[k], items[k + 1]
       return { re = p.re * q.re - p.im * q.im, im = p.re * q.im + p.im * q.re }

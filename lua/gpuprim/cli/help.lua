@@ -162,8 +162,9 @@ local function named(name)
     return found
   end
   local meant = internal.nearest(wanted, names)
-  return ("There is no help for '%s'; %s"):format(name,
-    meant and ("did you mean '%s'?"):format(meant) or "help with no name lists the functions."), true
+  local advice = meant and ("did you mean '%s'?"):format(meant)
+    or "help with no name lists the functions."
+  return ("There is no help for '%s'; %s"):format(name, advice), true
 end
 
 ---@param topic any nothing, a function, an object or a name

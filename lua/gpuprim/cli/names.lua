@@ -47,8 +47,8 @@ function names.look_up(name)
   for _, row in ipairs(read_rows()) do
     for _, theirs in ipairs(row.theirs) do
       if mentions(theirs.name, wanted) then
-        lines[#lines + 1] = text.wrap("", ("For %s's %s, write"):format(theirs.library, theirs.name))
-          .. "  " .. row.ours
+        local lead = ("For %s's %s, write"):format(theirs.library, theirs.name)
+        lines[#lines + 1] = text.wrap("", lead) .. "  " .. row.ours
       end
     end
   end

@@ -3,7 +3,9 @@ local refusal = {}
 
 ---@param kind string of error
 ---@param message string
-function refusal.raise(kind, message) error(setmetatable({ kind = kind, message = message }, refusal)) end
+function refusal.raise(kind, message)
+  error(setmetatable({ kind = kind, message = message }, refusal))
+end
 
 ---Any other error is raised again.
 ---@param raised any

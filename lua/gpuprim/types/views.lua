@@ -110,7 +110,7 @@ function methods.reverse(x) end
 ---@return gpuprim.View
 function methods.slice(x, i, j) end
 
----The bytes of a buffer as items of another type, sharing its memory. To convert values, use `copy`.
+---The bytes of a buffer as items of another type, sharing its memory. `copy` converts values.
 ---```lua
 ---gp.buffer("f32", { 1 }):reinterpret "u32" --> 1065353216
 ---```
