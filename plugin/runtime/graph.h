@@ -35,6 +35,7 @@ typedef struct gp_loop_control {
   uint64_t condition; // what the test is to set
   uint64_t is_again;  // a turn has just ended
   uint64_t max, reporter[2];
+  uint64_t may_hold; // the slot that follows the test, in a request for `each`
 } gp_loop_control;
 
 typedef struct gp_use gp_use;
