@@ -88,6 +88,7 @@ GP_OUTLINE static inline bool reaches_edge(DoubleDouble x, DoubleDouble low, Dou
 struct RealBins {
   DoubleDouble low, high;
   f64 shrink, scale;
+  f64 step; // of a bin, if that gives every edge exactly; else 0
   bool closed;
   u32 bins;
 
@@ -97,7 +98,18 @@ struct RealBins {
         shrink(high.first - low.first > 0x1p900                                       ? 0x1p-64
                : high.first - low.first < 0x1p-900 && GP_BUILTIN(fabs)(low.first) < 1 ? 0x1p512
                                                                                       : 1),
-        scale(bins / distance_to(high)), closed(closed), bins(bins) {}
+        scale(bins / distance_to(high)), step(exact_step(low.first, high.first, bins)),
+        closed(closed), bins(bins) {}
+
+  // Whole numbers in bins of a whole width all lie on edges, and reaches_edge would be slow.
+  GP_INLINE static f64 exact_step(f64 low, f64 high, u32 bins) {
+    const auto is_short = [](f64 x) { // so that sums of such take at most 53 bits
+      return GP_BUILTIN(fabs)(x) <= 0x1p34 && x * 0x1p16 == GP_BUILTIN(trunc)(x * 0x1p16);
+    };
+    const f64 step = (high - low) / bins;
+    return is_short(low) && is_short(high) && is_short(step) && low + step * bins == high ? step
+                                                                                          : 0;
+  }
 
   GP_INLINE f64 distance_to(DoubleDouble x) const {
     return (x.first * shrink - low.first * shrink) + (x.second - low.second) * shrink;
@@ -117,6 +129,7 @@ struct RealBins {
     const u32 bin = u32(place + 0x1p-20);
     if (bin >= bins) return bins - 1;
     if (bin == 0 || place - 0x1p-20 >= bin) return bin;
+    if (step != 0) return bin - (x.first < low.first + bin * step);
     return bin - !reaches_edge(x, low, high, i32(bin), i32(bins));
   }
 };

@@ -1,6 +1,7 @@
 -- Answers that a rounding or a wrap on the way would change.
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
+local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
@@ -69,6 +70,7 @@ describe("an item next to the edge of a bin", function()
           histogram("f64", { -near, 0, near }, 2, -far, far))
       end
     end
+    expect.same({ 2, 2, 1 }, histogram("f64", { -3, -1 - 2 ^ -52, -1, 1 - 2 ^ -53, 1 }, 3, -3, 3))
     expect.same({ 2, 2 }, histogram("f64", { -1, -1e-17, 1e-17, 1 }, 2))
     expect.same({ 1, 1 }, histogram("f32", { -1e-30, 1e-30 }, 2, -1, 1))
     expect.same({ 1, 1 }, histogram("f64", { 0.5, 0.5 + 2 ^ -53 }, 2, 5e-324, 1))
@@ -145,5 +147,24 @@ describe("source means the same under every compiler:", function()
       local p, q = items[k], items[k + 1]
       return { re = p.re * q.re - p.im * q.im, im = p.re * q.im + p.im * q.re }
     end), products)
+  end)
+end)
+
+describe("a long run of floats does not drift", function()
+  local ITEM = gp.f32(0.7).value
+  local function is_near(n, total)
+    assert.is_near(n * ITEM, total, 1e-5 * n * ITEM)
+  end
+
+  it("in a scan", function()
+    for k, total in ipairs(gp.constant("f32", ITEM, 16384):scan():totable()) do
+      is_near(k, total)
+    end
+  end)
+
+  it("by key", function()
+    local n = device.choose { sim = 1 << 18, default = 1 << 26 }
+    local _, totals = gp.constant("u8", 0, n):reduce_by_key(gp.constant("f32", ITEM, n))
+    is_near(n, totals[1])
   end)
 end)
