@@ -1,4 +1,4 @@
-// What the source that cub.lua writes is made of. Each rival is a Lua module of one function.
+// What the source that cub.lua writes is made of. Each rival is a function that Lua loads.
 #pragma once
 
 #include <thrust/iterator/counting_iterator.h>

@@ -1,4 +1,4 @@
--- The rival on a GPU. A job's `cub` becomes a library for each type of item, which nvcc builds once
+-- The rival on a GPU. A job's `cub` becomes a function for each type of item, which nvcc builds once
 -- and this process loads, so that both sides work on the same buffers.
 --
 -- That source sees the job's data by name, `x_size` beside each buffer `x`, and `T`, the cell's
@@ -48,24 +48,22 @@ const Size n = Size(given[0].integer);
 
 local HEADERS = { TopK = "topk" }
 
--- Gives the source of a trial's rival, and how many ways it has.
+-- Gives the source of a trial's rival, the lines that it needs above it, and how many ways it has.
 local function source_of(trial)
   local texts = type(trial.job.cub) == "table" and trial.job.cub or { trial.job.cub }
-  local parts, ways = {}, {}
+  local parts, includes, ways = { ("using T = %s;\n"):format(type_name(trial.cell.type)) }, {}, {}
   for name in table.concat(texts):gmatch "CUB%(Device(%w+)" do
     local file = HEADERS[name] or name:gsub("(.)(%u)", "%1_%2"):lower()
-    table.insert(parts, ("#include <cub/device/device_%s.cuh>\n"):format(file))
+    table.insert(includes, ("#include <cub/device/device_%s.cuh>\n"):format(file))
   end
-  table.insert(parts, ("#include <cub.cuh>\nusing T = %s;\n"):format(type_name(trial.cell.type)))
   for k, text in ipairs(texts) do
     table.insert(parts, WAY:format(k, declarations(trial.descriptions), text))
     for _, size in ipairs(text:find "%f[%w_]n%f[^%w_]" and { "i64", "int" } or { "i64" }) do
       table.insert(ways, ("static_cast<Way *>(way%d<%s>)"):format(k, size))
     end
   end
-  table.insert(parts, ('extern "C" int rival(lua_State *L) { return run_rival(L, {%s}); }\n')
-    :format(table.concat(ways, ", ")))
-  return table.concat(parts), #ways
+  table.insert(parts, ("const std::vector<Way *> ways{%s};\n"):format(table.concat(ways, ", ")))
+  return table.concat(parts), table.concat(includes), #ways
 end
 
 local function compiler()
@@ -87,31 +85,55 @@ end
 
 local harness
 
--- A library is known by its source, and not by dates, so that it can be built on another machine.
-local function path_of(source)
+-- A rival is known by its source, and not by dates, so that it can be built on another machine.
+local function name_of(source)
   harness = harness or host.read(host.source .. "/rivals/cub.cuh") .. cub.name() .. gp.device().arch
   local hash = 0
   for character in (harness .. source):gmatch "%S" do
     hash = (hash ~ character:byte()) * 0x100000001b3
   end
-  return ("%s/%016x"):format(host.binaries, hash)
+  return ("rival_%016x"):format(hash)
+end
+
+local function library_of(name) return ("%s/%s.so"):format(host.binaries, name) end
+
+local ENTRY = [[
+namespace in_$name {
+$source}
+extern "C" int $name(lua_State *L) { return run_rival(L, in_$name::ways); }
+]]
+
+-- Most of nvcc's time goes on CUB's headers. So several rivals share a library, under all their names.
+local BATCH = 14
+
+local function build_command(batch)
+  local path, parts, links = host.scratch .. "/" .. batch[1].name .. ".cu", {}, {}
+  for k, rival in ipairs(batch) do
+    parts[k] = rival.includes .. "#include <cub.cuh>\n" .. ENTRY:gsub("%$(%a+)", rival)
+    links[k] = k == 1 and "" or host.command(" && ln -sf %s %s", batch[1].name .. ".so",
+      library_of(rival.name))
+  end
+  host.write(path, table.concat(parts))
+  return compiler() .. host.command(" -I%s -I%s %s -o %s", host.source .. "/rivals",
+    host.lua_headers, path, library_of(batch[1].name)) .. table.concat(links) .. " || true"
 end
 
 --- Builds what these trials lack.
 function cub.prepare(trials)
   assert(os.execute(host.command("mkdir -p %s", host.binaries)))
-  local commands, seen = {}, {}
+  local missing, seen, commands = {}, {}, {}
   for _, trial in ipairs(trials) do
-    local source = source_of(trial)
-    local path = path_of(source)
-    if not seen[path] and not io.open(path .. ".so") then
-      host.write(path .. ".cu", source)
-      table.insert(commands, compiler() .. host.command(" -I%s -I%s %s -o %s || true",
-        host.source .. "/rivals", host.lua_headers, path .. ".cu", path .. ".so"))
+    local source, includes = source_of(trial)
+    local name = name_of(source)
+    if not seen[name] and not io.open(library_of(name)) then
+      table.insert(missing, { name = name, source = source, includes = includes })
     end
-    seen[path] = true
+    seen[name] = true
   end
-  if #commands > 0 then io.stderr:write("Building ", #commands, " rivals\n") end
+  for first = 1, #missing, BATCH do
+    table.insert(commands, build_command { table.unpack(missing, first, first + BATCH - 1) })
+  end
+  if #missing > 0 then io.stderr:write("Building ", #missing, " rivals\n") end
   host.in_parallel(commands)
 end
 
@@ -154,8 +176,8 @@ end
 
 --- Checks a trial that has been called once, and gives the rival's time in microseconds.
 function cub.measure(trial)
-  local source, ways = source_of(trial)
-  local rival = assert(package.loadlib(path_of(source) .. ".so", "rival"))
+  local source, _, ways = source_of(trial)
+  local rival = assert(package.loadlib(library_of(name_of(source)), name_of(source)))
   local traffic = data.traffic(trial.descriptions, trial.values)
   local scratch <close> = gp.empty("u8", 3 * traffic + 16 * trial.cell.n + (1 << 26))
   local best = math.huge
