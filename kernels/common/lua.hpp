@@ -52,6 +52,9 @@ struct Value {
   GP_INLINE f64 to_float() const { return is(lua::integer) ? f64(integer) : real; }
 };
 
+// In memory any byte but 0 is true.
+GP_INLINE bool truth(const bool &item) { return gpuprim::load_item<gpuprim::usual_caching>(&item); }
+
 GP_INLINE bool are_integers(Value a, Value b) { return a.is(integer) && b.is(integer); }
 
 GP_INLINE bool has_integer(f64 x) {

@@ -47,6 +47,11 @@ template <class T> struct Array {
   bool may_tidy;
   OwnItem<T> own;
 
+  // For translated source, which words its own errors.
+  GP_INLINE bool gp_has(i64 index) const {
+    return (own.exists && index == own.index) || u64(index) < u64(size);
+  }
+
   template <class Index> GP_INLINE T &operator[](Index index) const {
     static_assert(is_integer<Index>, "an index must be an integer");
     if (own.exists && i64(index) == own.index) {

@@ -1,5 +1,6 @@
 #include "bind/functions.h"
 
+#include "bind/captures.h"
 #include "bind/handles.h"
 #include "bind/messages.h"
 #include "bind/operators.h"
@@ -7,45 +8,22 @@
 #include "bind/types.h"
 #include "runtime/device.h"
 
-#if LUA_VERSION_NUM == 504
+#if LUA_VERSION_NUM >= 504
 
 static const char translator_key = 0;
 
-// The translator's eyes, for a host may have left out the debug library.
-static int get_upvalue(lua_State *L) {
-  return lua_getupvalue(L, 1, (int)lua_tointeger(L, 2)) != NULL;
-}
-
-static int get_metatable(lua_State *L) { return lua_getmetatable(L, 1); }
-
-// Gives "buffer" and its type, "view", "freed", or nothing.
-static int inspect_view(lua_State *L) {
-  const gp_handle *handle = gp_to_handle(L, 1, gp_view_tag);
-  if (!handle) return 0;
-  const gp_node *view = handle->object;
-  lua_pushstring(L, !view ? "freed" : gp_is_buffer(view) ? "buffer" : "view");
-  if (!view || !gp_is_buffer(view)) return 1;
-  gp_push_type(L, handle->context, view->type);
-  return 2;
-}
-
-// Pushes one of the translator's functions, and loads it on first use.
-static void push_translator(lua_State *L, const char *name) {
-  static const luaL_Reg eyes[] = {
-      {"upvalue", get_upvalue}, {"metatable", get_metatable}, {"view", inspect_view}, {0}};
+// Loads it on first use.
+static void push_translator(lua_State *L) {
   luaL_checkstack(L, 8, NULL);
-  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &translator_key) == LUA_TNIL) {
-    lua_pop(L, 1);
-    lua_pushcfunction(L, gp_require_script);
-    lua_pushliteral(L, "gpuprim.translate");
-    lua_call(L, 1, 1);
-    luaL_newlib(L, eyes);
-    lua_call(L, 1, 1);
-    lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &translator_key);
-  }
-  lua_getfield(L, -1, name);
-  lua_remove(L, -2);
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &translator_key) != LUA_TNIL) return;
+  lua_pop(L, 1);
+  lua_pushcfunction(L, gp_require_script);
+  lua_pushliteral(L, "gpuprim.translate");
+  lua_call(L, 1, 1);
+  gp_push_capture_readers(L);
+  lua_call(L, 1, 1);
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &translator_key);
 }
 
 typedef struct lua_operator {
@@ -107,7 +85,9 @@ static int translate_protected(lua_State *L) {
   static const char *const signatures[] = {"binary", "unary", "statements"};
   static const char *const kinds[] = {"argument", "compile", "memory", "device", "state", NULL};
   translation *job = lua_touserdata(L, 1);
-  push_translator(L, "translate");
+  push_translator(L);
+  lua_getfield(L, -1, "translate");
+  lua_remove(L, -2);
   lua_rawgeti(L, LUA_REGISTRYINDEX, job->function->reference);
   lua_pushstring(L, signatures[job->signature & ~GP_STRICT]);
   push_type_or_nil(L, job->context, job->operand);
@@ -142,12 +122,11 @@ static const gp_operator *translate(gp_context *context, const gp_operator *func
 
 // A call runs where its buffers live, and that is settled before a role is known.
 static void follow_captured_buffer(lua_State *L, gp_context *context, int index) {
-  push_translator(L, "captured_buffer");
-  lua_pushvalue(L, index);
-  lua_call(L, 1, 1);
+  push_translator(L);
+  gp_push_captured_buffer(L, lua_gettop(L), index);
   const gp_handle *handle = gp_to_handle(L, -1, gp_view_tag);
   if (handle && handle->object) gp_run_on(context, ((gp_node *)handle->object)->device);
-  lua_pop(L, 1);
+  lua_pop(L, 2);
 }
 
 const gp_operator *gp_check_lua_operator(lua_State *L, gp_context *context, int index) {
@@ -166,7 +145,7 @@ const gp_operator *gp_check_lua_operator(lua_State *L, gp_context *context, int 
 const gp_operator *gp_check_lua_operator(lua_State *L, gp_context *context, int index) {
   (void)index;
   gp_fail(context, GP_COMPILE,
-          "Lua functions serve as operators only in Lua 5.4, and this is " GP_LUA_RELEASE
+          "Lua functions serve as operators only in Lua 5.4 and 5.5, and this is " GP_LUA_RELEASE
           "; give C++ source in a string instead, such as \"a + b\"");
   gp_leave(L);
 }

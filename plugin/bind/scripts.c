@@ -20,7 +20,7 @@ static void call_with_globals(lua_State *L, int arguments) {
 // The translator knows the standard functions by their identity, so it must see the real ones, even
 // if a script has put others in their place.
 static void add_standard_libraries(lua_State *L) {
-#if LUA_VERSION_NUM == 504
+#if LUA_VERSION_NUM >= 504
   static const luaL_Reg libraries[] = {
       {"_G", luaopen_base}, {"math", luaopen_math}, {"table", luaopen_table}, {0}};
   for (const luaL_Reg *library = libraries; library->name; library++) {

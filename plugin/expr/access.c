@@ -24,7 +24,7 @@ static int end_of_statement(const gp_code *code, int place) {
 }
 
 static int use_at(const gp_code *code, int place, bool is_in_branch) {
-  if (gp_word_in(code, place + 1, " . ") && gp_word_in(code, place + 2, " size ")) return 0;
+  if (gp_word_in(code, place + 1, " . ") && gp_word_in(code, place + 2, " size gp_has ")) return 0;
   if (!gp_word_in(code, place + 1, " [ ") || !gp_word_in(code, place + 2, " i ")) return OTHER;
   if (!gp_word_in(code, place + 3, " ] "))
     return gp_word_in(code, place + 3, " + - ") ? NEARBY : OTHER;

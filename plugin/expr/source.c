@@ -1,6 +1,7 @@
 #include "expr/source.h"
 
 #include "expr/access.h"
+#include "expr/cost.h"
 #include "expr/names.h"
 #include "expr/slips/slips.h"
 #include "expr/token.h"
@@ -261,6 +262,7 @@ gp_source *gp_source_new(gp_context *context, const char *text, size_t length) {
   scan(&(lexer){
       .context = context, .source = source, .at = source->text, .open = open, .return_depth = -1});
   gp_find_accesses(context, source);
+  gp_find_costs(context, source);
   source->identity = gp_digest_of(source->text, source->length);
   return gp_failed(context) ? NULL : source;
 }

@@ -13,6 +13,7 @@ typedef struct gp_mention {
   uint32_t length;
   bool is_usable;   // as a parameter's name
   gp_access access; // if it names a buffer, and the source is the statements of `each`
+  int calls, cost;  // if it names a function; the latter if that is defined here. See cost.h
 } gp_mention;
 
 typedef struct gp_source {
@@ -22,7 +23,7 @@ typedef struct gp_source {
   size_t length;
   const char *end_of_code; // after its last token
   gp_mention *mentions;    // sorted
-  int mention_count, token_count;
+  int mention_count, token_count, cost;
   bool has_code, has_return;
   bool may_use_addresses; // or atomics, so items must stay where they lie in memory
   // The first of each, or NULL.

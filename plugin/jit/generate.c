@@ -1,6 +1,6 @@
 #include "jit/generate.h"
 
-#include "expr/operator.h"
+#include "expr/cost.h"
 #include "expr/slips/slips.h"
 
 #include <stdio.h>
@@ -10,6 +10,7 @@ typedef struct generator {
   gp_program *program;
   gp_text includes, body;
   gp_text declared; // an array of the identities that have a name already
+  int copies;       // of each operator, that unrolling makes
 } generator;
 
 typedef struct spelling {
@@ -205,8 +206,9 @@ static void write_call(generator *gen, const gp_node *node) {
                 declare_type(gen, node->operand).text);
   const bool is_wrapped = is_opaque(node->operand) || is_opaque(node->type);
   if (is_wrapped) write_opaque_call(gen, node, is_binary);
-  gp_text_print(out, "  GP_INLINE %s %s(%s) const {\n", result.text,
-                is_wrapped ? "gp_unwrapped" : "operator()", own.text);
+  const bool is_called = !is_wrapped && gp_is_heavy(node->op, gen->copies);
+  gp_text_print(out, "  %s %s %s(%s) const {\n", is_called ? "GP_OUTLINE" : "GP_INLINE",
+                result.text, is_wrapped ? "gp_unwrapped" : "operator()", own.text);
   if (gp_is_number(node->type) && !node->op->is_translated)
     gp_text_print(out,
                   "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> "
@@ -306,7 +308,7 @@ static void write_request(generator *gen, const gp_request *request) {
 void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
                  const gp_variant *variant, gp_program *program) {
   GP_FOR_SLOTS(k, request) { gp_check_slips(context, gp_node_at(request, k)); }
-  generator gen = {.program = program};
+  generator gen = {.program = program, .copies = variant->items_per_thread};
   include(&gen, "order");
   write_request(&gen, request);
   gp_text_print(&program->text, "%s#include <gpuprim/%s>\n%s%s", target->compiler->prologue,

@@ -30,6 +30,17 @@ describe("precompile", function()
     assert.equal(1, #gp.precompile(function() view:scan() end, { targets = { "sm_90" } }))
   end)
 
+  matrix.it("has a kernel call a heavy operator, and inline a light one", function()
+    local WAVE, SQUARE = "f32 wave(f32 v) { return sin(v); }", "f32 square(f32 v) { return v * v; }"
+    local function is_called(op)
+      local x = gp.buffer("f32", { 1, 2 })
+      local report = gp.precompile(function() x:map(op):sum() end, { targets = { "sm_90" } })
+      return report[1].source:find "GP_OUTLINE" ~= nil
+    end
+    assert.is_true(is_called { "wave(x) + square(x)", WAVE .. SQUARE })
+    assert.is_false(is_called { "square(x) + sqrtf(x)", WAVE .. SQUARE })
+  end)
+
   matrix.it("reports the local memory that a user's operator needs", function()
     local report = gp.precompile(function()
       gp.buffer("u32", 1):map([[

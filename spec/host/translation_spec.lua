@@ -155,6 +155,26 @@ describe("translating a Lua function #lua54", function()
     assert.is_nil(source:find "LuaErrors" or source:find "goto")
   end)
 
+  it("writes an item at each's own position as p[i], and no other", function()
+    local y = x:copy()
+    local source = source_of(function()
+      gp.each(2, function(k) y[k] = y[k] + x[k + 1] end)
+    end)
+    expect.contains(source, "y_1.gp_has(i)", "y_1[i] = ", "i64(y_1[i])", "x_1.data[")
+  end)
+
+  it("grows with the number of helpers, and not with the number of their calls", function()
+    local function bytes_at(depth)
+      local helper = function(v) return v * 3 + 1 end
+      for _ = 1, depth do
+        local inner = helper
+        helper = function(v) return inner(v) + inner(v + 1) - inner(v + 2) * inner(v + 3) end
+      end
+      return #source_of(function() x:map(helper):copy() end)
+    end
+    assert(bytes_at(8) < 2 * bytes_at(4))
+  end)
+
   it("keeps a script's names and strings out of the code", function()
     local odd = { ["*/ #error\n"] = 1, gp_result = 2, __attribute__ = 3, int = 4 }
     expect.same({ 11, 12, 13 }, x:map(function(error_1)

@@ -41,6 +41,13 @@ local function find(list, least)
     if list[k] >= least then return k end
   end
 end
+local function halves(x, t)
+  return { u = x // 2, v = clamp(t.v, -9, 9) }, 7 // (t.u ~= 3 and 1 or 0)
+end
+local function deep(x, t)
+  local a, k = halves(x, t)
+  return halves(a.v + k, halves(a.u, a)).u + sum(a.u, halves(k, a).v) + gcd(k, 21)
+end
 local function outcome(x)
   local kind = math.type(x)
   return { kind = kind == "integer" and 1 or kind and 2 or x and 3 or x == false and 4 or 5,

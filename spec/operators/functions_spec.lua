@@ -128,6 +128,60 @@ describe("a Lua function #lua54", function()
     expect.same({ 0, 11 }, run(11))
   end)
 
+  it("writes the rows of a table of tables, whichever way it gets to them", function()
+    local function shuffle(v, k)
+      local m, parts = {}, { { at = { 1, 2 } }, { at = { 3, 4 } } }
+      for i = 1, 3 do
+        m[i] = {}
+        for j = 1, 3 do m[i][j] = i * j + v end
+      end
+      local row = m[k % 3 + 1]
+      for turn = 1, k % 5 do
+        m[turn % 3 + 1][v % 3 + 1] = row[turn % 3 + 1] * 2 + #row
+        row[2] = row[2] - turn
+      end
+      for i, each_row in ipairs(m) do each_row[i] = -each_row[i] end
+      parts[k % 2 + 1].at[v % 2 + 1] = m[2][2]
+      local cube = { { { 0 }, { 0 } }, { { 0 }, { 0 } } }
+      cube[v % 2 + 1][k % 2 + 1][1] = 5
+      return m[1][1] + 3 * m[2][v % 3 + 1] + 7 * m[3][2] + parts[2].at[1] + cube[1][2][1]
+    end
+    local results = gp.empty("i64", 60)
+    local function stray(k)
+      local m = { { 1 }, { 2 } }
+      m[k][1] = 3
+      results[k] = m[1][1]
+    end
+    gp.each(60, function(k) results[k] = shuffle(x[k], k) end)
+    expect.same(arrays.map(arrays.slice(items, 1, 60), shuffle), results)
+    expect.async_error(function() gp.each(3, stray) end, "attempt to index a nil value")
+  end)
+
+  it("calls helpers that it calls often, with tables, several results and errors", function()
+    local lut = gp.buffer("i32", { 4, 5, 6 })
+    local function make(list)
+      local function turn(p, by) return { x = p.y + list[by % 3 + 1], y = p.x ~ by }, 9 // by end
+      local function bump(p) p.x = p.x + 1 end -- it writes to its argument, so stays in place
+      for _ = 1, 5 do
+        local inner = turn
+        function turn(p, by)
+          local q, first = inner(inner(p, by), by)
+          bump(q)
+          local r, second = inner(inner(q, by), by)
+          return r, first + second
+        end
+      end
+      return function(v)
+        local p, sum = turn({ x = v, y = 1 }, v)
+        return p.x - 3 * p.y + sum
+      end
+    end
+    local inputs = { 1, -7, 8, 1000 }
+    local function run(list) return gp.buffer("i64", list):map(make(lut)):totable() end
+    expect.same(arrays.map(inputs, make { 4, 5, 6 }), run(inputs))
+    expect.async_error(function() run { 1, 0 } end, "functions_spec.lua:", "divide by zero")
+  end)
+
   it("serves every other primitive that takes an operator #slow", function()
     local function is_even(v) return v % 2 == 0 end
     local function same_sign(a, b) return (a < 0) == (b < 0) end
@@ -276,7 +330,17 @@ describe("a Lua function #lua54", function()
 end)
 
 describe("a Lua function, in another Lua", function()
-  if _VERSION ~= "Lua 5.4" then
+  if _VERSION == "Lua 5.5" then
+    it("may name its `...`, and declare globals", function()
+      local spread = assert(load [[
+        global math
+        local function second(...rest) return rest[2] + rest.n end
+        local function changed(...rest) rest[1] = -rest[1] return math.max(...) + #rest end
+        return function(v) return second(1, v, 3) * changed(v, 2) end]])()
+      expect.same(arrays.map({ -5, 4 }, spread), gp.buffer("i32", { -5, 4 }):map(spread))
+    end)
+  end
+  if _VERSION == "Lua 5.1" then
     it("is refused, with a pointer to source strings", function()
       expect.error("compile", function() gp.range(1, 3):map(function(v) return v end) end,
         "Lua 5.4", "source")

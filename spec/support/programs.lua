@@ -47,7 +47,8 @@ local BRANCHES = {
     "sum($number, $number, $number)", "@table[$integer % 3 + 1]",
     "weights[$integer % #weights + 1]",
     "as_number($any)", "$table.u", "config:scaled($number)", "($any and $number) or $number",
-    "math.max(table.unpack($table))", "$any + 1", "($maybe or @table).v", "$integer", "$float" },
+    "math.max(table.unpack($table))", "grid[$integer % 2 + 1][$integer % 3 + 1]",
+    "deep($number, $table)", "$any + 1", "($maybe or @table).v", "$integer", "$float" },
   boolean = { "$number < $number", "$number <= $number", "$number > $number", "$number >= $number",
     "$number == $number", "$integer < $float", "$float <= $integer", "$integer == $float",
     "$integer ~= $integer", "$any == $any", "$any ~= nil", "$any == false", "not $any",
@@ -80,6 +81,8 @@ local STATEMENTS = {
   "p.row[$integer % 3 + 1] = $float", "p.inner.count = $integer",
   "@maybe = $maybe", "@maybe = { u = $number, v = $number, 1, 2, 3 }", "@table.link = $maybe",
   "@table, @table = @table, @table", "@table.v = @table.u + 1",
+  "grid[$integer % 2 + 1][$integer % 3 + 1] = $number", "grid[$small][2] = $number",
+  "p.parts[$integer % 2 + 1].count = $integer",
 }
 
 local COMPOUNDS = {
@@ -94,6 +97,7 @@ local COMPOUNDS = {
   "for +integer, +float in ipairs(p.row) do\n$turn\nend",
   "for _, +number in ipairs(@table) do\n$turn\nend",
   "for _, +number in ipairs(weights) do\n$turn\nend",
+  "for _, row in ipairs(grid) do\nrow[$integer % 3 + 1] = row[1] + $number\n$turn\nend",
   "local left = 4\nwhile left > 0 and $boolean do\nleft = left - 1\n$turn\nend",
   "local left = 3\nrepeat\nleft = left - 1\n$turn\nuntil left == 0 or $boolean",
   "local function bump(by)\n@number = @number + by\nreturn $number\nend\n\z
@@ -137,6 +141,12 @@ function Writer:block(count, loop_label)
   return table.concat(statements, "\n")
 end
 
+-- Lua 5.5 lets nothing be assigned to the first variable of a `for`, which is among the latest two.
+function Writer:copy_of_counter()
+  local names = self.scope[#self.scope - 1].name .. ", " .. self.scope[#self.scope].name
+  return _VERSION == "Lua 5.5" and ("local %s = %s\n"):format(names, names) or ""
+end
+
 function Writer:fill(pattern, depth)
   return (pattern:gsub("[^\n]+", function(line)
     local fresh = {}
@@ -149,7 +159,8 @@ function Writer:fill(pattern, depth)
         return self:variable(class)
       elseif class == "turn" then
         local label = "continue" .. self.serial
-        return ("do\n%s\nend\n::%s::"):format(self:block(self.draw:integer(1, 3), label), label)
+        return ("do\n%s%s\nend\n::%s::"):format(self:copy_of_counter(),
+          self:block(self.draw:integer(1, 3), label), label)
       end
       return class == "block" and self:block(self.draw:integer(1, 2))
         or self:expression(class, depth)
@@ -163,7 +174,9 @@ local FRAME = [[
 function(n, y, p, i)
 local +integer, +float, +number, +boolean, +any, +maybe = n % 100, y, i, p.flag, nil
 local +table, +table = { u = 1, v = y, n, i, 0.5 }, { u = y, v = 2, 3, 4, n }
+local grid = { { 1, y, n }, { i, 0.5, 2 } }
 BODY
+if i % 8 == 7 then return grid[1][i % 3 + 1] - grid[2][n % 3 + 1] end
 if i % 4 == 0 then return $any end
 if i % 4 == 1 then return @integer ~ $integer end
 return @number + @table.u + (@maybe or @table.link or @table).v + $number

@@ -28,4 +28,16 @@ describe("a bool whose byte is not 0 or 1", function()
       "i64(mask[i]) + structs[i].flag", mask = mask, structs = mask:reinterpret(Flagged) }
     expect.same(arrays.map(truths, function(truth) return truth and 2 or 0 end), sums)
   end)
+
+  it("is true to a Lua function, at its own position or another #lua54", function()
+    local structs = mask:reinterpret(gp.struct("Flagged", { { "flag", "bool" } }))
+    local agreed, yes = gp.empty("bool", #bytes), true
+    gp.each(#bytes, function(k)
+      agreed[k] = mask[k] == yes and structs[k].flag == yes
+        and mask[k | 0] == yes and structs[k | 0].flag == yes
+    end)
+    expect.same(truths, agreed)
+    expect.same(arrays.map(truths, function(truth) return truth and 1 or 0 end),
+      gp.range(1, #bytes):map(function(k) return mask[k] end, "u8"))
+  end)
 end)

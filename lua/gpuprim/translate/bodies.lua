@@ -16,14 +16,19 @@ local of_closure = setmetatable({}, { __mode = "k" })
 local GENERATION = 1024
 local recent, older, recent_count = {}, {}, 0
 
-local function with_bytes(bytes)
-  local body = recent[bytes]
+local digest_of
+
+---@param readers table the functions of plugin/bind/captures.c
+function bodies.read_with(readers) digest_of = readers.digest_of end
+
+local function with_digest(digest, closure)
+  local body = recent[digest]
   if not body then
-    body = older[bytes] or { bytes = bytes, plans = {} }
+    body = older[digest] or { bytes = string.dump(closure), plans = {} }
     if recent_count == GENERATION then
       recent, older, recent_count = {}, recent, 0
     end
-    recent[bytes], recent_count = body, recent_count + 1
+    recent[digest], recent_count = body, recent_count + 1
   end
   return body
 end
@@ -32,14 +37,10 @@ end
 ---@return gpuprim.translate.Body? body nil for a function that is written in C
 function bodies.of(closure)
   local body = of_closure[closure]
-  if not body then
-    local dumped, bytes = pcall(string.dump, closure)
-    if dumped then
-      body = with_bytes(bytes)
-      of_closure[closure] = body
-    elseif not tostring(bytes):find "dump" then
-      error(bytes, 0) -- out of memory, or an interruption
-    end
+  local digest = not body and digest_of(closure)
+  if digest then
+    body = with_digest(digest, closure)
+    of_closure[closure] = body
   end
   return body
 end

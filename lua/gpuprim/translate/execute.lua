@@ -1,6 +1,7 @@
 -- Runs a function's instructions on the machine, in the order in which they stand.
 local arithmetic = require "gpuprim.translate.arithmetic"
 local frames = require "gpuprim.translate.frames"
+local helpers = require "gpuprim.translate.helpers"
 local items = require "gpuprim.translate.items"
 local loops = require "gpuprim.translate.loops"
 local stores = require "gpuprim.translate.stores"
@@ -9,7 +10,8 @@ local values = require "gpuprim.translate.values"
 
 local execute = {}
 
-local MOST_INSTRUCTIONS = 200000
+local MOST_INSTRUCTIONS, MOST_VARARGS = 200000, 1024
+local MOST_EXPANDED = 1 << 24 -- instructions, were all calls translated in place
 
 -- Each takes the machine, the instruction and its inputs, and gives its results.
 local operations = {}
@@ -59,9 +61,28 @@ function operations.close(machine, instruction)
   frames.close(machine, machine.frame.base + instruction.first)
 end
 
-function operations.vararg(machine)
+function operations.vararg(machine, _, packed)
   local frame = machine.frame
-  return table.unpack(machine.state.slots, frame.base + frame.prototype.registers, frame.top - 1)
+  if not packed then
+    return table.unpack(machine.state.slots, frame.base + frame.prototype.registers, frame.top - 1)
+  end
+  local fields, list = machine.state.heap[packed.object].fields, {}
+  if math.type(fields.n.constant) ~= "integer" or fields.n.constant > MOST_VARARGS then
+    machine:refuse "'...' cannot be translated once its table's n is no small constant"
+  end
+  for k = 1, fields.n.constant do
+    list[k] = fields[k] or values.constant(nil)
+  end
+  return table.unpack(list)
+end
+
+function operations.pack_varargs(machine)
+  local record = { keys = { "n" }, fields = { operations.vararg(machine) } }
+  for k = 1, #record.fields do
+    record.keys[k + 1] = k
+  end
+  record.fields.n = values.constant(#record.fields)
+  return items.new_table(machine, record)
 end
 
 -- Only the message of `error` or `assert` may be joined, and it keeps its constant parts alone.
@@ -156,17 +177,21 @@ function operations.call(machine, instruction, callee, ...)
   local results = call_builtin(machine, callee, { ... })
   if not results then
     frames.forget_dead(machine, machine.frame.pc + 1, instruction.to)
-    results = call_in_place(machine, callee.fixed, { ... }, instruction.count)
+    results = helpers.call(machine, callee.fixed, { ... }, instruction.count, call_in_place)
+      or call_in_place(machine, callee.fixed, { ... }, instruction.count)
   end
   return table.unpack(results)
 end
 
 function operations.tail_call(machine, _, callee, ...)
   local results = call_builtin(machine, callee, { ... })
+  if not results then
+    frames.forget_dead(machine, machine.frame.pc + 1, 0)
+    results = helpers.call(machine, callee.fixed, { ... }, nil, call_in_place)
+  end
   if results then
     return machine.frame.finish(results)
   end
-  frames.forget_dead(machine, machine.frame.pc + 1, 0)
   execute.call(machine, callee.fixed, { ... }, machine.frame.finish)
 end
 
@@ -195,8 +220,8 @@ local function run(machine, first, last, is_entered)
   local frame, pc = machine.frame, first
   while pc <= last do
     local instruction, is_head = frame.prototype.instructions[pc], is_entered and pc == first
-    frame.pc, machine.spent = pc, machine.spent + 1
-    if machine.spent > MOST_INSTRUCTIONS then
+    frame.pc, machine.spent, machine.expanded = pc, machine.spent + 1, machine.expanded + 1
+    if machine.spent > MOST_INSTRUCTIONS or machine.expanded > MOST_EXPANDED then
       machine:give_up("compile", "the function, with all that it calls, is too large to translate")
     elseif instruction.is_target and not is_head then
       machine:arrive(frames.target(machine, pc))
@@ -215,8 +240,9 @@ end
 ---@param finish fun(results: gpuprim.translate.Value[])
 function execute.call(machine, closure, arguments, finish)
   frames.enter(machine, closure, arguments, finish)
-  local frame = machine.frame
+  local frame, before = machine.frame, machine.spent
   run(machine, 1, #frame.prototype.instructions, false)
+  helpers.note_call(machine, frame.prototype, machine.spent - before)
   machine.frame = frame.caller
 end
 

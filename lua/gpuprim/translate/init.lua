@@ -1,10 +1,12 @@
--- Translates Lua 5.4 functions to operator source. plugin/bind/functions.c loads this on first use,
--- and only in Lua 5.4, whose syntax these files need.
+-- Translates Lua functions to operator source. plugin/bind/functions.c loads this on first use, and
+-- only in Lua 5.4 and 5.5, whose syntax these files need.
 --
 --   bytecode, instructions, control   read a function, and find its loops and live registers
 --   execute, frames, loops            run it on the machine, which writes statements as it goes
+--   helpers                           functions that are called too often to translate in place
 --   values, merge                     what is known of a value, and where paths meet
 --   arithmetic, tables, library       what Lua's operators and functions mean
+--   rows                              writing to a table that is picked out of another
 --   items, stores, outside            how items, results and captures become values, and back
 --   tidy, structure, render           make the statements readable, and then text
 --   operator, refusal                 all that in turn, and how it gives up
@@ -17,11 +19,13 @@ local refusal = require "gpuprim.translate.refusal"
 
 local MOST_PLANS = 64 -- of one body
 
+local match
+
 local function remembered(plans, closure, signature, operand, result, is_strict)
   for k = #plans, 1, -1 do
     local plan, role = plans[k], plans[k].role
     local found = role.operand == operand and role.result == result and role.signature == signature
-      and role.is_strict == is_strict and captures.match(plan.captures, closure)
+      and role.is_strict == is_strict and match(plan.captures, closure)
     if found then
       return plan, found
     end
@@ -57,8 +61,12 @@ local function translate(closure, signature, operand, result, is_strict)
   return made, made_found
 end
 
----@param host table
-return function(host)
-  captures.look_with(host, library)
-  return { translate = translate, captured_buffer = captures.first_buffer }
+---@param readers table the functions of plugin/bind/captures.c, which call those added here
+return function(readers)
+  bodies.read_with(readers)
+  captures.read_with(readers)
+  match = readers.match
+  readers.translate, readers.builtins = translate, library
+  readers.body_of, readers.mentions_of = bodies.of, captures.mentions_of
+  return readers
 end

@@ -1,4 +1,4 @@
--- Turns Lua 5.4's 83 opcodes into a few operations, whose inputs and outputs all have one form.
+-- Turns the opcodes of Lua 5.4 and 5.5 into a few operations, with one form of inputs and outputs.
 local instructions = {}
 
 ---A register, a constant or an upvalue.
@@ -14,20 +14,26 @@ local instructions = {}
 ---@field ends? boolean it never goes on to the next
 ---@field [string] any what one operation needs, and what control.analyse adds
 
-local OPCODES = {}
-for name in ([[
+local NAMES = [[
   MOVE LOADI LOADF LOADK LOADKX LOADFALSE LFALSESKIP LOADTRUE LOADNIL GETUPVAL SETUPVAL GETTABUP
   GETTABLE GETI GETFIELD SETTABUP SETTABLE SETI SETFIELD NEWTABLE SELF ADDI ADDK SUBK MULK MODK POWK
   DIVK IDIVK BANDK BORK BXORK SHRI SHLI ADD SUB MUL MOD POW DIV IDIV BAND BOR BXOR SHL SHR MMBIN
   MMBINI MMBINK UNM BNOT NOT LEN CONCAT CLOSE TBC JMP EQ LT LE EQK EQI LTI LEI GTI GEI TEST TESTSET
   CALL TAILCALL RETURN RETURN0 RETURN1 FORLOOP FORPREP TFORPREP TFORCALL TFORLOOP SETLIST CLOSURE
-  VARARG VARARGPREP EXTRAARG]]):gmatch "%S+" do
-  OPCODES[#OPCODES + 1] = name
+  VARARG VARARGPREP EXTRAARG]]
+
+local OPCODES = { [0x54] = {}, [0x55] = {} }
+for version, names in pairs { [0x54] = NAMES,
+  [0x55] = NAMES:gsub("SHRI SHLI", "SHLI SHRI"):gsub("VARARGPREP", "GETVARG ERRNNIL %0") } do
+  for name in names:gmatch "%S+" do
+    table.insert(OPCODES[version], name)
+  end
 end
 
 local function fields_of(prototype, pc)
   local word = prototype.words[pc]
-  local w = { prototype = prototype, pc = pc, name = OPCODES[(word & 0x7f) + 1], Ax = word >> 7 }
+  local w = { prototype = prototype, pc = pc, is_55 = prototype.version == 0x55, Ax = word >> 7 }
+  w.name, w.vB, w.vC = OPCODES[prototype.version][(word & 0x7f) + 1], word >> 16 & 63, word >> 22
   w.A, w.k, w.B, w.C = word >> 7 & 255, word >> 15 & 1 == 1, word >> 16 & 255, word >> 24
   w.Bx, w.sBx, w.sB, w.sC, w.sJ = word >> 15, (word >> 15) - 65535, w.B - 127, w.C - 127,
     w.Ax - 0xffffff
@@ -81,15 +87,18 @@ function decode.GETTABUP(w) return gives(w, "index", { upvalue = w.B }, K(w, w.C
 function decode.GETTABLE(w) return gives(w, "index", w.B, w.C) end
 function decode.GETI(w) return gives(w, "index", w.B, constant(w.C)) end
 function decode.GETFIELD(w) return gives(w, "index", w.B, K(w, w.C)) end
-function decode.SELF(w) return with(gives(w, "method", w.B, RK(w)), { count = 2 }) end
+function decode.SELF(w)
+  return with(gives(w, "method", w.B, w.is_55 and K(w, w.C) or RK(w)), { count = 2 })
+end
 function decode.SETTABUP(w) return does("assign", { upvalue = w.A }, K(w, w.B), RK(w)) end
 function decode.SETTABLE(w) return does("assign", w.A, w.B, RK(w)) end
 function decode.SETI(w) return does("assign", w.A, constant(w.B), RK(w)) end
 function decode.SETFIELD(w) return does("assign", w.A, K(w, w.B), RK(w)) end
 function decode.NEWTABLE(w) return gives(w, "table") end
 function decode.SETLIST(w)
-  local before = w.C + (w.k and 256 * following(w).Ax or 0)
-  return with(spread(w, "list", w.A, w.B > 0 and w.B + 1 or -1), { before = before })
+  local count = w.is_55 and w.vB or w.B
+  local before = (w.is_55 and w.vC or w.C) + (w.k and following(w).Ax << (w.is_55 and 10 or 8) or 0)
+  return with(spread(w, "list", w.A, count > 0 and count + 1 or -1), { before = before })
 end
 
 local function binary(w, operator, a, b)
@@ -137,26 +146,37 @@ end
 function decode.RETURN(w) return returns(w, w.B - 1) end
 function decode.RETURN0(w) return returns(w, 0) end
 function decode.RETURN1(w) return returns(w, 1) end
-function decode.VARARG(w) return with(does "vararg", results(w)) end
+
+-- In Lua 5.5 `...` may have a name, and is then a table in the register after the parameters.
+function decode.VARARGPREP(w)
+  return w.is_55 and with(does "pack_varargs", { to = w.prototype.parameters, count = 1 })
+end
+decode.GETVARG = decode.GETTABLE
+function decode.VARARG(w)
+  return with(does("vararg", w.is_55 and w.k and w.B or nil), results(w))
+end
+
 function decode.CLOSURE(w)
   return with(gives(w, "closure"), { child = w.prototype.children[w.Bx] })
 end
 function decode.CLOSE(w) return with(does "close", { first = w.A }) end
 function decode.TBC() return does "to_be_closed" end
 
--- Both kinds of `for` become a head that starts each turn or leaves, and a jump back to it.
+-- Both kinds of `for` become a head that starts each turn or leaves, and a jump back to it. In
+-- Lua 5.5, the loop's first variable takes the register of the head's last input.
 function decode.FORPREP(w)
-  return with(spread(w, "numeric_for", w.A, 3), { to = w.A + 3, count = 1, jump = w.pc + w.Bx + 2 })
+  return with(spread(w, "numeric_for", w.A, 3),
+    { to = w.A + (w.is_55 and 2 or 3), count = 1, jump = w.pc + w.Bx + 2 })
 end
 function decode.TFORPREP(w)
   local call = fields_of(w.prototype, w.pc + w.Bx + 1)
   return with(spread(w, "generic_for", w.A, 4),
-    { to = w.A + 4, count = call.C, jump = call.pc + 2 })
+    { to = w.A + (w.is_55 and 3 or 4), count = call.C, jump = call.pc + 2 })
 end
 function decode.FORLOOP(w) return with(does "move", { jump = w.pc - w.Bx, ends = true }) end
 decode.TFORLOOP = decode.FORLOOP
 
----The opcodes that have no decoder serve metamethods, or the instruction before them.
+---The opcodes that have no decoder serve metamethods, or an instruction next to them.
 ---@param prototype gpuprim.translate.Prototype
 ---@return gpuprim.translate.Instruction[]
 function instructions.of(prototype)

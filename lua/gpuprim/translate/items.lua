@@ -10,6 +10,7 @@ local items = {}
 ---@field item_type? gpuprim.Type of an array field, whose indexes are checked
 ---@field origin? string the C++ array of numbers that it is, until it is written
 ---@field is_frozen? boolean see merge.lua
+---@field is_reference? boolean see rows.lua
 
 ---The least and greatest that an integer type holds, as Lua sees them; nothing for other types.
 ---@return number?, number?
@@ -33,7 +34,8 @@ end
 local function load_number(machine, place, type, may_change)
   local least, most = items.bounds(type)
   local kinds = type.name == "bool" and values.BOOLEAN or least and values.INTEGER or values.FLOAT
-  local code = values.type_of(kinds) == type.name and place
+  local code = kinds == values.BOOLEAN and ("lua::truth(%s)"):format(place)
+    or values.type_of(kinds) == type.name and place
     or ("%s(%s)"):format(values.type_of(kinds), place)
   local value = may_change and machine:define(kinds, "%s", code) or { kinds = kinds, code = code }
   return values.bounded(value, least, most)

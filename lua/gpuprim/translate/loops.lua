@@ -8,7 +8,7 @@ local values = require "gpuprim.translate.values"
 local loops = {}
 
 local INTEGER, FLOAT = values.INTEGER, values.FLOAT
-local MOST_ATTEMPTS = 100
+local MOST_ATTEMPTS, MOST_UNROLLED = 100, 16
 
 ---@class gpuprim.translate.Counter
 ---@field text string what goes in the brackets of C++'s `for`
@@ -41,7 +41,23 @@ local function for_value(machine, register, what)
   return arithmetic.number(machine, value, ("bad 'for' %s (number expected, got %%s)"):format(what))
 end
 
--- Each is called before the loop, and gives what starts a turn and gives its counter.
+-- The values that the counter takes, if they are constants and few; else nil.
+local function few_turns(first, limit, step)
+  if not (first.constant and limit.constant and step.constant) then
+    return nil
+  end
+  local turns = {}
+  for value = first.constant, limit.constant, step.constant do
+    table.insert(turns, values.constant(value))
+    if #turns > MOST_UNROLLED then
+      return nil
+    end
+  end
+  return turns
+end
+
+-- Each is called before the loop. It gives what starts a turn and sets the loop's counter. A
+-- numeric loop also gives its few_turns, and can start a turn with one of those values instead.
 local heads = {}
 
 function heads.numeric_for(machine, instruction)
@@ -52,10 +68,10 @@ function heads.numeric_for(machine, instruction)
     machine:branch(arithmetic.compare(machine, "==", step, values.constant(0)), machine.raise,
       machine, "'for' step is zero")
   end
-  return function(loop)
-    loop.counter = counter(machine, first, limit, step)
-    frames.write(machine, instruction.to, loop.counter.next())
-  end
+  return function(loop, value)
+    loop.counter = not value and counter(machine, first, limit, step)
+    frames.write(machine, instruction.to, value or loop.counter.next())
+  end, few_turns(first, limit, step)
 end
 
 function heads.generic_for(machine, instruction)
@@ -115,16 +131,35 @@ local function attempt_loop(machine, loop, head, start_turn, run)
   return wider
 end
 
+local function unroll(machine, loop, turns, start_turn, run)
+  local frame = machine.frame
+  for _, value in ipairs(turns) do
+    if machine.state then
+      machine:attempt(start_turn, loop, value)
+      run(machine, loop.first + 1, loop.last, false)
+      frame.pc = loop.first
+      machine:arrive(frames.target(machine, loop.first))
+    end
+  end
+  if machine.state then
+    frames.jump(machine, frame.prototype.instructions[loop.first].jump)
+  end
+end
+
 ---Translates the loop that starts at the present instruction.
 ---@param run fun(machine: table, first: integer, last: integer, is_entered: boolean)
 function loops.translate(machine, run)
   local frame = machine.frame
-  local instruction, start_turn = frame.prototype.instructions[frame.pc], nil
+  local instruction, start_turn, turns = frame.prototype.instructions[frame.pc], nil, nil
   local loop = { kind = "loop", first = frame.pc, last = instruction.loop_end }
   if heads[instruction.op] then
-    machine:attempt(function() start_turn = heads[instruction.op](machine, instruction) end)
+    machine:attempt(function() start_turn, turns = heads[instruction.op](machine, instruction) end)
     if not start_turn then
       return
+    end
+    frames.write(machine, instruction.to, nil) -- in Lua 5.5 it held an input
+    if turns and machine.references then
+      return unroll(machine, loop, turns, start_turn, run)
     end
   end
   frames.forget_dead(machine, loop.first)

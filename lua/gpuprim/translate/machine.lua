@@ -24,9 +24,13 @@ local values = require "gpuprim.translate.values"
 local Machine = {}
 Machine.__index = Machine
 
+---@param way { has_helpers: boolean, follows_rows: boolean } see helpers.lua and rows.lua
 ---@return gpuprim.translate.Machine
-function Machine.new()
-  local machine = { code = {}, edges = {}, variables = {}, strings = {}, serial = 0 }
+function Machine.new(way)
+  local machine = { code = {}, edges = {}, variables = {}, strings = {}, numbers = {}, serial = 0,
+    spent = 0, expanded = 0, spent_on = {} }
+  machine.helpers = way.has_helpers and {} or nil -- by signature
+  machine.references = way.follows_rows and {} or nil -- by object
   machine.state = { slots = {}, heap = {} }
   return setmetatable(machine, Machine)
 end

@@ -3,6 +3,7 @@
 -- Tables exist only here: each field is a value of its own. Where a name may stand for either of
 -- two tables, it gets a third that is a copy of one or the other. If an original can still be
 -- reached, a write through one name would be missed through the other, so both are frozen.
+local rows = require "gpuprim.translate.rows"
 local values = require "gpuprim.translate.values"
 
 local merge = {}
@@ -109,10 +110,14 @@ end
 
 function Meeting:fill(record, originals, name)
   local seen = {}
+  record.is_reference = first_present(originals).is_reference
   record.origin = originals[1] and originals[1].origin
   for _, original in ipairs(originals) do
     record.origin = original and original.origin == record.origin and record.origin or nil
     if original then
+      if original.is_reference ~= record.is_reference then
+        self.machine:give_up("compile", rows.REFUSAL)
+      end
       record.is_frozen = record.is_frozen or original.is_frozen
       record.item_type = record.item_type or original.item_type
       for _, key in ipairs(original.keys) do

@@ -6,6 +6,7 @@ local items = require "gpuprim.translate.items"
 local outside = require "gpuprim.translate.outside"
 local refusal = require "gpuprim.translate.refusal"
 local render = require "gpuprim.translate.render"
+local rows = require "gpuprim.translate.rows"
 local stores = require "gpuprim.translate.stores"
 local structure = require "gpuprim.translate.structure"
 local tidy = require "gpuprim.translate.tidy"
@@ -35,6 +36,7 @@ local function arguments_of(machine, role)
     return { operand "a", operand "b" }
   end
   local position = values.bounded(machine:define(values.INTEGER, "i + 1"), 1, 2 ^ 48)
+  machine.own_position = role.signature == "statements" and position.code
   return role.signature == "unary" and { operand "x", position } or { position }
 end
 
@@ -60,16 +62,19 @@ end
 local function most_steps(list)
   local steps = 0
   for _, statement in ipairs(list) do
-    local inner = most_steps(statement.body or {})
+    local helper = statement.helper
+    if helper then
+      helper.steps = helper.steps or most_steps(helper.code)
+    end
+    local inner = helper and helper.steps or most_steps(statement.body or {})
     local turns = statement.kind == "loop" and (statement.turns or math.huge)
     steps = steps + (turns and turns * (1 + inner) or inner)
   end
   return steps
 end
 
-local function polished(machine)
-  local counts_steps = most_steps(machine.code) > MOST_STEPS
-  local code = tidy.filter(machine.code, function(statement)
+local function polished(machine, code, counts_steps)
+  code = tidy.filter(code, function(statement)
     if statement.kind == "refuse" then
       refusal.raise("compile", statement.message)
     end
@@ -82,14 +87,21 @@ local function polished(machine)
   return tidy.expressions(code, machine.variables)
 end
 
----Raises a refusal if it cannot be done.
----@param role gpuprim.translate.Role
----@return gpuprim.translate.Plan
----@return any[] found the values of its captures
-return function(closure, body, role)
-  local machine = Machine.new()
+-- Adds those that `code` calls to `list`, each after those that it calls itself.
+local function list_helpers(code, list)
+  tidy.walk(code, function(statement)
+    local helper = statement.helper
+    if helper and not list[helper] then
+      list[helper] = true
+      table.insert(list_helpers(helper.code, list), helper)
+    end
+  end)
+  return list
+end
+
+local function make_plan(machine, closure, body, role)
   machine.captures, machine.found, machine.steps_from = { {} }, { closure }, {}
-  machine.may_write, machine.spent = role.signature == "statements", 0
+  machine.may_write = role.signature == "statements"
   local function finish(results)
     machine:emit { kind = "return", text = role.result and result_code(machine, role, results[1]) }
     machine:end_path()
@@ -97,7 +109,13 @@ return function(closure, body, role)
   execute.call(machine, outside.closure(body, 1).fixed, arguments_of(machine, role), finish)
   assert(#machine.edges == 0, "a jump leads nowhere")
 
-  local source, parameters, messages = render(polished(machine), machine.variables, role.result)
+  local counts_steps = most_steps(machine.code) > MOST_STEPS
+  local code = polished(machine, machine.code, counts_steps)
+  local helpers = list_helpers(code, {})
+  for _, helper in ipairs(helpers) do
+    helper.code = polished(machine, helper.code, counts_steps)
+  end
+  local source, parameters, messages = render(code, helpers, machine.variables, role.result)
   if #source > LONGEST_SOURCE then
     local prototype = bodies.prototype(body)
     local place = ("%s:%s: "):format(prototype.file, prototype.lines[1] or "?")
@@ -105,4 +123,27 @@ return function(closure, body, role)
   end
   return { role = role, source = source, parameters = parameters, captures = machine.captures,
     messages = #messages > 0 and table.concat(messages, "\0") or nil }, machine.found
+end
+
+---Raises a refusal if it cannot be done. The way that gives the least code is tried first.
+---@param role gpuprim.translate.Role
+---@return gpuprim.translate.Plan
+---@return any[] found the values of its captures
+return function(closure, body, role)
+  local way = { has_helpers = true, follows_rows = false }
+  while true do
+    local machine = Machine.new(way)
+    local is_made, plan, found = pcall(make_plan, machine, closure, body, role)
+    if is_made then
+      return plan, found
+    end
+    local kind, message = refusal.read(plan)
+    if not way.follows_rows and message:find(rows.REFUSAL, 1, true) then
+      way = { has_helpers = true, follows_rows = true }
+    elseif way.has_helpers and next(machine.helpers) then -- a helper hides what is constant
+      way.has_helpers = false
+    else
+      refusal.raise(kind, message)
+    end
+  end
 end

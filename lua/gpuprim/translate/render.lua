@@ -54,18 +54,19 @@ function Writer:name(key, wanted)
   return self.names[key]
 end
 
-function Writer:line(depth, pattern, ...)
-  local text = pattern:format(...):gsub("%$%d+", function(variable)
+function Writer:spelt(depth, pattern, ...)
+  return ("  "):rep(depth) .. pattern:format(...):gsub("%$%d+", function(variable)
     return self:name(variable, self.variables[variable].name)
   end)
-  table.insert(self.lines, ("  "):rep(depth) .. text)
 end
 
-function Writer:declare_at_top(key, declaration)
-  if not self.declared[key] then
-    self.declared[key] = true
-    table.insert(self.declarations, declaration or ("%s %s{};"):format(self.variables[key].type,
-      self:name(key, self.variables[key].name)))
+function Writer:line(...) table.insert(self.lines, self:spelt(...)) end
+
+function Writer:declare_at_top(variable)
+  if not self.declared[variable] then
+    self.declared[variable] = true
+    table.insert(self.declarations,
+      self:spelt(self.top_depth, "%s %s{};", self.variables[variable].type, variable))
   end
 end
 
@@ -95,6 +96,14 @@ end
 
 function writers.store(writer, statement, depth) writer:line(depth, "%s;", statement.text) end
 
+function writers.call(writer, statement, depth)
+  writer:declare_at_top(statement.result)
+  writer:line(depth, "%s = %s;", statement.result, statement.text)
+  if statement.helper.may_leave then
+    writer:line(depth, "if (!%s.is_sound) %s", statement.result, writer.leave)
+  end
+end
+
 writers["return"] = function(writer, statement, depth)
   writer:line(depth, "%s", statement.text and "return " .. statement.text .. ";" or writer.leave)
 end
@@ -107,7 +116,7 @@ function writers.raise(writer, statement, depth)
 end
 
 function writers.step(writer, statement, depth)
-  writer:declare_at_top("steps", "lua::Steps steps;")
+  writer.counts_steps = true
   writer:line(depth, "if (steps.are_due() && steps.run_out(error)) {")
   writer:line(depth + 1, "steps.give_up(error, %d);", writer:message(statement.message))
   writer:line(depth + 1, "%s", writer.leave)
@@ -171,19 +180,46 @@ function Writer:block(list, depth, outer, follow)
   end
 end
 
+-- Of the operator or a helper: its declarations, and then its statements.
+function Writer:body(code, depth, leave)
+  self.facts = survey(code,
+    { count = 0, last_read = {}, first_jump = {}, labels = {}, scope_end = {} })
+  self.declarations, self.lines, self.top_depth, self.leave = self.lines, {}, depth, leave
+  self:block(code, depth, { breaks = {}, continues = {} }, {})
+  self.lines = table.move(self.lines, 1, #self.lines, #self.declarations + 1, self.declarations)
+end
+
+-- In instructions. A GPU's compiler would inline even a far larger one at each call.
+local LARGEST_INLINED_HELPER = 100
+
+---@param helper gpuprim.translate.Helper
+function Writer:helper(helper)
+  local members, parameters = {}, {}
+  for k, type in ipairs(helper.result_types) do
+    members[k] = ("%s r%d; "):format(type, k)
+  end
+  for k, variable in ipairs(helper.parameters) do
+    parameters[k] = ("const %s %s"):format(self.variables[variable].type, variable)
+  end
+  self:line(0, "struct %s { bool is_sound; %s};", helper.struct, table.concat(members))
+  self:line(0, "const auto %s = [&](%s) %s-> %s {", helper.name, table.concat(parameters, ", "),
+    helper.size > LARGEST_INLINED_HELPER and "GP_OUTLINE " or "", helper.struct)
+  self:body(helper.code, 1, "return {};")
+  self:line(0, "};")
+end
+
+---@param helpers gpuprim.translate.Helper[] each after those that it calls
 ---@param result? gpuprim.Type
 ---@return string source
 ---@return table[] parameters
 ---@return string[] messages
-return function(code, variables, result)
-  local facts = { count = 0, last_read = {}, first_jump = {}, labels = {}, scope_end = {} }
-  local writer = setmetatable({
-    variables = variables, facts = survey(code, facts),
-    leave = result and "return {};" or "return;", lines = {}, declarations = {}, declared = {},
-    names = {}, stems = {}, parameters = {}, messages = {}, message_numbers = {},
-  }, Writer)
-  writer:block(code, 0, { breaks = {}, continues = {} }, {})
-  local lines = writer.declarations
-  table.move(writer.lines, 1, #writer.lines, #lines + 1, lines)
-  return table.concat(lines, "\n"), writer.parameters, writer.messages
+return function(code, helpers, variables, result)
+  local writer = setmetatable({ variables = variables, lines = {}, declared = {}, names = {},
+    stems = {}, parameters = {}, messages = {}, message_numbers = {} }, Writer)
+  for _, helper in ipairs(helpers) do
+    writer:helper(helper)
+  end
+  writer:body(code, 0, result and "return {};" or "return;")
+  return (writer.counts_steps and "lua::Steps steps;\n" or "") .. table.concat(writer.lines, "\n"),
+    writer.parameters, writer.messages
 end

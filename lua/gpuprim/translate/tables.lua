@@ -2,6 +2,7 @@
 local arithmetic = require "gpuprim.translate.arithmetic"
 local items = require "gpuprim.translate.items"
 local outside = require "gpuprim.translate.outside"
+local rows = require "gpuprim.translate.rows"
 local values = require "gpuprim.translate.values"
 
 local tables = {}
@@ -35,13 +36,14 @@ local function position_of(machine, key)
   return arithmetic.integer(machine, number, "an index has no integer representation")
 end
 
--- `count` is a number, or code.
-local function check_position(machine, position, count, container)
+-- `count` is a number, or code. `condition` may stand for the usual test.
+local function check_position(machine, position, count, container, condition)
   if math.type(count) and values.is_within(position, 1, count) then
     return
   end
   local never_holds = count == 0 or math.type(count) and position.constant
-  local condition = not never_holds and ("u64(%s) - 1 < u64(%s)"):format(position.code, count)
+  condition = condition
+    or not never_holds and ("u64(%s) - 1 < u64(%s)"):format(position.code, count)
   local message = "index \1 is out of range for %s; positions go from 1 to \2"
   machine:raise_unless(condition, message:format(container.called or "the table"), position.code,
     count)
@@ -60,8 +62,11 @@ function tables.place_in_buffer(machine, container, key)
       key.constant)
   end
   local position = position_of(machine, key)
-  check_position(machine, position, buffer.code .. ".size", container)
-  return ("%s.data[%s]"):format(buffer.code, element_at(position))
+  -- Written so, `each` knows the item for its own, and checks and loads many at once.
+  local is_own = position.code == machine.own_position
+  check_position(machine, position, buffer.code .. ".size", container,
+    is_own and buffer.code .. ".gp_has(i)")
+  return buffer.code .. (is_own and "[i]" or (".data[%s]"):format(element_at(position)))
 end
 
 -- Of the record's integer keys; 1 and 0 if it has none.
@@ -91,15 +96,14 @@ local function for_each_choice(machine, position, first, last, action)
 end
 
 local function choose(machine, position, first, last, entry)
-  if values.is_within(position, first, last) then
-    first = math.tointeger(position.least)
-    machine.state.slots[CHOICE_SLOT], first = entry(first), first + 1
-  else
-    machine.state.slots[CHOICE_SLOT] = values.constant(nil)
+  -- An entry may be a choice itself, which leaves the machine with another state.
+  local function pick(key)
+    local value = key and entry(key) or values.constant(nil)
+    machine.state.slots[CHOICE_SLOT] = value
   end
-  for_each_choice(machine, position, first, last, function(key)
-    machine.state.slots[CHOICE_SLOT] = entry(key)
-  end)
+  local least = values.is_within(position, first, last) and math.tointeger(position.least)
+  pick(least)
+  for_each_choice(machine, position, least and least + 1 or first, last, pick)
   local chosen = machine.state.slots[CHOICE_SLOT]
   machine.state.slots[CHOICE_SLOT] = nil
   return chosen
@@ -121,7 +125,50 @@ local function index_captured(machine, container, key)
   return choose(machine, checked(machine, key, count, container), 1, count, entry)
 end
 
+-- A reference to `list[which][key]`, if that is a table wherever it is not nil.
+local function refer(machine, list, which, key)
+  local heap, entries = machine.state.heap, {}
+  if key.constant then
+    local name = math.type(key.constant) and math.tointeger(key.constant) or key.constant
+    for k, row in ipairs(list) do
+      entries[k] = heap[row.object].fields[name] or values.constant(nil)
+    end
+    return rows.reference(machine, entries, which, true)
+  end
+  local first, last = extent(heap[list[1].object])
+  if first > last or (last + 1.0 - first) * #list > MOST_CHOICES then
+    return nil
+  end
+  for _, row in ipairs(list) do
+    local record = heap[row.object]
+    local its_first, its_last = extent(record)
+    if its_first ~= first or its_last ~= last then
+      return nil
+    end
+    for k = first, last do
+      table.insert(entries, record.fields[k] or values.constant(nil))
+    end
+  end
+  local position = heap[list[1].object].item_type and checked(machine, key, last, {})
+    or position_of(machine, key)
+  local offset, width = arithmetic.binary(machine, "-", position, values.constant(first)),
+    last - first + 1
+  local at = machine:define(values.INTEGER, "lua::add(%s, (%s - 1) * %d + 1)", offset.code,
+    which.code, width)
+  return rows.reference(machine, entries, at,
+    values.is_within(position, first, last) or ("u64(%s) < %d"):format(offset.code, width))
+end
+
 local function index_table(machine, container, key)
+  local list, which = rows.of(machine, container)
+  local reference = machine.references and (list or not key.constant)
+    and refer(machine, list or { container }, which or values.constant(1), key)
+  if reference then
+    return reference
+  elseif list then
+    return choose(machine, which, 1, #list,
+      function(k) return index_table(machine, list[k], key) end)
+  end
   local record = machine.state.heap[container.object]
   local function entry(name)
     return machine.state.heap[container.object].fields[name] or values.constant(nil)
@@ -165,10 +212,13 @@ end
 
 ---Writes to one of the function's own tables.
 function tables.assign(machine, container, key, value)
+  local list, which = rows.of(machine, container)
   local record = machine.state.heap[container.object]
-  if record.is_frozen then
-    machine:refuse "writing to a table that is chosen as the function runs cannot be translated, \z
-      nor to one of those that it is chosen from; build a new table instead"
+  if list then
+    return for_each_choice(machine, which, 1, #list,
+      function(k) tables.assign(machine, list[k], key, value) end)
+  elseif record.is_frozen then
+    machine:refuse(rows.REFUSAL)
   elseif type(key.constant) == "string" then
     return put(machine, container.object, key.constant, value)
   end
@@ -198,13 +248,30 @@ function tables.last_position(machine, container)
   if fixed and fixed.kind == "buffer" then
     return values.bounded({ kinds = values.INTEGER, code = fixed.code .. ".size" }, 0, 2 ^ 48)
   end
-  return values.constant(fixed and outside.length(machine, fixed)
-    or math.max(select(2, extent(machine.state.heap[container.object])), 0))
+  local last = fixed and outside.length(machine, fixed) or 0
+  for _, row in ipairs(fixed and {} or rows.of(machine, container) or { container }) do
+    last = math.max(last, (select(2, extent(machine.state.heap[row.object]))))
+  end
+  return values.constant(last)
+end
+
+-- It is a constant if all the rows agree.
+local function length_of_row(machine, list, which)
+  local lengths, are_equal = {}, true
+  for k, row in ipairs(list) do
+    lengths[k] = tables.length(machine, row)
+    are_equal = are_equal and lengths[k].constant == lengths[1].constant
+  end
+  return are_equal and lengths[1]
+    or choose(machine, which, 1, #list, function(k) return lengths[k] end)
 end
 
 ---@return gpuprim.translate.Value
 function tables.length(machine, value)
   local container, fixed = tables.container(machine, value, "attempt to get length of a %s value")
+  if not fixed and rows.of(machine, container) then
+    return length_of_row(machine, rows.of(machine, container))
+  end
   local length = tables.last_position(machine, container)
   for key = 1, fixed and 0 or length.constant do
     local entry = machine.state.heap[container.object].fields[key]

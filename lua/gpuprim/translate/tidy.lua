@@ -78,7 +78,7 @@ local function fold(list, waiting, may_fold)
     elseif kind == "assign" then
       local mention = "%" .. statement.variable .. "%f[%D]"
       forget(waiting, function(definition) return definition.text:find(mention) end)
-    elseif kind == "store" or kind == "label" or kind == "loop" then
+    elseif kind == "store" or kind == "call" or kind == "label" or kind == "loop" then
       forget(waiting, always)
     end
     fold(statement.body or {}, waiting, may_fold)

@@ -1,7 +1,7 @@
 // Statements for each index: see kernels/cuda/algorithms/each.cuh.
 #include "cuda/algorithms.h"
 
-#include "expr/operator.h"
+#include "expr/cost.h"
 
 enum { PLAIN, IN_ROWS };
 enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
@@ -32,8 +32,9 @@ static int rows_for(const gp_node *op, held_items held) {
   for (int k = 0; op->op && k < op->op->source_count; k++)
     tokens += op->op->sources[k]->token_count;
   const int64_t bytes = gp_max(gp_max(held.loaded_bytes, held.bytes / 2), 2);
+  const int64_t most = gp_min(op->op ? gp_affordable_copies(op->op) : 1, MOST_ROWS);
   const int64_t rows =
-      gp_min(gp_min(BYTES_PER_THREAD / bytes, MOST_UNROLLED_TOKENS / tokens), MOST_ROWS);
+      gp_min(gp_min(BYTES_PER_THREAD / bytes, MOST_UNROLLED_TOKENS / tokens), most);
   return held.loaded_bytes + held.bytes ? (int)gp_max(rows, 1) : 1;
 }
 
