@@ -56,12 +56,13 @@ template <class, class Less> struct Reversed {
   }
 };
 
-// Compares integers by the bits of their ranks that `mask` has.
-template <class> struct ByBits {
-  u64 mask;
+// Of a word and a number, a wider word that sorts by the first and then by the second.
+template <class Word> struct AppendKey {
+  u64 flip; // the number's bits, to sort it downward
 
-  template <class T> GP_INLINE bool operator()(T a, T b) const {
-    return (ordered_bits(a) & OrderedBits<T>(mask)) < (ordered_bits(b) & OrderedBits<T>(mask));
+  template <class T> GP_INLINE Word operator()(const T &both, i64) const {
+    const u64 earlier = u64(both.first) << 8 * sizeof(both.second) % 64;
+    return Word(earlier | (ordered_bits(both.second) ^ flip));
   }
 };
 
@@ -75,7 +76,6 @@ template <class, class Compare> struct ByFirst {
 };
 
 template <class T> constexpr bool is_harmless<Precedes<T>> = true;
-template <class T> constexpr bool is_harmless<ByBits<T>> = true;
 template <class T, class Less> constexpr bool is_harmless<Reversed<T, Less>> = is_harmless<Less>;
 template <class T, class Less> constexpr bool is_harmless<ByFirst<T, Less>> = is_harmless<Less>;
 

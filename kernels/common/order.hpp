@@ -68,6 +68,22 @@ template <class T> GP_INLINE OrderedBits<T> ordered_bits(T key) {
   }
 }
 
+// The ordered bits that a radix sort's request goes by: a lower result comes first.
+template <class Key> struct KeyOrder {
+  using Word = OrderedBits<Key>;
+  Word flip, mask;
+
+  template <class Request>
+  GP_INLINE explicit KeyOrder(const Request &request)
+      : flip(request.descending ? ~Word(0) : 0),
+        mask(bits_below(request.high_bit) & ~bits_below(request.low_bit)) {}
+
+  GP_INLINE Word operator()(Key key) const { return (ordered_bits(key) ^ flip) & mask; }
+
+private:
+  static GP_INLINE Word bits_below(i64 bit) { return Word(bit < 64 ? (1ULL << bit) - 1 : ~0ULL); }
+};
+
 // Some neighbouring bits of a key's rank. `flip` is all ones to sort downward.
 struct Digit {
   u32 shift, mask, flip;

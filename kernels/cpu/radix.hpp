@@ -1,9 +1,9 @@
 // The stable radix sort of buffers. All threads split a large stretch by its highest bits that
-// vary; one thread then finishes each bucket in its cache, from the lowest bits up.
+// vary; one thread then finishes each bucket in its cache.
 #pragma once
 
 #include <gpuprim/common/order.hpp>
-#include <gpuprim/cpu/tasks.hpp>
+#include <gpuprim/cpu/segmented.hpp>
 
 namespace gpuprim {
 
@@ -66,7 +66,31 @@ public:
     depth--;
   }
 
+  // A task takes the segments that begin in its chunk, and leaves the long ones to all threads.
+  template <class Segments> void sort_segments(Items from, const Segments &segments, i64 longest) {
+    const i64 count = segments.count();
+    const auto first_from = [&](i64 place) {
+      return partition_point<i64>(0, count, [&](i64 k) { return segments.begin(k) < place; });
+    };
+    const auto is_long = [&](i64 k) { return segments.end(k) - segments.begin(k) > bucket_items; };
+    for_chunks(plan, segments.begin(count), GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
+      for (i64 k = first_from(begin), last = first_from(end); k < last; k++)
+        if (!is_long(k)) finish(from, segments.begin(k), segments.end(k));
+    });
+    for (i64 k = 0; longest > bucket_items && k < count; k++)
+      if (is_long(k)) sort(from, segments.begin(k), segments.end(k));
+  }
+
+  void move_out(Items from, i64 begin, i64 end) const {
+    if (begin == end) return;
+    if (from.keys != out.keys)
+      copy_bytes(out.keys + begin, from.keys + begin, (end - begin) * sizeof(Key));
+    if (Request::has_values && from.values != out.values)
+      copy_bytes(out.values + begin, from.values + begin, (end - begin) * sizeof(Value));
+  }
+
 private:
+  using Word = OrderedBits<Key>;
   static constexpr i64 item_bytes = sizeof(Key) + Request::has_values * sizeof(Value);
   static constexpr i64 bucket_items = (512 << 10) / item_bytes;
 
@@ -111,17 +135,36 @@ private:
     }
   }
 
-  void move_out(Items from, i64 begin, i64 end) const {
-    if (begin == end) return;
-    if (from.keys != out.keys)
-      copy_bytes(out.keys + begin, from.keys + begin, (end - begin) * sizeof(Key));
-    if (Request::has_values && from.values != out.values)
-      copy_bytes(out.values + begin, from.values + begin, (end - begin) * sizeof(Value));
+  // Moves each item back past those that go after it. Gives up after `budget` such steps, with all
+  // the items still there.
+  bool insert_each(Items from, i64 begin, i64 end, i64 budget) const {
+    const auto bits_of = [&](Key key) {
+      return (ordered_bits(key) ^ Word(i64(i32(flip)))) & Word(counted);
+    };
+    move_out(from, begin, end);
+    Word greatest = 0;
+    for (i64 next = begin; next < end; next++) {
+      const Key key = out.keys[next];
+      const Word bits = bits_of(key);
+      if (bits >= greatest) {
+        greatest = bits;
+        continue;
+      }
+      const Value value = out.values[next];
+      i64 at = next;
+      do {
+        out.keys[at] = out.keys[at - 1];
+        if constexpr (Request::has_values) out.values[at] = out.values[at - 1];
+      } while (--at > begin && bits < bits_of(out.keys[at - 1]));
+      out.keys[at] = key;
+      if constexpr (Request::has_values) out.values[at] = value;
+      if ((budget -= next - at) < 0) return false;
+    }
+    return true;
   }
 
-  void finish(Items from, i64 begin, i64 end) const {
-    u64 varying = begin < end ? varying_bits(from.keys, begin, end, from.keys[begin]) : 0;
-    const int widest = end - begin < 2048 ? 8 : 11;
+  // Gives where the items then are.
+  Items sort_by_digits(Items from, i64 begin, i64 end, u64 varying, int widest) const {
     while (varying) {
       const int shift = lowest_bit(varying), left = 64 - leading_zeros(varying) - shift;
       const int bits = divide_up(left, divide_up(left, widest));
@@ -134,13 +177,46 @@ private:
       from = to;
       varying &= ~bits_below(shift + bits);
     }
-    move_out(from, begin, end);
+    return from;
+  }
+
+  // The two highest digits that vary tell most keys apart, and insertion sorts the rest. If it has
+  // too much to do, all digits are used after all.
+  void finish(Items from, i64 begin, i64 end) const {
+    constexpr i64 longest_inserted = 24;
+    const i64 size = end - begin;
+    if (size <= longest_inserted) return void(insert_each(from, begin, end, size * size));
+    const u64 varying = varying_bits(from.keys, begin, end, from.keys[begin]);
+    const int widest = lesser(greater(65 - leading_zeros(u64(size)), 7), 11);
+    const int low_bits = 64 - leading_zeros(varying) - 2 * widest;
+    if (low_bits > 0 && varying & bits_below(low_bits)) {
+      from = sort_by_digits(from, begin, end, varying & ~bits_below(low_bits), widest);
+      if (insert_each(from, begin, end, 2 * size)) return;
+      from = out;
+    }
+    move_out(sort_by_digits(from, begin, end, varying, widest), begin, end);
   }
 };
 
 template <class Request> void radix_sort(const Request &request, const gp_cpu_plan &plan) {
+  using Sort = RadixSort<Request>;
   count_sort(request, GP_SORTED_BY_cpu_radix);
-  RadixSort(request, plan).sort({request.keys.data, request.values.data}, 0, request.length.get());
+  const i64 length = request.length.get();
+  const typename Sort::Items in{request.keys.data, request.values.data};
+  if constexpr (Request::has_values)
+    for_chunks(plan, request.by_position ? length : 0, GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
+      for (i64 i = begin; i < end; i++) in.values[i] = typename Sort::Value(request.origin + i);
+    });
+  Sort sort(request, plan);
+  if constexpr (Request::segmented) {
+    const i64 longest = longest_segment(request, plan);
+    const Extent extent = longest < 0 ? Extent{} : request.segments.extent();
+    sort.move_out(in, 0, extent.first);
+    sort.move_out(in, extent.second, length);
+    if (longest >= 0) sort.sort_segments(in, request.segments, longest);
+  } else {
+    sort.sort(in, 0, length);
+  }
 }
 
 } // namespace gpuprim

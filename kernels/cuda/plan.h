@@ -21,36 +21,45 @@ typedef struct gp_workspace {
 } gp_workspace;
 
 typedef struct gp_radix_pass {
-  unsigned char digit, shift, mask, needed, from_input, to_output, is_odd, padding;
+  unsigned char digit, shift, mask, needed, from_input, to_output, is_odd;
+  unsigned char by_bucket; // the digit is of the key's bucket, and not of the key
 } gp_radix_pass;
 
-// An in-place sort may need a pass that only moves the items back, by a digit of no bits. A list
-// ends in a pass that is not needed. The second runs only if skipping the low bits has not paid
-// off.
+// An in-place sort may need a pass that only moves the items back, by a digit of no bits. The list
+// ends in a pass that is not needed.
 typedef struct gp_radix_schedule {
   unsigned long long starts[GP_MAX_DIGITS + 1][GP_RADIX];
-  gp_radix_pass passes[2][GP_MAX_DIGITS + 2];
-  unsigned skipped_bits, sort_again;
+  gp_radix_pass passes[GP_MAX_DIGITS + 2];
 } gp_radix_schedule;
 
 enum {
-  GP_BUCKET_CELLS = 128,
-  GP_MAX_BUCKETS = GP_RADIX * GP_RADIX,
-  GP_FEWEST_BUCKETED_KEYS = 1 << 17
+  GP_BUCKET_CELLS = 1024,
+  GP_BUCKET_SAMPLE_WORDS = 4096,
+  GP_MAX_BUCKETS = GP_RADIX * GP_RADIX
 };
+
+// Bare buckets lose the order of equal keys.
+typedef enum gp_bucket_route { GP_NO_BUCKETS, GP_STABLE_BUCKETS, GP_BARE_BUCKETS } gp_bucket_route;
 
 // Each parent has 2^child_bits buckets. Cursors first count keys, and then say where the next go.
 typedef struct gp_buckets {
-  unsigned long long scale[2];
-  unsigned accepted, length, parents, child_bits, padding[24];
+  unsigned long long scale[3];
+  unsigned long long first_twins[2]; // the bits of the first zero and the first NaN that were seen
+  gp_bucket_route proposed, route;
+  unsigned length, parents, child_bits, has_twins, padding[16];
   unsigned cells[GP_BUCKET_CELLS];
   unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
 } gp_buckets;
 
-enum { GP_MERGE_WAYS = 8, GP_ENUMERATED_BY_A_BLOCK = 32 };
+enum { GP_MERGE_WAYS = 8, GP_ENUMERATED_BY_A_BLOCK = 32, GP_SAMPLES_A_BUCKET = 16 };
 
-// A segmented sort keeps this fraction of each tile free, for a segment that ends after it.
-enum { GP_SEGMENT_ROOM = 8 };
+// A power of two. Short inputs get small buckets, so that all multiprocessors have some work.
+static inline unsigned gp_sample_buckets(unsigned length, unsigned most_mean_items) {
+  unsigned buckets = 2;
+  while (buckets * (buckets < 128 && most_mean_items > 512 ? 512 : most_mean_items) < length)
+    buckets *= 2;
+  return buckets;
+}
 
 typedef struct gp_reduce_plan {
   void *partials;
@@ -64,14 +73,19 @@ typedef struct gp_segmented_plan {
 typedef struct gp_radix_plan {
   gp_radix_schedule *schedule;
   gp_buckets *buckets; // null if they are not tried
-  void *statuses, *spare_keys, *spare_values;
-  long long status_words;
-  unsigned bucket_keys, bucket_capacity; // on average, and at most
-  int is_second_sort; // this launch runs only if skipping the low digits has not paid off
-  int copies_log2;    // of the digits' counters
-  int may_skip;       // the low digits
-  int scatter_level;  // 0: keys go to the buckets' parents; 1: from there to the buckets
+  void *statuses;
+  unsigned pass_items, status_bytes; // of one tile
+  unsigned bucket_keys;              // on average
+  unsigned capacity, bare_capacity;  // of a block that finishes; 0 if there is none
+  int copies_log2;                   // of the digits' counters
+  int scatter_level; // 0: keys go to the buckets' parents; 1: from there to the buckets
 } gp_radix_plan;
+
+typedef struct gp_sample_plan {
+  unsigned *splitters;    // their offsets
+  unsigned short *pieces; // where each bucket's items start in each tile, a row a bucket
+  unsigned tile_items, seed;
+} gp_sample_plan;
 
 typedef struct gp_multiway_plan {
   void *from, *to, *stretches;
@@ -81,8 +95,10 @@ typedef struct gp_multiway_plan {
 } gp_multiway_plan;
 
 typedef struct gp_merge_plan {
-  void *spare, *cuts;
+  void *cuts;        // what crosses the start of each window
   long long *splits; // null if each tile finds its own
+  int *rounds;       // of merging, that the longest segment needs
+  int window, capacity;
 } gp_merge_plan;
 
 typedef struct gp_histogram_plan {
@@ -97,10 +113,12 @@ typedef struct gp_shortlist_plan {
 
 typedef struct gp_plan {
   gp_workspace *workspace;
+  void *spare, *spare_values; // a sort's second home for its items
   union {
     gp_reduce_plan reduce;
     gp_segmented_plan segmented;
     gp_radix_plan radix;
+    gp_sample_plan sample;
     gp_multiway_plan multiway;
     gp_merge_plan merge;
     gp_histogram_plan histogram;

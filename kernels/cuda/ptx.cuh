@@ -198,6 +198,15 @@ GP_INLINE void await_copies() {
 #endif
 }
 
+// threadIdx.x, read anew. What is worked out from it is then not hoisted out of a loop, where it
+// would hold a register for each of a thread's items.
+GP_INLINE int fresh_thread_index() {
+  int index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  __builtin_assume(index >= 0 && index < 1024);
+  return index;
+}
+
 GP_INLINE void prefetch(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }

@@ -98,6 +98,53 @@ static gp_bound check_bound(lua_State *L, gp_context *context, int index) {
   return bound;
 }
 
+static gp_node *check_column(lua_State *L, gp_context *context, const gp_option_rules *rules) {
+  return lua_type(L, -1) == LUA_TSTRING ? gp_check_field(L, context, rules->items, -1, 0)
+                                        : gp_check_view(L, context, -1, GP_READABLE);
+}
+
+static void read_by(lua_State *L, gp_context *context, const gp_option_rules *rules,
+                    gp_options *options) {
+  if (!lua_istable(L, -1)) {
+    options->by = check_column(L, context, rules);
+    return;
+  }
+  const int64_t count = (int64_t)lua_rawlen(L, -1);
+  if (count < 1 || count > GP_MAX_BY_COLUMNS)
+    GP_REFUSE(L, context,
+              "a list takes from 1 to %d field names or columns, as in { \"x\", \"y\" }",
+              GP_MAX_BY_COLUMNS);
+  gp_check_keys(L, context, -1, (const char *[]){NULL}, count);
+  options->by_columns = (int)count;
+  for (int k = (int)count; k > 0; k--) {
+    lua_rawgeti(L, -1, k);
+    if (lua_type(L, -1) != LUA_TSTRING && lua_type(L, -1) != LUA_TUSERDATA)
+      GP_REFUSE(L, context, "a list holds field names or columns, not %s; make keys a buffer first",
+                gp_describe(L, -1));
+    gp_node *column = check_column(L, context, rules);
+    if (options->by) gp_match(context, &column, &options->by);
+    options->by = options->by ? gp_zip_pair(context, column, options->by) : column;
+    lua_pop(L, 1);
+  }
+}
+
+static void read_descending(lua_State *L, gp_context *context, gp_options *options) {
+  if (!lua_istable(L, -1) || !options->by_columns) {
+    options->descending = gp_check_boolean(L, context, -1, "descending");
+    return;
+  }
+  if ((int64_t)lua_rawlen(L, -1) != options->by_columns)
+    GP_REFUSE(L, context, "descending must be true, false, or a list of %d to match by",
+              options->by_columns);
+  for (int k = 0; k < options->by_columns; k++) {
+    lua_rawgeti(L, -1, k + 1);
+    const bool descends = gp_check_boolean(L, context, -1, "each of descending");
+    if (k == 0) options->descending = descends;
+    options->reversed |= (unsigned)(descends != options->descending) << k;
+    lua_pop(L, 1);
+  }
+}
+
 static void read_option(lua_State *L, gp_context *context, int option, const gp_option_rules *rules,
                         gp_options *options) {
   const char *name = option_names[option];
@@ -112,10 +159,7 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
     for (int k = 0; k < gp_max(rules->counts, 1); k++) gp_check_count(context, options->count[k]);
     break;
   case GP_OPTION_INDEX_values: options->values = gp_check_view(L, context, -1, GP_READABLE); break;
-  case GP_OPTION_INDEX_by:
-    options->by = lua_type(L, -1) == LUA_TSTRING ? gp_check_field(L, context, rules->items, -1, 0)
-                                                 : gp_check_view(L, context, -1, GP_READABLE);
-    break;
+  case GP_OPTION_INDEX_by: read_by(L, context, rules, options); break;
   case GP_OPTION_INDEX_less: options->less = gp_check_operator(L, context, -1); break;
   case GP_OPTION_INDEX_equal: options->equal = gp_check_operator(L, context, -1); break;
   case GP_OPTION_INDEX_device: options->device = gp_check_device(L, context, -1); break;
@@ -123,9 +167,7 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
   case GP_OPTION_INDEX_exclusive:
     options->exclusive = gp_check_boolean(L, context, -1, name);
     break;
-  case GP_OPTION_INDEX_descending:
-    options->descending = gp_check_boolean(L, context, -1, name);
-    break;
+  case GP_OPTION_INDEX_descending: read_descending(L, context, options); break;
   case GP_OPTION_INDEX_smallest: options->smallest = gp_check_boolean(L, context, -1, name); break;
   case GP_OPTION_INDEX_base:
     options->base = gp_check_integer(L, context, -1, name);

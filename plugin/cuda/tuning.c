@@ -9,7 +9,7 @@ const gp_tuning gp_counting = {
     .threads = 1024, .bytes_per_thread = 64, .vector_bytes = 16, .min_blocks = 1};
 
 int gp_shared_memory(int arch) {
-  return (arch == 90 || arch / 10 == 10 ? 200 : arch == 80 ? 150 : arch == 75 ? 56 : 90) * GP_KIB;
+  return (arch == 90 || arch / 10 == 10 ? 220 : arch == 80 ? 150 : arch == 75 ? 56 : 90) * GP_KIB;
 }
 
 static int power_of_two_below(int64_t limit) {

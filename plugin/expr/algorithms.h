@@ -49,11 +49,14 @@
 // It adds to `out`, a buffer of i64.
 #define GP_SLOTS_histogram(X) X(READ, in) X(READ, binning) X(WRITE, out) X(NUMBER, bins)
 
-// All four are buffers. Unless `has_values`, the values' two repeat the keys'.
+// All four are buffers, and values are unsigned integers. Unless `has_values`, the values' two repeat
+// the keys'. With `by_position`, `values` is not read: they count from `origin`. With `drops_keys`,
+// `keys_out` is only room to work in.
 #define GP_SLOTS_radix_sort(X)                                                                     \
   X(READ, keys) X(WRITE, keys_out) X(READ, values) X(WRITE, values_out) X(CONSTANT, has_values)    \
   X(NUMBER, low_bit) X(NUMBER, high_bit) X(NUMBER, descending)                                     \
-  X(NUMBER, in_place) X(NUMBER, all_in_place)
+  X(NUMBER, in_place) X(NUMBER, all_in_place) X(NUMBER, by_position) X(NUMBER, origin)             \
+  X(NUMBER, drops_keys) X(READ, segments) X(CONSTANT, segmented)
 
 // The request is over the result. `in` wins ties with `later`.
 #define GP_SLOTS_merge(X) X(READ, in) X(READ, later) X(READ, in_length) X(WRITE, out) X(READ, less)

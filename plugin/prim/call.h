@@ -7,7 +7,7 @@
 #include "expr/view.h"
 #include "jit/run.h"
 
-enum { GP_MAX_RESULTS = 3 };
+enum { GP_MAX_RESULTS = 3, GP_MAX_BY_COLUMNS = 16 };
 
 // A bound of a histogram's range.
 typedef struct gp_bound {
@@ -22,6 +22,8 @@ typedef struct gp_options {
   const gp_type *type;
   gp_node *init; // a Value
   gp_node *by, *values, *edges;
+  int by_columns;    // if `by` was a list, which it now holds as pairs: (first, (second, third))
+  unsigned reversed; // a bit for each of those that goes the other way
   const gp_operator *less, *equal;
   gp_device *device;
   bool exclusive, descending, smallest, has_bits, has_range;

@@ -16,7 +16,9 @@ gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *option
 typedef struct gp_sorting {
   gp_node *keys, *keys_sink, *values, *values_sink;
   gp_node *less;     // without it, keys go by the options `descending` and `bits`
-  gp_node *segments; // NULL if there are none; they need `less`
+  gp_node *segments; // NULL if there are none
+  bool by_position;  // `values` is a range of integers that rises by 1 from `origin`
+  int64_t origin;
 } gp_sorting;
 
 void gp_run_sort(gp_context *context, gp_sorting work, const gp_options *options);

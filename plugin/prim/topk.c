@@ -27,7 +27,7 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *
          .flip = smallest ? 0 : (int64_t)(UINT64_MAX >> (64 - 8 * keys->type->size)),
          .capacity = listed.length, .seed = gp_nanoseconds());
   gp_node *sorted = gp_empty_like(context, &gp_i64, &listed);
-  gp_run_sort(context, (gp_sorting){best, NULL, offsets, sorted, NULL, NULL},
+  gp_run_sort(context, (gp_sorting){.keys = best, .values = offsets, .values_sink = sorted},
               &(gp_options){.descending = !smallest});
   return gp_with_count(context, gp_slice(context, sorted, 0, wanted->length), wanted->count);
 }

@@ -14,91 +14,106 @@
 
 namespace gpuprim {
 
-// One merge, whose result begins at item `first` of `out`. The items of `a` before `a_free` stay at
-// the front, and those of `b` from `b_fixed` on at the back.
-template <class A, class B, class Out> struct Merging {
+// One tile of a merge whose result begins at item `first` of `out`. The tile makes `count` items,
+// after `taken` others.
+template <class A, class B, class Out, bool one_view> struct Merging {
+  static constexpr bool is_one_view = one_view; // `a` and `b` are the same
   A a;
   B b;
   Out out;
-  i64 first, a_count, b_count, a_free, b_fixed;
+  i64 a_first, a_count, b_first, b_count, first, taken;
+  int count;
 
-  // How many of the result's first `taken` items come from `a`.
+  // How many of the result's first `made` items come from `a`.
   template <class Less, class Search>
-  GP_INLINE i64 split(i64 taken, const Less &less, Search search) const {
-    if (taken <= a_free || taken >= a_count + b_fixed) return lesser(taken, a_count);
-    return search(greater(a_free, taken - b_fixed), lesser(taken, a_count),
-                  [&](i64 k) { return !less(b.get(taken - 1 - k), a.get(k)); });
+  GP_INLINE i64 split(i64 made, const Less &less, Search search) const {
+    return search(greater<i64>(0, made - b_count), lesser(made, a_count),
+                  [&](i64 k) { return !less(b.get(b_first + made - 1 - k), a.get(a_first + k)); });
   }
 };
 
-// Makes `length` items in tiles of `tile_items`; `merging_at(tile)` says of what. Gives whether the
-// order held. If not, items may be missing from the result, but none from the inputs.
-template <class Tuning, class Request, class MergingAt>
-GP_INLINE bool merge_round(const Request &request, const gp_plan &plan, Phases &phases, int flag,
-                           i64 length, int tile_items, MergingAt merging_at) {
-  using Tile = MergeTile<Tuning, ItemOf<decltype(request.in)>>;
-  const u32 tiles = u32(divide_up<i64>(length, tile_items));
+// `splits` is null, or holds those of the tile's two ends `apart` from each other. Gives whether
+// the order held. Barriers.
+template <class Tuning, class Merging, class Less>
+GP_INLINE bool merge_tile(const Merging &in, const i64 *splits, int apart, const Less &less) {
+  __shared__ i64 a_ends[2];
+  for (int end = warp_index(); end < 2; end += Tuning::threads / warp_lanes) {
+    const i64 made = in.taken + end * in.count;
+    const i64 split = !splits                           ? in.split(made, less, WarpSearch{})
+                      : made == in.a_count + in.b_count ? in.a_count
+                                                        : splits[end * apart];
+    if (lane_index() == 0) a_ends[end] = split;
+  }
+  __syncthreads();
+  if (u64(a_ends[1] - a_ends[0]) > u64(in.count)) return false;
+
+  const int from_a = int(a_ends[1] - a_ends[0]);
+  const i64 a_at = in.a_first + a_ends[0], b_at = in.b_first + in.taken - a_ends[1];
+  MergeTile<Tuning, ItemOf<decltype(in.a)>> tile(in.count);
+  if constexpr (Merging::is_one_view)
+    tile.load([&](int k) { return in.a.get((k < from_a ? a_at : b_at) + k); });
+  else
+    tile.load([&](int k) { return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k); });
+  const bool held = tile.merge(0, from_a, in.count, tile.blocked(), less);
+  tile.store(in.out, in.first + in.taken);
+  return held;
+}
+
+// Each task has `slots` tiles, some perhaps empty; `merging_at(task, slot)` describes one. A merge
+// goes on in the next task's first. Gives whether the order held. If not, items may be missing from
+// the result, but none from the inputs.
+template <class Tuning, int slots, class Less, class MergingAt>
+GP_INLINE bool merge_round(const gp_plan &plan, Phases &phases, int flag, u32 tasks,
+                           const Less &less, MergingAt merging_at) {
   // A warp's search is quick, but reads too much for every tile of a long merge to make its own.
   i64 *const splits = plan.merge.splits;
   if (splits)
-    phases.run(divide_up<u32>(tiles, Tuning::threads), [&](u32 task) {
-      const u32 tile = task * Tuning::threads + threadIdx.x;
-      if (tile >= tiles) return;
-      const auto in = merging_at(tile);
-      splits[tile] = in.split(i64(tile) * tile_items - in.first, request.less, SerialSearch{});
+    phases.run(divide_up<u32>(tasks, Tuning::threads), [&](u32 share) {
+      const u32 task = share * Tuning::threads + threadIdx.x;
+      if (task >= tasks) return;
+#pragma unroll 1
+      for (int slot = 0; slot < slots; slot++) {
+        const auto in = merging_at(task, slot);
+        if (in.count > 0) splits[task * slots + slot] = in.split(in.taken, less, SerialSearch{});
+      }
     });
 
-  phases.run(tiles, [&](u32 index) {
-    __shared__ i64 a_ends[2];
+  phases.run(tasks, [&](u32 task) {
     phases.request();
-    const auto in = merging_at(index);
-    const i64 taken = i64(index) * tile_items - in.first, left = in.a_count + in.b_count - taken;
-    const int count = int(lesser<i64>(left, tile_items));
-    for (int end = warp_index(); end < 2; end += Tuning::threads / warp_lanes) {
-      const i64 split = !splits ? in.split(taken + end * count, request.less, WarpSearch{})
-                        : end * count == left ? in.a_count
-                                              : splits[index + end];
-      if (lane_index() == 0) a_ends[end] = split;
-    }
-    __syncthreads();
-    if (u64(a_ends[1] - a_ends[0]) > u64(count)) return phases.raise(flag);
-
-    const int from_a = int(a_ends[1] - a_ends[0]);
-    const i64 a_at = a_ends[0], b_at = taken - a_ends[1];
-    Tile tile(count);
-    tile.load([&](int k) { return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k); });
-    const int free = int(lesser<i64>(greater(in.a_free, a_at) - a_at, from_a));
-    const int fixed = int(greater<i64>(lesser<i64>(in.b_fixed - b_at, count), from_a));
-    if (!tile.merge(free, from_a, fixed, tile.blocked(), request.less)) phases.raise(flag);
-    tile.store(in.out, in.first + taken);
-  });
-  if (!phases.is_raised(flag)) return true;
-  if (threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
-  return false;
-}
-
-// Sets each item of `out` to `get(i)`.
-template <class Tuning, class Out, class Get>
-GP_INLINE void copy_phase(Phases &phases, const Out &out, i64 length, Get get) {
-  phases.run(gridDim.x, [&](u32 share) {
 #pragma unroll 1
-    for (i64 i = i64(share) * Tuning::threads + threadIdx.x; i < length;
-         i += i64(gridDim.x) * Tuning::threads)
-      out.set(i, get(i));
+    for (int slot = 0; slot < slots; slot++) {
+      const auto in = merging_at(task, slot);
+      if (in.count <= 0) continue;
+      if (slot > 0) __syncthreads();
+      if (!merge_tile<Tuning>(in, splits ? splits + task * slots + slot : nullptr, slots - slot,
+                              less))
+        phases.raise(flag);
+    }
   });
+  return !phases.is_raised(flag);
 }
 
 template <class Tuning, class Request>
 GP_INLINE void merge(const Request &request, const gp_plan &plan) {
+  using Tile = Merging<const decltype(request.in) &, const decltype(request.later) &,
+                       const decltype(request.out) &, false>;
+  constexpr i64 capacity = Tuning::threads * Tuning::items_per_thread;
   const i64 length = request.length.get(), a_count = request.in_length.get();
-  const Merging<const decltype(request.in) &, const decltype(request.later) &,
-                const decltype(request.out) &>
-      in{request.in, request.later, request.out, 0, a_count, length - a_count, 0, length - a_count};
+  const auto tile_at = [&](u32 tile, int) {
+    const i64 taken = tile * capacity;
+    const int count = int(lesser(length - taken, capacity));
+    return Tile{request.in, request.later,    request.out, 0,     a_count,
+                0,          length - a_count, 0,           taken, count};
+  };
   Phases phases(plan.workspace);
-  if (!merge_round<Tuning>(request, plan, phases, 0, length,
-                           Tuning::threads * Tuning::items_per_thread, [&](u32) { return in; }))
-    copy_phase<Tuning>(phases, in.out, length,
-                       [&](i64 i) { return i < a_count ? in.a.get(i) : in.b.get(i - a_count); });
+  if (!merge_round<Tuning, 1>(plan, phases, 0, u32(divide_up(length, capacity)), request.less,
+                              tile_at)) {
+    if (threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+#pragma unroll 1
+    for (i64 i = i64(blockIdx.x) * Tuning::threads + threadIdx.x; i < length;
+         i += i64(gridDim.x) * Tuning::threads)
+      request.out.set(i, i < a_count ? request.in.get(i) : request.later.get(i - a_count));
+  }
   phases.finish();
 }
 

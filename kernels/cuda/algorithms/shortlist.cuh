@@ -13,15 +13,6 @@
 
 namespace gpuprim {
 
-// All threads get it. A barrier.
-template <class Tuning, class Count> GP_INLINE Count block_sum(Count count) {
-  constexpr int warps = Span<Tuning>::warps;
-  __shared__ Count totals[warps];
-  __syncthreads();
-  post_warp_total(totals, warp_reduce(count, Plus{}));
-  return shuffle(reduce_warp_totals<warps>(totals, Plus{}, warps), 0);
-}
-
 template <class Tuning, class Request> class Shortlist {
 public:
   using Rank = RankOf<Request>;
@@ -49,8 +40,9 @@ public:
         for (int row = 0; row < rows; row++) count += threshold.admits(ranks[row], offsets[row]);
         // A thread with two is rare while few are wanted, and one count then does.
         const int with_any = __syncthreads_count(count);
-        return with_any > wanted || !__syncthreads_or(count > 1) ? with_any
-                                                                 : block_sum<Tuning>(count);
+        return with_any > wanted || !__syncthreads_or(count > 1)
+                   ? with_any
+                   : block_total<Tuning::threads>(count, Plus{});
       });
     }
     if (threadIdx.x == 0) *static_cast<Threshold<Rank> *>(plan.threshold) = found;
@@ -93,12 +85,13 @@ public:
       all += plan.counts[piece];
       earlier += piece < task * warps ? plan.counts[piece] : 0;
     }
-    all = block_sum<Tuning>(all);
+    all = block_total<Tuning::threads>(all, Plus{});
     if (all < request.wanted.get() || all > request.capacity) return false;
     if (task == 0 && threadIdx.x == 0) request.count.set(all);
 
     const i64 of_warp = lane_index() < warp_index() ? plan.counts[task * warps + lane_index()] : 0;
-    const i64 begin = block_sum<Tuning>(earlier) + shuffle(warp_reduce(of_warp, Plus{}), 0);
+    const i64 begin =
+        block_total<Tuning::threads>(earlier, Plus{}) + shuffle(warp_reduce(of_warp, Plus{}), 0);
     i64 end = begin;
     for_stretches(task, [&](i64 first, int) {
       u32 marks = plan.marks[first / warp_lanes + lane_index()];

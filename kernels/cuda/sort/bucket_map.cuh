@@ -1,8 +1,8 @@
-// The bucket sort's map from a key to its bucket, which is piecewise linear: a Scale cuts the range
-// of the keys into 128 equal cells, and a table stretches each cell over its share of the buckets.
+// The bucket sorts' map from a key to its bucket, which is piecewise linear: a Scale cuts the range
+// of the keys into 1,024 cells, and a table stretches each cell over its share of the buckets.
 //
-// A greater key never gets an earlier bucket, whatever the bounds or the table say. So those can
-// come from a sample: they decide only how evenly the keys are spread.
+// A later key never gets an earlier bucket, whatever the bounds or the table say. So those can come
+// from a sample: they decide only how evenly the keys are spread.
 #pragma once
 
 #include <gpuprim/common/order.hpp>
@@ -22,107 +22,108 @@ struct Enclose {
   }
 };
 
-// Every thread gets the same bounds of all threads' bounds. A barrier.
-template <class Tuning, class Key> GP_INLINE Bounds<Key> enclose_block(Bounds<Key> bounds) {
-  constexpr int warps = Tuning::threads / warp_lanes;
-  __shared__ Bounds<Key> of_warps[warps];
-  post_warp_total(of_warps, warp_reduce(bounds, Enclose{}));
-  return shuffle(reduce_warp_totals<warps>(of_warps, Enclose{}, warps), 0);
-}
-
-// `to - from`, roughly. It wraps for integers that are over half their type's range apart.
-template <class Key> GP_INLINE f32 distance(Key from, Key to) {
-  if constexpr (is_float<Key>)
-    return f32(to - from);
-  else
-    return f32(Either<sizeof(Key) == 8, i64, i32>(OrderedBits<Key>(to) - OrderedBits<Key>(from)));
-}
-
-// No key that the buckets accept comes after it.
-template <class Key> GP_INLINE Key last_key() {
-  constexpr u32 infinity = 0x7f800000;
-  if constexpr (is_float<Key>)
-    return from_bytes<f32>(&infinity);
-  else
-    return highest<Key>;
-}
-
-// Cuts the range between two bounds into 2^23 equal steps. Keys outside it get the nearest step.
+// Keys often crowd toward zero, or toward the bound that is nearest to it. So cells are cut by the
+// distance from that centre, as floats are: on each side, 16 to each of 32 binades. The last binade
+// is for keys beyond the bounds.
 template <class Key> class Scale {
 public:
-  static constexpr u32 steps = 1 << 23, first_step = 0x4b000000; // the bits of 2^23, as a float
-
   Scale() = default;
-  GP_INLINE explicit Scale(Bounds<Key> bounds)
-      : low(bounds.low), factor(1 / above_low(bounds.high)) {}
-
-  // Gives `first_step` plus the key's step. Floats from 2^23 to 2^24 are whole numbers with
-  // consecutive bits, so adding 2^23 does the work of a slower conversion.
-  GP_INLINE u32 operator()(Key key) const {
-    // fmaxf turns NaN into 0. It comes of 0 * infinity, when the bounds are equal or too far apart.
-    const f32 part = GP_BUILTIN(fminf)(GP_BUILTIN(fmaxf)(above_low(key) * factor, 0), 1);
-    const f32 step = GP_BUILTIN(fmaf)(part, steps - 1, steps);
-    return from_bytes<u32>(&step);
+  GP_INLINE Scale(Bounds<Key> bounds, bool descending)
+      : centre(greater(bounds.low, lesser(Key(0), bounds.high))),
+        shrink(descending ? -0x1p-96F : 0x1p-96F) {
+    const Real reach = greater(from_centre(bounds.high), -from_centre(bounds.low));
+    factor = 1 / lesser(greater(reach, 1 / limit), limit);
   }
 
-private:
-  Key low;
-  f32 factor;
+  // A key's *step*: its cell, above 16 bits that say how far into the cell it is. Cells before the
+  // centre count up to all ones, and those after it up from 0.
+  GP_INLINE u32 operator()(Key key) const {
+    constexpr f32 under_two = 0x1.fffffep0F;
+    const f32 part = f32(from_centre(key) * factor);
+    // fminf sends NaN to the top. `shrink` leaves five bits of exponent, and adding 0 joins the
+    // zeros.
+    const f32 small = GP_BUILTIN(fmaf)(
+        GP_BUILTIN(fmaxf)(GP_BUILTIN(fminf)(part, under_two), -under_two), shrink, 0);
+    const i32 bits = from_bytes<i32>(&small);
+    return u32(bits ^ bits >> 31) >> 3;
+  }
 
-  GP_INLINE f32 above_low(Key key) const {
+  // A step's place in the table, and its cell's among all cells in order.
+  static GP_INLINE u32 entry_of(u32 step) { return (step >> 16) % GP_BUCKET_CELLS; }
+  static GP_INLINE u32 cell_of(u32 step) { return entry_of(step) ^ GP_BUCKET_CELLS / 2; }
+  static GP_INLINE u32 first_step(u32 cell) { return ((cell - GP_BUCKET_CELLS / 2) & 0xfff) << 16; }
+
+private:
+  using Real = Either<is_same<Key, f64>, f64, f32>;
+  static constexpr Real limit = is_same<Key, f64> ? Real(0x1p1000) : Real(0x1p120);
+  Key centre;
+  Real factor;
+  f32 shrink;
+
+  GP_INLINE Real from_centre(Key key) const {
+    using Signed = Either<sizeof(Key) == 8, i64, i32>;
     if constexpr (is_float<Key>)
-      return f32(key - low);
+      return key - centre;
     else
-      return f32(OrderedBits<Key>(greater(key, low)) - OrderedBits<Key>(low));
+      return f32(Signed(key >> 1) - Signed(centre >> 1)); // halves, which cannot overflow
   }
 };
 
-// A step's high 7 bits are its cell, and its low 16 say how far into the cell it is. A key's
-// position among all the buckets is a 32-bit fraction: (the cell's start << 16) + how far * the
-// cell's width.
+// A key's position among all the buckets is a 32-bit fraction: its cell's start << 16, plus how far
+// into the cell it is times the cell's width.
 template <class Key> class BucketMap {
 public:
   static_assert(sizeof(Scale<Key>) <= sizeof(gp_buckets::scale));
-  static_assert(Scale<Key>::steps == GP_BUCKET_CELLS << 16);
-
-  static GP_INLINE u32 cell_of(u32 step) { return (step >> 16) % GP_BUCKET_CELLS; }
 
   // A cell's entry in the table. `start` and `width` are in 65,536ths of all the buckets. The low
   // half is the width. The high half is the start, less what the step's high bits add when all of
   // the step is multiplied by the width: so a position takes one load and one multiply-add.
   static GP_INLINE u32 cell_word(u32 cell, u32 start, u32 width) {
-    return (start << 16 | width) - (Scale<Key>::first_step + (cell << 16)) * width;
+    return (start << 16 | width) - Scale<Key>::first_step(cell) * width;
   }
 
-  // A barrier.
-  GP_INLINE explicit BucketMap(const gp_buckets &buckets)
-      : scale(from_bytes<Scale<Key>>(buckets.scale)) {
-    if (threadIdx.x < GP_BUCKET_CELLS) cells()[threadIdx.x] = buckets.cells[threadIdx.x];
+  // Brings the map into shared memory, which must come before one is made. A barrier.
+  template <class Tuning> static GP_INLINE void stage(const gp_buckets &buckets) {
+#pragma unroll 1
+    for (int k = threadIdx.x; k < GP_BUCKET_CELLS; k += Tuning::threads)
+      shared().cells[k] = buckets.cells[k];
+    if (threadIdx.x == 0) {
+      shared().scale = from_bytes<Scale<Key>>(buckets.scale);
+      shared().count = buckets.parents << buckets.child_bits;
+    }
     __syncthreads();
   }
 
-  // Which of `count` equal parts of the buckets.
-  GP_INLINE u32 operator()(Key key, u32 count) const {
-    const u32 step = scale(key), word = cells()[cell_of(step)];
-    return u64(word + step * u16(word)) * count >> 32;
+  GP_INLINE u32 operator()(Key key) const { return part_of(key, count); }
+
+  // Which of some equal parts of the buckets.
+  GP_INLINE u32 part_of(Key key, u32 parts) const {
+    const u32 step = scale(key), word = shared().cells[Scale<Key>::entry_of(step)];
+    return u64(word + step * u16(word)) * parts >> 32;
   }
 
 private:
-  Scale<Key> scale;
+  struct Shared {
+    Scale<Key> scale;
+    u32 count, cells[GP_BUCKET_CELLS];
+  };
+  Scale<Key> scale = shared().scale;
+  u32 count = shared().count;
 
-  static GP_INLINE u32 *cells() {
-    __shared__ u32 words[GP_BUCKET_CELLS];
-    return words;
+  static GP_INLINE Shared &shared() {
+    __shared__ Shared map;
+    return map;
   }
 };
 
-// Where the keys of some neighbouring buckets lie, once they have been scattered.
-template <class Request>
-GP_INLINE Bounds<u32> place_of_buckets(const Request &request, const gp_buckets &buckets, u32 first,
-                                       u32 count) {
-  const u32 begin = buckets.starts[first], end = buckets.starts[first + count];
-  if (!request.descending) return {begin, end};
-  return {buckets.length - end, buckets.length - begin};
+// In place of the bits of a zero or a NaN.
+constexpr u64 no_twin = 1;
+
+// Narrow keys need few passes anyway.
+template <class Key> constexpr bool can_bucket = sizeof(Key) >= 4;
+
+GP_INLINE gp_bucket_route route_of(const gp_plan &plan) {
+  return plan.radix.buckets ? plan.radix.buckets->route : GP_NO_BUCKETS;
 }
 
 } // namespace gpuprim

@@ -1,174 +1,59 @@
-// The bucket sort, or distribution sort, of many keys without values.
+// The bucket sort, or distribution sort, of many numbers, perhaps with values.
 //
-// 1. A sample shapes a rising map from keys to buckets, and a count confirms that each bucket fits
-// a
-//    block (bucket_plan.cuh).
-// 2. A pass scatters the keys to at most 256 parents, and another each parent's to its buckets.
-// 3. A block sorts each bucket on chip: it scatters the keys to bins of about one key each, by
-//    interpolation, and mends what is left with small sorting networks.
+// 1. A sample shapes a rising map from keys to buckets (bucket_map.cuh), and a count confirms that
+//    each bucket fits a block (bucket_plan.cuh).
+// 2. Two passes of Onesweep put the items in the order of their buckets (onesweep.cuh).
+// 3. A block sorts each bucket on chip.
 //
-// So keys are moved three times, however wide they are. Atomics hand out the places, which is
-// quicker than a radix sort's ranking, but loses the order of equal keys. That cannot show, since
-// they have no values, and keys that are equal with different bits are declined.
+// So items are moved three times, however wide their keys are. All three steps are stable.
 #pragma once
 
 #include <gpuprim/sort/bucket_map.cuh>
-#include <gpuprim/tile/bins.cuh>
-#include <gpuprim/tile/merge.cuh>
+#include <gpuprim/sort/tile_sort.cuh>
 
 namespace gpuprim {
 
-// Scatters a tile's keys to at most GP_RADIX bins, and appends each bin at its cursor.
-template <class Tuning, class Key, class BinOf>
-GP_INLINE void scatter_tile(const Key *from, int count, BinOf bin_of, u32 *cursors, Key *to) {
-  __shared__ u32 shifts[GP_RADIX]; // from a place in the tile to one in the output
-  Key *scattered = &ptx::dynamic_shared<Key>();
-  Bins<Tuning, Key, GP_RADIX> bins(from, count);
-  __syncthreads();
-  const u32 size = bins.count([&](int row) { return bin_of(bins.keys[row]); });
-  const u32 reserved = size ? atomicAdd(cursors + threadIdx.x, size) : 0;
-  const u32 start = bins.scatter(size, scattered);
-  if (size) shifts[threadIdx.x] = reserved - start;
-  __syncthreads();
-#pragma unroll 4
-  for (int place = threadIdx.x; place < count; place += Tuning::threads)
-    to[shifts[bin_of(scattered[place])] + place] = scattered[place];
-}
-
-// At level 0, scatters all the keys to their parents in the spare buffer. At level 1, scatters each
-// parent's to its buckets in the output.
-template <class Tuning, class Request>
-GP_INLINE void bucket_scatter(const Request &request, const gp_plan &plan) {
-  using Key = ItemOf<decltype(request.keys)>;
-  constexpr u32 capacity = Tuning::threads * Tuning::items_per_thread;
-  static_assert(Tuning::threads >= GP_RADIX && capacity * sizeof(Key) <= Tuning::shared_bytes);
-  gp_buckets &buckets = *plan.radix.buckets;
-  if (!buckets.accepted) return;
-  const BucketMap<Key> bucket_of(buckets);
-  const bool is_first = plan.radix.scatter_level == 0;
-  Key *const spare = static_cast<Key *>(plan.radix.spare_keys);
-  const u32 count = buckets.parents << buckets.child_bits;
-  // A group is the keys that are scattered together: all of them, or a parent's.
-  const u32 groups = is_first ? 1 : buckets.parents, parts = is_first ? buckets.parents : count;
-  // Each group gets the tasks that one a little above the mean size needs, at a tile each. A
-  // smaller group leaves some idle, and in a larger one they take several tiles.
-  const u32 shares = buckets.length / groups / (capacity - capacity / 8) + 1;
-
-  for (u32 task = blockIdx.x; task < groups * shares; task += gridDim.x) {
-    const u32 first = task / shares << buckets.child_bits;
-    const auto [begin, end] = place_of_buckets(request, buckets, first, count / groups);
-    for (u32 at = begin + task % shares * capacity; at < end; at += shares * capacity)
-      scatter_tile<Tuning>((is_first ? request.keys.data : spare) + at, lesser(end - at, +capacity),
-                           [&](Key key) { return bucket_of(key, parts) - first; },
-                           is_first ? buckets.parent_cursors : buckets.cursors + first,
-                           is_first ? spare : request.keys_out.data);
-  }
-}
-
-// The keys that a thread sorts in registers. An odd number keeps threads on different banks.
-template <class Tuning> constexpr int window_keys = lesser(+Tuning::items_per_thread, 15);
-
-// Batcher's merge exchange, as a list of the pairs to put in order.
-template <int count> struct SortingNetwork {
-  int size = 0, lower[count * count / 2] = {}, upper[count * count / 2] = {};
-
-  constexpr SortingNetwork() {
-    int top = 1;
-    while (2 * top < count) top *= 2;
-    for (int bit = top; bit > 0; bit /= 2) {
-      add(bit, bit, 0);
-      for (int span = top; span > bit; span /= 2) add(span - bit, bit, bit);
-    }
-  }
-
-  constexpr void add(int distance, int bit, int wanted) {
-    for (int k = 0; k + distance < count; k++)
-      if ((k & bit) == wanted) lower[size] = k, upper[size++] = k + distance;
-  }
-};
-
-template <int count, class Key> GP_INLINE void sort_window(Key *window) {
-  constexpr SortingNetwork<count> network;
-  Key keys[count];
-#pragma unroll
-  for (int k = 0; k < count; k++) keys[k] = window[k];
-#pragma unroll
-  for (int k = 0; k < network.size; k++) {
-    Key &a = keys[network.lower[k]], &b = keys[network.upper[k]];
-    const Bounds<Key> both = Enclose{}(Bounds<Key>{a, b}, {b, a});
-    a = both.low, b = both.high;
-  }
-#pragma unroll
-  for (int k = 0; k < count; k++) window[k] = keys[k];
-}
-
-// Puts the keys nearly in order in `sorted`, by scattering them to about a bin each. Rounding may
-// put a key in any bin: only the speed of what follows depends on it. Barriers.
-template <class Tuning, class Key>
-GP_INLINE void scatter_to_bins(const Key *from, int count, Key *sorted) {
-  constexpr int bin_count = Tuning::threads * 8;
-  const Key origin = from[0]; // floats hold distances from it better than they hold the keys
-  Bins<Tuning, Key, bin_count> bins(from, count, last_key<Key>());
-  Bounds<f32> bounds{};
-  bins.for_rows([&](int row) {
-    const f32 away = distance(origin, bins.keys[row]);
-    bins.notes[row] = from_bytes<u32>(&away);
-    if (bins.has(row)) bounds = Enclose{}(bounds, {away, away});
-  });
-  bounds = enclose_block<Tuning>(bounds);
-
-  // Adding 2^23 leaves the bin in a float's low bits, which is quicker than converting it. A bin is
-  // kept spare at each end for rounding, and the mask keeps any other result in range.
-  const f32 factor = (bin_count - 3) / (bounds.high - bounds.low);
-  const f32 first = 0x1p23F + 1 - bounds.low * factor;
-  const u32 total = bins.count([&](int row) {
-    const f32 rounded = GP_BUILTIN(fmaf)(from_bytes<f32>(bins.notes + row), factor, first);
-    return from_bytes<u32>(&rounded) & (bin_count - 1);
-  });
-  // The last window runs past the keys.
-  if (threadIdx.x < window_keys<Tuning>) sorted[count + threadIdx.x] = last_key<Key>();
-  bins.scatter(total, sorted);
-  __syncthreads();
-}
-
-// Each thread sorts a window of neighbours, and every other turn the windows move by half their
-// width. Two turns mend any bin of up to half a window. Gives whether the keys came to be in order
-// within a few turns. Barriers.
-template <class Tuning, class Key> GP_INLINE bool mend_bins(Key *keys, int count) {
-  constexpr int window = window_keys<Tuning>, stride = Tuning::threads * window;
+template <class Tuning, class T> GP_INLINE void prefetch_stretch(const T *items, u32 count) {
+  constexpr u32 in_a_line = 128 / sizeof(T);
 #pragma unroll 1
-  for (int turn = 0; turn < 6; turn++) {
-    const int mine = threadIdx.x * window + turn % 2 * (window / 2);
-#pragma unroll 1
-    for (int first = mine; first < count; first += stride) sort_window<window>(keys + first);
-    __syncthreads();
-    if (turn == 0) continue; // bins that lie across two windows cannot be mended yet
-    bool falls = false;
-#pragma unroll 1
-    for (int first = mine; first < count; first += stride)
-      falls |= first > 0 && keys[first] < keys[first - 1];
-    if (!__syncthreads_or(falls)) return true;
-  }
-  return false;
+  for (u32 k = threadIdx.x * in_a_line; k < count; k += Tuning::threads * in_a_line)
+    prefetch(items + k);
 }
 
-// A block sorts a bucket where it lies. If its keys crowd into a few bins, a merge sort takes over.
+// The last step. An input that fits one tile needs no other: it is a bucket already.
 template <class Tuning, class Request>
 GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
-  using Key = ItemOf<decltype(request.keys)>;
-  const gp_buckets &buckets = *plan.radix.buckets;
-  if (!buckets.accepted || blockIdx.x >= buckets.parents << buckets.child_bits) return;
-  if (is_first_thread()) count_sort(request, GP_SORTED_BY_buckets);
-  const auto [begin, end] = place_of_buckets(request, buckets, blockIdx.x, 1);
-  Key *const home = request.keys_out.data + begin;
-  const int count = end - begin;
-  if (count < 2) return;
-  MergeTile<Tuning, Key> tile(count);
-  scatter_to_bins<Tuning>(home, count, tile.items());
-  if (!mend_bins<Tuning>(tile.items(), count)) tile.sort([](Key a, Key b) { return a < b; });
-#pragma unroll 4
-  for (int k = threadIdx.x; k < count; k += Tuning::threads)
-    home[k] = tile.items()[request.descending ? count - 1 - k : k];
+  const ByNumber<Request> sorting{request};
+  const i64 length = request.length.get();
+  const bool is_short = length <= Tuning::threads * Tuning::items_per_thread;
+  if (!is_short && route_of(plan) != GP_STABLE_BUCKETS) return;
+  if (is_first_thread())
+    count_sort(request, is_short ? GP_SORTED_BY_one_block : GP_SORTED_BY_buckets);
+  const gp_buckets *const buckets = plan.radix.buckets;
+  const auto place_of = [&](int bucket) -> Bounds<u32> {
+    if (bucket < 0) return {};
+    if (is_short) return {0, u32(length)};
+    return {buckets->starts[bucket], buckets->starts[bucket + 1]};
+  };
+  const auto from = is_short ? sorting.in() : sorting.out();
+  auto to = sorting.out();
+  if (request.drops_keys) to.keys = nullptr;
+
+  // The last buckets were written last, so they may still be in the cache.
+  int bucket = (is_short ? 0 : int(buckets->parents << buckets->child_bits) - 1) - int(blockIdx.x);
+#pragma unroll 1
+  for (Bounds<u32> next = place_of(bucket); bucket >= 0;) {
+    const u32 first = next.low, count = next.high - first;
+    next = place_of(bucket -= int(gridDim.x));
+    if (count == 0) continue;
+    auto tile = empty_tile<Tuning>(sorting, int(count));
+    tile.start_load(from.keys, from.values, from.origin, first);
+    prefetch_stretch<Tuning>(from.keys + next.low, next.high - next.low);
+    if (Request::has_values) prefetch_stretch<Tuning>(from.values + next.low, next.high - next.low);
+    tile.await_load();
+    sort_tile(sorting, tile, to, first);
+    __syncthreads();
+  }
 }
 
 } // namespace gpuprim

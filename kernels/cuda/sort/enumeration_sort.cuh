@@ -70,7 +70,7 @@ GP_INLINE void rank_items(const Request &request, const gp_plan &plan) {
     for (int k = i + 1 + part; k < end; k += crew) before += request.less(items[k], item);
   }
   before = warp_reduce<crew>(before, Plus{}, warp_lanes);
-  int *const places = static_cast<int *>(plan.merge.spare);
+  int *const places = static_cast<int *>(plan.spare);
   if (i < length && part == 0) places[i] = begin + before;
   if (!is_last_block(plan.workspace)) return;
 

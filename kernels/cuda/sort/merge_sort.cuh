@@ -1,104 +1,228 @@
-// The merge sort, in one launch.
+// The merge sort: of segments, by number or with `less`, and of one long run of items with `less`.
 //
-// 1. Each block sorts a tile in shared memory.
-// 2. Rounds of merge-path merges (algorithms/merge.cuh) join the sorted runs in pairs.
-//
-// The rounds are phases of one launch, where it is usual to launch each. In a segmented sort, a
-// merge moves only the segment that crosses its middle.
+// 1. `sort_windows`: the items are cut into windows, a little shorter than a tile. A block sorts on
+//    chip the segments that begin in its window. A segment too long for a tile is cut into chunks,
+//    each as long as a window, and the block sorts the chunks that begin in its window.
+// 2. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
+//    The rounds are phases of one launch, and each moves only the segments that still need it.
 #pragma once
 
 #include <gpuprim/algorithms/merge.cuh>
+#include <gpuprim/sort/tile_sort.cuh>
+#include <gpuprim/tile/segment_map.cuh>
 #include <gpuprim/tile/segment_sort.cuh>
 
 namespace gpuprim {
 
-enum MergeSortFlag { bad_offsets, long_segment, bad_order }; // the last, and one more each round
+// Items that are sorted together. Unless they are a chunk, they need no rounds of merging.
+struct Chunk {
+  i64 first, end;
+  Cut segment;
+  int rounds;
 
-// Checks the offsets, and notes what crosses the start of each tile.
+  // Rounds alternate between the two homes, and end in the output.
+  template <class By> GP_INLINE auto home(const By &sorting, const gp_plan &plan, int round) const {
+    return (rounds - round) % 2 ? By::spare(plan) : sorting.out();
+  }
+};
+
+GP_INLINE int rounds_for(const Cut &segment, const gp_plan &plan) {
+  const i64 size = segment.end - segment.begin;
+  if (size <= plan.merge.capacity) return 0;
+  // The window's top bit tells the answer to within one.
+  const int rounds = leading_zeros(u64(plan.merge.window)) - leading_zeros(u64(size));
+  return rounds + (i64(plan.merge.window) << rounds < size);
+}
+
+template <class Request> struct Window {
+  const gp_plan &plan;
+  i64 first, end;
+  Cut entering, leaving; // the segments that cross its ends
+
+  GP_INLINE Window(const gp_plan &plan, u32 index, i64 length)
+      : plan(plan), first(i64(index) * plan.merge.window),
+        end(lesser(first + plan.merge.window, length)), entering(cut_at(index, length)),
+        leaving(cut_at(index + 1, length)) {}
+
+  static GP_INLINE u32 count(const gp_plan &plan, i64 length) {
+    return u32(divide_up<i64>(length, plan.merge.window));
+  }
+
+  // The chunk of a long segment that begins here. It may be empty.
+  GP_INLINE Chunk chunk(bool of_leaving) const {
+    const Cut segment = of_leaving ? leaving : entering;
+    const int rounds = rounds_for(segment, plan);
+    if (rounds == 0 || (of_leaving && segment.begin < first)) return {};
+    const i64 begin = of_leaving ? segment.begin : first + segment.begin % plan.merge.window;
+    return {begin, lesser(begin + plan.merge.window, segment.end), segment, rounds};
+  }
+
+  // Parts 0 and 2 are those chunks. Part 1 is the whole segments that fit a tile together; if the
+  // last does not, it is part 2.
+  GP_INLINE Chunk part(int k, const Extent &extent) const {
+    if (k == 0 || (k == 2 && rounds_for(leaving, plan) > 0)) return chunk(k == 2);
+    if (leaving.begin < first) return {};
+    const i64 begin = greater(entering.end, extent.first);
+    const i64 middle = leaving.end - begin <= plan.merge.capacity ? leaving.end : leaving.begin;
+    if (k == 1) return {begin, lesser(middle, extent.second)};
+    return {middle, leaving.end};
+  }
+
+private:
+  GP_INLINE Cut cut_at(u32 index, i64 length) const {
+    if constexpr (Request::segmented) return static_cast<const Cut *>(plan.merge.cuts)[index];
+    const i64 place = lesser(i64(index) * plan.merge.window, length);
+    return place == 0 || place == length ? Cut{place, place} : Cut{0, length};
+  }
+};
+
+// Checks the offsets, finds what crosses the start of each window, and notes the most rounds that
+// any of those needs. Gives whether the offsets are good.
 template <class Tuning, class Request>
-GP_INLINE void check_segments(const Request &request, const gp_plan &plan, Phases &phases,
-                              u32 tiles, int tile_items, int longest_short) {
+GP_INLINE bool cut_segments(const Request &request, const gp_plan &plan, Phases &phases,
+                            u32 windows) {
   constexpr int warps = Tuning::threads / warp_lanes, checks = 16 * Tuning::threads;
+  constexpr int bad_offsets = 0; // flag k above it: a segment needs k rounds
   const auto &segments = request.segments;
   const i64 count = segments.count();
-  const u32 searches = tiles / warps + 1;
+  const u32 searches = windows / warps + 1;
   phases.run(searches + u32(count / checks) + 1, [&](u32 task) {
     phases.request();
     if (task < searches) {
-      const u32 tile = lesser(task * warps + warp_index(), tiles);
-      const i64 place = lesser(i64(tile) * tile_items, request.length.get());
+      const u32 window = lesser(task * warps + warp_index(), windows);
+      const i64 place = lesser(i64(window) * plan.merge.window, request.length.get());
       const Cut cut = segments.cut_at(place, 0, count, WarpSearch{});
-      if (lane_index() == 0 && tile == task * warps + warp_index())
-        static_cast<Cut *>(plan.merge.cuts)[tile] = cut;
+      if (lane_index() > 0 || window != task * warps + warp_index()) return;
+      static_cast<Cut *>(plan.merge.cuts)[window] = cut;
+      if (const int rounds = rounds_for(cut, plan)) phases.raise(lesser(rounds, warp_lanes - 1));
       return;
     }
     const i64 first = i64(task - searches) * checks;
-    const u64 longest = segments.longest_of(first + threadIdx.x, lesser(first + checks, count + 1),
-                                            Tuning::threads);
-    if (longest > u64(longest_short)) phases.raise(i64(longest) < 0 ? bad_offsets : long_segment);
+    if (segments.longest_of(first + threadIdx.x, lesser(first + checks, count + 1),
+                            Tuning::threads) == ~0ULL)
+      phases.raise(bad_offsets);
   });
+  const u32 raised = __ballot_sync(all_lanes, phases.is_raised(lane_index()));
+  const bool are_good = !(raised & 1 << bad_offsets);
+  if (is_first_thread()) *plan.merge.rounds = are_good ? 31 - leading_zeros(raised | 1) : 0;
+  return are_good;
+}
+
+// The segments from `low` up to `high` begin in the part's window. Barriers.
+template <class Tuning, class Request>
+GP_INLINE void sort_part(const Request &request, const gp_plan &plan, const Chunk &part, i64 low,
+                         i64 high) {
+  const Sorting<Request> sorting{request};
+  const auto &in = sorting.in();
+  const auto home = part.home(sorting, plan, 0);
+  auto tile = empty_tile<Tuning>(sorting, int(part.end - part.first));
+  if constexpr (Sorting<Request>::by_number) {
+    constexpr int longest_short = 16;
+    tile.start_load(in.keys, in.values, in.origin, part.first);
+    const SegmentMap<Tuning> map(tile.size());
+    const bool has_long =
+        map.mark(request.segments, part.first, greater<i64>(low - 1, 0), high, longest_short);
+    tile.await_load();
+    if (has_long)
+      tile.sort_into(map, home, part.first);
+    else
+      tile.sort_short_into(map, home, part.first);
+  } else {
+    tile.load([&](int k) { return in.get(part.first + k); });
+    bool held = true;
+    if constexpr (Request::segmented)
+      held = sort_segments<Tuning>(request, tile, part.first, low, high);
+    else
+      held = tile.sort(request.less);
+    if (!held && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+    tile.store(home, part.first);
+  }
+  __syncthreads();
+}
+
+template <class Tuning, class From, class To>
+GP_INLINE void copy_stretch(const From &from, const To &to, i64 first, i64 end) {
+#pragma unroll 1
+  for (i64 i = first + threadIdx.x; i < end; i += Tuning::threads) to.set(i, from.get(i));
 }
 
 template <class Tuning, class Request>
-GP_INLINE void merge_sort(const Request &request, const gp_plan &plan) {
-  using T = ItemOf<decltype(request.in)>;
-  constexpr int capacity = Tuning::threads * Tuning::items_per_thread;
+GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
+  const Sorting<Request> sorting{request};
   const i64 length = request.length.get();
-  // If all segments are short, a tile takes those that start in it, and nothing is left to merge.
-  const int room = Request::segmented && length > capacity ? capacity / GP_SEGMENT_ROOM : 0;
-  const int tile_items = capacity - room;
-  const u32 tiles = u32(divide_up<i64>(length, tile_items));
-  const Cut *const cuts = static_cast<Cut *>(plan.merge.cuts);
+  const u32 windows = Window<Request>::count(plan, length);
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_merge_sort);
   Phases phases(plan.workspace);
+  Extent extent{0, length}; // items outside it are copied, as all are if the offsets are bad
+  if constexpr (Request::segmented)
+    extent =
+        cut_segments<Tuning>(request, plan, phases, windows) ? request.segments.extent() : Extent{};
+  else if (is_first_thread())
+    *plan.merge.rounds = rounds_for({0, length}, plan);
 
-  bool is_valid = true, is_whole = false;
-  if constexpr (Request::segmented) {
-    check_segments<Tuning>(request, plan, phases, tiles, tile_items, room);
-    is_valid = !phases.is_raised(bad_offsets);
-    is_whole = !phases.is_raised(long_segment);
-  }
-  if (is_first_thread())
-    count_sort(request, is_whole ? GP_SORTED_BY_whole_segments : GP_SORTED_BY_merge_sort);
-  const int rounds = is_valid && !is_whole && tiles > 1 ? 32 - leading_zeros(tiles - 1) : 0;
-  const auto home = [&](int round) {
-    return Buffer<T>{(rounds - round) % 2 ? static_cast<T *>(plan.merge.spare) : request.out.data};
-  };
-
-  phases.run(tiles, [&](u32 index) {
+  phases.run(windows, [&](u32 index) {
     phases.request();
-    i64 first = i64(index) * tile_items, end = lesser(first + tile_items, length);
-    if (is_valid && is_whole) first = cuts[index].end, end = cuts[index + 1].end;
-    MergeTile<Tuning, T> tile(int(end - first));
-    tile.load([&](int k) { return request.in.get(first + k); });
-    bool held = true;
-    if constexpr (!Request::segmented)
-      held = tile.sort(request.less);
-    else if (is_valid)
-      held = sort_segments<Tuning>(request, tile, first, cuts[index].next, cuts[index + 1].next);
-    if (!held && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
-    tile.store(home(0), first);
+#pragma unroll 1
+    for (int k = 0; k < 3 && extent.first < extent.second; k++) {
+      const Window<Request> window(plan, index, length);
+      const Chunk part = window.part(k, extent);
+      if (part.first < part.end)
+        sort_part<Tuning>(request, plan, part, window.entering.next, window.leaving.next);
+    }
+    const i64 first = i64(index) * plan.merge.window,
+              end = lesser(first + plan.merge.window, length);
+#pragma unroll 1
+    for (int side = 0; Request::segmented && side < 2; side++)
+      copy_stretch<Tuning>(sorting.in(), sorting.out(),
+                           side ? greater(first, extent.second) : first,
+                           side ? end : lesser(end, extent.first));
   });
+  phases.finish();
+}
 
+template <class Tuning, class Request>
+GP_INLINE void merge_chunks(const Request &request, const gp_plan &plan) {
+  using Home = typename Sorting<Request>::Home;
+  const int rounds = *plan.merge.rounds;
+  if (rounds == 0) return;
+  const Sorting<Request> sorting{request};
+  const i64 length = request.length.get();
+  const u32 windows = Window<Request>::count(plan, length);
+  const auto chunk_at = [&](u32 window, int slot) {
+    return Window<Request>(plan, window, length).chunk(slot);
+  };
+  Phases phases(plan.workspace);
 #pragma unroll 1
   for (int round = 0; round < rounds; round++) {
-    const auto merging_at = [&](u32 tile) {
-      const u32 first_tile = tile & -(2U << round), middle_tile = first_tile + (1U << round);
-      const i64 first = i64(first_tile) * tile_items, run = i64(tile_items) << round;
-      const i64 middle = lesser(first + run, length), end = lesser(middle + run, length);
-      const Cut cut = Request::segmented ? cuts[lesser(middle_tile, tiles)] : Cut{first, end};
-      return Merging<Buffer<T>, Buffer<T>, Buffer<T>>{{home(round).data + first},
-                                                      {home(round).data + middle},
-                                                      home(round + 1),
-                                                      first,
-                                                      middle - first,
-                                                      end - middle,
-                                                      greater(cut.begin, first) - first,
-                                                      lesser(cut.end, end) - middle};
+    const auto merging_at = [&](u32 window, int slot) {
+      const Chunk chunk = chunk_at(window, slot);
+      const i64 run = i64(plan.merge.window) << round;
+      const u32 index = window - u32(chunk.segment.begin / plan.merge.window);
+      const i64 taken = i64(index & ((2U << round) - 1)) * plan.merge.window;
+      const i64 first = chunk.first - taken, middle = lesser(first + run, chunk.segment.end);
+      const Home from = chunk.home(sorting, plan, round);
+      return Merging<Home, Home, Home, true>{from,
+                                             from,
+                                             chunk.home(sorting, plan, round + 1),
+                                             first,
+                                             middle - first,
+                                             middle,
+                                             lesser(run, chunk.segment.end - middle),
+                                             first,
+                                             taken,
+                                             round < chunk.rounds ? int(chunk.end - chunk.first)
+                                                                  : 0};
     };
-    if (merge_round<Tuning>(request, plan, phases, bad_order + round, length, tile_items,
-                            merging_at))
-      continue;
-    copy_phase<Tuning>(phases, request.out, length, [&](i64 i) { return home(round).get(i); });
+    if (merge_round<Tuning, 2>(plan, phases, round, windows, sorting.less(), merging_at)) continue;
+
+    if (threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+#pragma unroll 1
+    for (u32 k = blockIdx.x; k < 2 * windows; k += gridDim.x) {
+      const Chunk chunk = chunk_at(k / 2, k % 2);
+      if (round < chunk.rounds)
+        copy_stretch<Tuning>(chunk.home(sorting, plan, round), sorting.out(), chunk.first,
+                             chunk.end);
+    }
     break;
   }
   phases.finish();

@@ -12,6 +12,7 @@ public:
   // A barrier.
   GP_INLINE BlockHistogram(u32 bins, int copies_log2)
       : counters(&ptx::dynamic_shared<u32>()), bins(bins), copies(1U << copies_log2) {
+#pragma unroll 1
     for (u32 k = threadIdx.x; k < bins * copies; k += Tuning::threads) counters[k] = 0;
     __syncthreads();
   }
@@ -23,8 +24,10 @@ public:
   // Calls `visit(bin, count)` for each bin that has any. A barrier.
   template <class Visit> GP_INLINE void for_counts(Visit visit) const {
     __syncthreads();
+#pragma unroll 1
     for (u32 bin = threadIdx.x; bin < bins; bin += Tuning::threads) {
       u64 count = 0;
+#pragma unroll 4
       for (u32 k = 0; k < copies; k++) count += counters[bin * copies + ((k + bin) & (copies - 1))];
       if (count) visit(bin, count);
     }

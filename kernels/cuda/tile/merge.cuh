@@ -39,6 +39,8 @@ public:
   GP_INLINE int size() const { return count; }
   static GP_INLINE int blocked() { return Team::rank() * items_per_thread; }
 
+  GP_INLINE void set(int k, const T &item) const { shared.items[k] = item; }
+
   // Fills the tile with `get(k)`. A barrier.
   template <class Get> GP_INLINE void load(Get get) {
     T items[items_per_thread];

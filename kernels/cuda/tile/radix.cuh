@@ -36,19 +36,35 @@ public:
     static_assert(sizeof(Shared) <= Tuning::shared_bytes);
   }
 
-  GP_INLINE void load(const Key *from_keys, const Value *from_values) {
-    load_array(keys, from_keys + first());
-    if constexpr (has_values) load_array(values, from_values + first());
+  GP_INLINE void load_keys(const Key *from) { load_array(keys, from + first()); }
+  GP_INLINE void load_values(const Value *from) {
+    if constexpr (has_values) load_array(values, from + first());
+  }
+
+  // Calls `visit(key, value, place)` on each of this thread's items, even past the tile's end.
+  template <class Visit> GP_INLINE void for_items(Visit visit) {
+    GP_FOR_ITEMS(row) visit(keys[row], values[has_values ? row : 0], place_of(row));
+  }
+
+  GP_INLINE const Key &key_at(int row) const { return keys[row]; }
+  static GP_INLINE int place_of(int row) { return first() + row * warp_lanes; }
+
+  // `digit_at(row)` must be below the radix, even past the tile's end.
+  template <class DigitAt> GP_INLINE void find_digits(DigitAt digit_at) {
+    GP_FOR_ITEMS(row) {
+      u32 &word = digits[row / in_a_word];
+      word = (row % in_a_word ? word : 0) + (digit_at(row) << row % in_a_word * digit_bits);
+    }
   }
 
   // Gives how many keys have this thread's digit. A barrier.
-  GP_INLINE u32 count_digits(Digit digit) {
+  GP_INLINE u32 count_digits() {
     u32 *mine = shared.places[Team::warp()];
 #pragma unroll
     for (int k = 0; k < radix; k += warp_lanes) mine[k + lane_index()] = 0;
     __syncwarp();
     // A lane without an item counts into a spare word, as a branch would cost more.
-    GP_FOR_ITEMS(row) atomicAdd(has(row) ? mine + digit(keys[row]) : &shared.spare, 1U);
+    GP_FOR_ITEMS(row) atomicAdd(has(row) ? mine + digit(row) : &shared.spare, 1U);
     Team::sync();
     u32 total = 0;
     if (Team::rank() < radix) {
@@ -60,7 +76,7 @@ public:
 
   // Puts the tile in order in `shared`, and gives where this thread's digit starts there. The
   // caller's next barrier completes it.
-  GP_INLINE u32 arrange(Digit digit, u32 digit_count) {
+  GP_INLINE u32 arrange(u32 digit_count) {
     const u32 start = block_exclusive_sum<radix, Team>(digit_count);
     if (Team::rank() < radix) {
       u32 place = start;
@@ -75,7 +91,7 @@ public:
 
     // Lanes without an item come after all that have one, so they disturb no place that counts.
     GP_FOR_ITEMS(row) {
-      const u32 mine = digit(keys[row]), peers = match_digit<bits>(mine);
+      const u32 mine = digit(row), peers = match_digit<bits>(mine);
       u32 &next = shared.places[Team::warp()][mine];
       const u32 place = next + count_ones(peers & lanes_before());
       __syncwarp();
@@ -93,11 +109,13 @@ public:
   // mask. A barrier.
   template <class DigitOf> GP_INLINE void sort(DigitOf digit_of) {
     for (int index = 0;; index++) {
-      const Digit digit = digit_of(index);
-      arrange(digit, count_digits(digit));
+      const auto digit = digit_of(index);
+      find_digits([&](int row) { return digit(keys[row]); });
+      arrange(count_digits());
       Team::sync();
       if (digit_of(index + 1).mask == 0) break;
-      load(shared.keys, shared.values);
+      load_keys(shared.keys);
+      load_values(shared.values);
     }
   }
 
@@ -114,9 +132,15 @@ public:
   }
 
 private:
+  static constexpr int digit_bits = bits > 8 ? 16 : 8, in_a_word = 32 / digit_bits;
   int count;
+  u32 digits[divide_up(+Tuning::items_per_thread, +in_a_word)];
   Key keys[Tuning::items_per_thread];
   Value values[has_values ? Tuning::items_per_thread : 1];
+
+  GP_INLINE u32 digit(int row) const {
+    return Bits<digit_bits / 8>(digits[row / in_a_word] >> row % in_a_word * digit_bits);
+  }
 
   // A whole tile needs no branch between its rows, so their latencies overlap.
   GP_INLINE bool is_whole() const { return count >= capacity; }

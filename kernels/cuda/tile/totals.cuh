@@ -24,6 +24,15 @@ GP_INLINE T scan_warp_totals(const T *totals, const Op &op, int filled) {
                           lane_index() < filled ? lane_index() : 0);
 }
 
+// All threads get the total of all. A barrier.
+template <int threads, class T, class Op> GP_INLINE T block_total(const T &value, const Op &op) {
+  constexpr int warps = threads / warp_lanes;
+  __shared__ T totals[warps];
+  __syncthreads();
+  post_warp_total(totals, warp_reduce(value, op));
+  return shuffle(reduce_warp_totals<warps>(totals, op, warps), 0);
+}
+
 // The sum of `count` over the threads before this one, for the first `threads` threads. A barrier.
 template <int threads, class Team = WholeBlock, class Count>
 GP_INLINE Count block_exclusive_sum(Count count) {

@@ -24,7 +24,7 @@ bool gp_repays_enumeration(const gp_launcher *launcher) {
 
 void gp_launch_enumeration_sort(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ENUMERATE);
-  launcher->plan.merge.spare = gp_launch_scratch(launcher, launcher->length * 4);
+  launcher->plan.spare = gp_launch_scratch(launcher, launcher->length * 4);
   gp_use_workspace(launcher, 0);
   gp_launch_blocks(launcher, &kernel,
                    gp_max(gp_divide_up(launcher->length, GP_ENUMERATED_BY_A_BLOCK), 1));

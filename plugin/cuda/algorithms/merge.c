@@ -12,12 +12,11 @@ void gp_check_merge_tiles(const gp_launcher *launcher, int64_t tiles) {
             (long long)launcher->length);
 }
 
-void gp_launch_merge_rounds(gp_launcher *launcher, const gp_kernel *kernel, int64_t tasks) {
+void gp_prepare_merge_rounds(gp_launcher *launcher, const gp_kernel *kernel, int64_t tasks,
+                             int slots) {
   gp_check_merge_tiles(launcher, tasks);
   if (tasks > (int64_t)MOST_SEARCHING_WAVES * kernel->resident_blocks)
-    launcher->plan.merge.splits = gp_launch_scratch(launcher, tasks * 8);
-  gp_use_workspace(launcher, 0);
-  gp_launch_blocks(launcher, kernel, gp_min(tasks, kernel->resident_blocks));
+    launcher->plan.merge.splits = gp_launch_scratch(launcher, tasks * slots * 8);
 }
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
@@ -28,7 +27,9 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 
 static void launch(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
-  gp_launch_merge_rounds(launcher, &kernel, gp_tiles(launcher, &kernel));
+  gp_prepare_merge_rounds(launcher, &kernel, gp_tiles(launcher, &kernel), 1);
+  gp_use_workspace(launcher, 0);
+  gp_launch_resident(launcher, &kernel);
 }
 
 const gp_cuda_algorithm gp_cuda_merge = {list_variants, launch};

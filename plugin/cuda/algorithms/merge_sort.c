@@ -1,43 +1,45 @@
-// The comparison sort, and its merge sort in one launch: see kernels/cuda/sort/merge_sort.cuh.
+// The merge sort: see kernels/cuda/sort/merge_sort.cuh.
 #include "cuda/algorithms/sorts.h"
 
-// Past this length the items leave the L2 cache, and merging many runs a pass repays its launches.
-enum { LONGEST_IN_PAIRS = 1 << 22 };
+static const char header[] = "sort/merge_sort.cuh";
 
-static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
-  variants[GP_ENUMERATE] = gp_enumeration_variant(request, arch);
-  gp_variant *sort = &variants[GP_MERGE_IN_PAIRS];
-  *sort = gp_merge_tile("merge_sort", "sort/merge_sort.cuh", &gp_merging, request,
-                        request->merge_sort.in);
-  if (request->merge_sort.segmented)
-    sort->tile_items = (int)(gp_tile_items(sort) - gp_tile_items(sort) / GP_SEGMENT_ROOM);
-  else
-    gp_list_multiway_merge(request, variants);
+// A window is shorter than a tile by this fraction, to leave room for a segment that ends after it.
+enum { SEGMENT_ROOM = 8 };
+
+void gp_list_merge_sort(const gp_request *request, int arch, gp_variant *variants) {
+  gp_variant sort =
+      request->algorithm == GP_ALGORITHM_radix_sort
+          ? gp_sorting_tile("sort_windows", header, request, arch, 1)
+          : gp_merge_tile("sort_windows", header, &gp_merging, request, request->merge_sort.in);
+  const int capacity = (int)gp_tile_items(&sort);
+  sort.tile_items = capacity - (gp_sort_segments(request) ? capacity / SEGMENT_ROOM : 0);
+  gp_variant merge = sort;
+  merge.name = "merge_chunks";
+  merge.items_per_thread = (int)gp_divide_up(sort.tile_items, sort.threads) | 1;
+  merge.shared_bytes = gp_merge_tile_bytes(&merge, gp_sort_sizes_of(request).item);
+  variants[GP_SORT_WINDOWS] = sort;
+  variants[GP_MERGE_CHUNKS] = merge;
 }
 
-static void merge_in_pairs(gp_launcher *launcher) {
-  const gp_node *in = launcher->request->merge_sort.in,
-                *segments = launcher->request->merge_sort.segments;
-  const gp_kernel kernel = gp_kernel_for(launcher, GP_MERGE_IN_PAIRS);
-  const int64_t capacity = (int64_t)kernel.variant.threads * kernel.variant.items_per_thread;
-  const int64_t tiles = launcher->length > capacity ? gp_tiles(launcher, &kernel) : 1;
-  int64_t checks = 0; // of offsets, which may be far more than the items
-  if (tiles > 1)
-    launcher->plan.merge.spare = gp_launch_scratch(launcher, launcher->length * in->type->size);
-  if (segments) {
-    launcher->plan.merge.cuts = gp_launch_scratch(launcher, (tiles + 1) * 3 * 8);
-    checks = segments->length / (4 * capacity);
+void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants) {
+  const gp_node *segments = gp_sort_segments(launcher->request);
+  gp_merge_plan *plan = &launcher->plan.merge;
+  plan->capacity = variants[GP_SORT_WINDOWS].threads * variants[GP_SORT_WINDOWS].items_per_thread;
+  plan->window = variants[GP_SORT_WINDOWS].tile_items;
+  const bool may_merge = launcher->length > plan->capacity;
+  const gp_kernel sort = gp_kernel_for(launcher, GP_SORT_WINDOWS);
+  const gp_kernel merge = may_merge ? gp_kernel_for(launcher, GP_MERGE_CHUNKS) : sort;
+  const int64_t windows = gp_tiles(launcher, &sort);
+  plan->rounds = gp_launch_scratch(launcher, sizeof *plan->rounds);
+  if (segments) plan->cuts = gp_launch_scratch(launcher, (windows + 1) * 3 * 8);
+  if (may_merge) {
+    gp_use_spare(launcher);
+    gp_prepare_merge_rounds(launcher, &merge, windows, 2);
   }
-  gp_launch_merge_rounds(launcher, &kernel, gp_max(tiles, checks));
-}
+  gp_use_workspace(launcher, 0);
 
-static void launch(gp_launcher *launcher) {
-  if (gp_repays_enumeration(launcher))
-    gp_launch_enumeration_sort(launcher);
-  else if (launcher->request->merge_sort.segmented || launcher->length <= LONGEST_IN_PAIRS)
-    merge_in_pairs(launcher);
-  else
-    gp_launch_multiway_merge(launcher);
+  // There may be far more offsets to check than items.
+  const int64_t checks = segments ? segments->length / (4 * (int64_t)plan->capacity) : 0;
+  gp_launch_blocks(launcher, &sort, gp_min(gp_max(windows, checks), sort.resident_blocks));
+  if (may_merge) gp_launch_resident(launcher, &merge);
 }
-
-const gp_cuda_algorithm gp_cuda_merge_sort = {list_variants, launch};

@@ -1,19 +1,19 @@
-// The radix sort, by Onesweep: see kernels/cuda/sort/onesweep.cuh.
+// Which path a sort of numbers takes, and Onesweep: see kernels/cuda/sort/onesweep.cuh.
 #include "cuda/algorithms/sorts.h"
 
 static const char header[] = "sort/onesweep.cuh";
-static const gp_tuning one_block = {.threads = 512, .bytes_per_thread = 64, .min_blocks = 1};
 static const gp_tuning one_launch = {
     .threads = 256, .bytes_per_thread = 64, .min_blocks = 2, .look_back = 16};
 static const gp_tuning narrow = {
     .threads = 512, .bytes_per_thread = 104, .min_blocks = 2, .look_back = 2};
 static const gp_tuning wide = {
     .threads = 512, .bytes_per_thread = 256, .min_blocks = 1, .look_back = 4};
-static const gp_tuning mending = {.threads = 256, .bytes_per_thread = 64, .min_blocks = 4};
 
 // Past the first length, a launch for each step, in the shape that suits it, repays the host's
 // time. Past the second, a count and its two flags no longer fit a 32-bit status.
 enum { LONGEST_IN_ONE_LAUNCH = 1 << 21, LONGEST_FOR_32_BITS = (1 << 30) - 1 };
+// Past this length two passes beat the sample sort. One pass always does.
+enum { LONGEST_SAMPLED_FOR_TWO_DIGITS = 1 << 18 };
 
 static gp_variant radix_tile(const gp_request *request, const char *name, const gp_tuning *from,
                              int64_t most_items) {
@@ -43,15 +43,18 @@ static gp_tuning tuning_of_passes(const gp_request *request, int arch) {
 }
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
+  if (request->radix_sort.segmented) {
+    gp_list_merge_sort(request, arch, variants);
+    return;
+  }
   const int64_t key = request->radix_sort.keys->type->size;
   const gp_tuning passes = tuning_of_passes(request, arch);
-  variants[GP_BLOCK_RADIX] = radix_tile(request, "radix_block", &one_block, 8);
   variants[GP_SHORT_ONESWEEP] = radix_tile(request, "radix_sort", &one_launch, 12);
-  variants[GP_COUNT_DIGITS] = gp_counting_tile("radix_count", header, key, 16, arch);
+  variants[GP_RADIX_PLAN] = gp_counting_tile("radix_plan", "sort/radix_plan.cuh", key, 16, arch);
   variants[GP_ONESWEEP] = variants[GP_HUGE_ONESWEEP] =
       radix_tile(request, "radix_passes", &passes, 40);
   variants[GP_HUGE_ONESWEEP].offset_bytes = 8;
-  if (key == 8) variants[GP_MEND_TIES] = gp_shape_tile("radix_ties", header, &mending, key, 8);
+  if (key > 1) gp_list_sample_sort(request, arch, variants);
   gp_list_bucket_sort(request, arch, variants);
 }
 
@@ -61,47 +64,48 @@ static int64_t digit_counters(const gp_launcher *launcher) {
 }
 
 static void prepare_passes(gp_launcher *launcher, const gp_kernel *count, const gp_kernel *passes) {
-  const gp_request *request = launcher->request;
   gp_radix_plan *plan = &launcher->plan.radix;
-  const int64_t status_bytes = gp_tiles(launcher, passes) * GP_RADIX * passes->variant.offset_bytes;
+  plan->pass_items = (unsigned)gp_tile_items(&passes->variant);
+  plan->status_bytes = GP_RADIX * (unsigned)passes->variant.offset_bytes;
   plan->copies_log2 = gp_counter_copies_log2(launcher, count, digit_counters(launcher));
   plan->schedule = gp_launch_scratch(launcher, sizeof(gp_radix_schedule));
-  plan->statuses = gp_launch_scratch(launcher, status_bytes);
-  plan->status_words = status_bytes / 8;
-  plan->spare_keys = gp_launch_scratch(launcher, gp_bytes(request->radix_sort.keys));
-  if (request->radix_sort.has_values)
-    plan->spare_values = gp_launch_scratch(launcher, gp_bytes(request->radix_sort.values));
+  plan->statuses = gp_launch_scratch(launcher, gp_tiles(launcher, passes) * plan->status_bytes);
+  gp_use_spare(launcher);
   gp_use_workspace(launcher, 0);
 }
 
 // The device decides which of these steps have work; the others return at once.
 static void launch_each_step(gp_launcher *launcher, const gp_variant *variants) {
-  gp_radix_plan *plan = &launcher->plan.radix;
-  const gp_kernel count = gp_kernel_for(launcher, GP_COUNT_DIGITS);
+  const gp_kernel plan = gp_kernel_for(launcher, GP_RADIX_PLAN);
   const gp_kernel passes = gp_kernel_for(
       launcher, launcher->length > LONGEST_FOR_32_BITS ? GP_HUGE_ONESWEEP : GP_ONESWEEP);
-  const gp_kernel ties = plan->may_skip ? gp_kernel_for(launcher, GP_MEND_TIES) : passes;
   const gp_bucket_kernels buckets = gp_prepare_bucket_sort(launcher, variants);
-  prepare_passes(launcher, &count, &passes);
+  prepare_passes(launcher, &plan, &passes);
 
-  if (buckets.most_buckets) gp_launch_bucket_sort(launcher, &buckets);
-  gp_launch_counting(launcher, &count, digit_counters(launcher) << plan->copies_log2);
+  const int64_t digits = digit_counters(launcher) << gp_max(launcher->plan.radix.copies_log2, 0);
+  const int64_t words = gp_max(gp_max(digits, buckets.most_buckets), GP_BUCKET_SAMPLE_WORDS);
+  gp_launch_counting(launcher, &plan, gp_min(words, plan.variant.shared_bytes / 4));
   gp_launch_resident(launcher, &passes);
-  if (!plan->may_skip) return;
-  gp_launch_in_waves(launcher, &ties);
-  plan->is_second_sort = true;
-  gp_launch_resident(launcher, &passes);
+  gp_launch_bucket_sort(launcher, &buckets);
 }
 
 static void launch(gp_launcher *launcher) {
   const gp_request *request = launcher->request;
-  gp_variant variants[GP_MAX_VARIANTS];
+  gp_variant variants[GP_MAX_VARIANTS] = {0};
   list_variants(request, launcher->gpu->device.target.arch, variants);
-  launcher->plan.radix.may_skip = request->radix_sort.high_bit - request->radix_sort.low_bit == 64;
-  if (launcher->length <= gp_tile_items(&variants[GP_BLOCK_RADIX])) {
-    const gp_kernel block = gp_kernel_for(launcher, GP_BLOCK_RADIX);
+  const int64_t digits =
+      gp_divide_up(request->radix_sort.high_bit - request->radix_sort.low_bit, GP_RADIX_BITS);
+  const bool has_many_digits =
+      digits > 2 || (digits == 2 && launcher->length <= LONGEST_SAMPLED_FOR_TWO_DIGITS);
+
+  if (request->radix_sort.segmented) {
+    gp_launch_merge_sort(launcher, variants);
+  } else if (launcher->length <= gp_tile_items(&variants[GP_BUCKET_FINISH])) {
+    const gp_kernel block = gp_kernel_for(launcher, GP_BUCKET_FINISH);
     gp_launch_blocks(launcher, &block, 1);
-  } else if (launcher->length <= LONGEST_IN_ONE_LAUNCH) {
+  } else if (has_many_digits && gp_fits_sample_sort(launcher, variants)) {
+    gp_launch_sample_sort(launcher);
+  } else if (digits <= 2 && launcher->length <= LONGEST_IN_ONE_LAUNCH) {
     const gp_kernel sort = gp_kernel_for(launcher, GP_SHORT_ONESWEEP);
     prepare_passes(launcher, &sort, &sort);
     gp_launch_resident(launcher, &sort);

@@ -4,34 +4,66 @@
 
 #include "cuda/algorithms.h"
 
-// The variants of the radix sort.
+// The variants of both sorts. Those from GP_FIRST_OWN on are each sort's own.
 enum {
-  GP_BLOCK_RADIX,
-  GP_SHORT_ONESWEEP,
-  GP_COUNT_DIGITS,
-  GP_ONESWEEP,
-  GP_HUGE_ONESWEEP,
-  GP_BUCKET_SAMPLE,
-  GP_BUCKET_COUNT,
-  GP_BUCKET_SCATTER,
-  GP_BUCKET_FINISH,
-  GP_MEND_TIES,
+  GP_RANK_SAMPLES,
+  GP_SPLIT_TILES,
+  GP_SORT_BUCKETS,
+  GP_SORT_WINDOWS,
+  GP_MERGE_CHUNKS,
+  GP_FIRST_OWN
 };
 
-// The variants of the merge sort.
-enum { GP_ENUMERATE, GP_MERGE_IN_PAIRS, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
+// Of the radix sort. Buckets are finished by blocks of several sizes.
+enum {
+  GP_SHORT_ONESWEEP = GP_FIRST_OWN,
+  GP_RADIX_PLAN,
+  GP_ONESWEEP,
+  GP_HUGE_ONESWEEP,
+  GP_BUCKET_FINISH,
+  GP_LARGE_BUCKET_FINISH,
+  GP_BARE_SCATTER,
+  GP_BARE_FINISH,
+  GP_LARGE_BARE_FINISH,
+  GP_HUGE_BARE_FINISH,
+};
+
+// Of the comparison sort.
+enum { GP_ENUMERATE = GP_FIRST_OWN, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
+
+// tile_sort.c: the items of either sort, and a tile that sorts them on chip.
+typedef struct gp_sort_sizes {
+  int64_t item, rank; // as kernels/cuda/sort/items.cuh has them
+} gp_sort_sizes;
+
+gp_sort_sizes gp_sort_sizes_of(const gp_request *request);
+const gp_node *gp_sort_segments(const gp_request *request);
+// `scale` multiplies the threads of a tile of numbers. Gives no variant if there is no room.
+gp_variant gp_sorting_tile(const char *name, const char *header, const gp_request *request,
+                           int arch, int scale);
+void gp_use_spare(gp_launcher *launcher);
+
+// sample_sort.c
+void gp_list_sample_sort(const gp_request *request, int arch, gp_variant *variants);
+bool gp_fits_sample_sort(const gp_launcher *launcher, const gp_variant *variants);
+void gp_launch_sample_sort(gp_launcher *launcher);
+
+// merge_sort.c
+void gp_list_merge_sort(const gp_request *request, int arch, gp_variant *variants);
+void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants);
 
 // bucket_sort.c, which the radix sort tries before its own passes.
 typedef struct gp_bucket_kernels {
-  gp_kernel sample, count, scatter, finish;
+  gp_kernel finish, bare_scatter, bare_finish;
   int64_t most_buckets; // 0 if buckets are not worth trying
 } gp_bucket_kernels;
 
 void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *variants);
 gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant *variants);
+// After the passes.
 void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kernels);
 
-// enumeration_sort.c and multiway_merge.c, which the merge sort takes for few items and for many.
+// enumeration_sort.c and multiway_merge.c, for few items with `less` and for many.
 gp_variant gp_enumeration_variant(const gp_request *request, int arch);
 bool gp_repays_enumeration(const gp_launcher *launcher);
 void gp_launch_enumeration_sort(gp_launcher *launcher);
@@ -42,5 +74,6 @@ void gp_launch_multiway_merge(gp_launcher *launcher);
 extern const gp_tuning gp_merging;
 // Fails if one launch could not count the tasks of all its rounds in 32 bits.
 void gp_check_merge_tiles(const gp_launcher *launcher, int64_t tiles);
-// For a kernel that merges in pairs, and has at most `tasks` to a phase.
-void gp_launch_merge_rounds(gp_launcher *launcher, const gp_kernel *kernel, int64_t tasks);
+// For a kernel that merges in pairs, with `slots` tiles to each of its `tasks`.
+void gp_prepare_merge_rounds(gp_launcher *launcher, const gp_kernel *kernel, int64_t tasks,
+                             int slots);

@@ -67,6 +67,7 @@ extern "C" [[gnu::visibility("hidden")]] void *__tls_get_addr(const unsigned lon
 
 inline void __syncthreads() { gp_sim::machine->barrier(0); }
 inline int __syncthreads_count(int vote) { return gp_sim::machine->barrier(vote != 0); }
+inline float __fdividef(float a, float b) { return a / b; }
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 inline void __nanosleep(unsigned) { gp_sim::machine->pause(true); }
 

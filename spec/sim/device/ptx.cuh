@@ -58,6 +58,7 @@ template <class Word> void copy_async(Word *to, const Word *from) {
 }
 
 inline void await_copies() {}
+inline int fresh_thread_index() { return int(threadIdx.x); }
 inline void prefetch(const void *) {}
 
 template <int least, int most> __forceinline__ void require_threads() {

@@ -39,7 +39,8 @@ GP_INLINE void radix_sort_tile(Keys &keys, Values &values, int count, bool desce
   put_blocked<Crew>(keys, tile.shared.keys, count);
   if constexpr (has_values) put_blocked<Crew>(values, tile.shared.values, count);
   Crew::sync();
-  tile.load(tile.shared.keys, tile.shared.values);
+  tile.load_keys(tile.shared.keys);
+  tile.load_values(tile.shared.values);
   tile.sort([=](int index) {
     const int shift = greater(low, 0) + index * bits;
     const int left = lesser<int>(high, 8 * sizeof(Key)) - shift;

@@ -1,0 +1,258 @@
+// A block's tile of numbers, perhaps with values, sorted stably by interpolation.
+//
+// 1. The keys' bounds give each a bin, with about one key to a bin. Atomics count the bins.
+// 2. A sum of the counts lists the items bin by bin.
+// 3. Each item counts those of its bin that go before it, and is written to its place.
+//
+// If the keys crowd into a few bins, another spacing is tried, and then a radix sort. Items stay
+// where they were loaded throughout. That place, an item's *source*, is what breaks ties.
+#pragma once
+
+#include <gpuprim/tile/interpolation.cuh>
+#include <gpuprim/tile/source_sort.cuh>
+
+namespace gpuprim {
+
+// Some places of a tile.
+struct Places {
+  int begin, size;
+};
+
+// For a tile that is all one segment. SegmentMap serves the others.
+struct NoSegments {
+  static constexpr bool are_several = false;
+  int count;
+
+  GP_INLINE Places around(int) const { return {0, count}; }
+};
+
+template <class Tuning, class Key, class Value, bool has_values> class NumberTile {
+public:
+  using Item = Either<has_values, Pair<Key, Value>, Key>;
+  static constexpr int threads = Tuning::threads, capacity = threads * Tuning::items_per_thread;
+
+  GP_INLINE NumberTile(int count, KeyOrder<Key> order) : count(count), order(order) {
+    static_assert(sizeof(Shared) <= Tuning::shared_bytes && capacity <= most_bins);
+  }
+
+  GP_INLINE int size() const { return count; }
+
+  GP_INLINE void set(int k, const Item &item) const {
+    if constexpr (has_values)
+      shared().keys[k] = item.first, shared().values[k] = item.second;
+    else
+      shared().keys[k] = item;
+  }
+
+  // Starts to fill the tile from `first` on. If `values` is null, they are positions from `origin`.
+  GP_INLINE void start_load(const Key *keys, const Value *values, i64 origin, i64 first) const {
+    start_copy(shared().keys, keys + first);
+    if (has_values && values) start_copy(shared().values, values + first);
+    if constexpr (has_values) {
+#pragma unroll 1
+      for (int k = threadIdx.x; !values && k < count; k += threads)
+        shared().values[k] = Value(origin + first + k);
+    }
+  }
+
+  // A barrier.
+  static GP_INLINE void await_load() {
+    await_copies();
+    __syncthreads();
+  }
+
+  // Writes the items, with each segment in order, to `out` from `first` on. There must be some.
+  template <class Segments, class Out>
+  GP_INLINE void sort_into(const Segments &segments, const Out &out, i64 first) const {
+    const Spread<Word> spread = measure();
+    const int likeliest = Interpolation<Key>::likeliest(spread);
+#pragma unroll 1
+    for (int spacing = likeliest; spacing < likeliest + 2; spacing++)
+      if (list_by_bin({spread, spacing}, segments)) return rank_in_bins(out, first);
+
+    const u32 *const sources = list_by_digits(spread, segments);
+#pragma unroll 4
+    for (int place = threadIdx.x; place < count; place += threads)
+      out.set(first + place, get(sources[place]));
+  }
+
+  // The same, where each segment is short enough to be a bin.
+  template <class Segments, class Out>
+  GP_INLINE void sort_short_into(const Segments &segments, const Out &out, i64 first) const {
+#pragma unroll 1
+    for (int source = threadIdx.x; source < count; source += threads) {
+      const auto [begin, size] = segments.around(source);
+      const int before =
+          count_before(source, source - begin, size, [&](int k) { return begin + k; });
+      out.set(first + begin + before, get(source));
+    }
+  }
+
+private:
+  using Word = OrderedBits<Key>;
+  // A thread sums up to five vectors of four counters. An odd number keeps threads on their banks.
+  static constexpr int most_vectors = 5, most_bins = 4 * most_vectors * threads, fullest_bin = 40;
+
+  struct Shared {
+    union {
+      alignas(16) u32 words[most_bins]; // first one for each bin, and then one for each place
+      SourceSort<Tuning> radix;
+    };
+    Key keys[capacity];
+    Value values[has_values ? capacity : 1];
+  };
+
+  int count;
+  KeyOrder<Key> order;
+
+  static GP_INLINE Shared &shared() { return ptx::dynamic_shared<Shared>(); }
+  GP_INLINE Word bits_at(int source) const { return order(shared().keys[source]); }
+
+  GP_INLINE Item get(int source) const {
+    if constexpr (has_values)
+      return {shared().keys[source], shared().values[source]};
+    else
+      return shared().keys[source];
+  }
+
+  template <class T> GP_INLINE void start_copy(T *to, const T *from) const {
+#pragma unroll 4
+    for (int k = threadIdx.x; k < count; k += threads) {
+      if constexpr (sizeof(T) >= 4)
+        copy_async(to + k, from + k);
+      else
+        to[k] = from[k];
+    }
+  }
+
+  // Visits the rows that have items, and perhaps two more: with no branch between them, the rows of
+  // a group overlap. So `source` may be past the end.
+  template <class Visit> GP_INLINE void for_rows(Visit visit) const {
+    const int thread = fresh_thread_index();
+    GP_FOR_ITEMS(row) {
+      if (row % 3 == 2 && row * threads >= count) break;
+      visit(row, row * threads + thread);
+    }
+  }
+
+  // A barrier.
+  GP_INLINE Spread<Word> measure() const {
+    const Word first = bits_at(0);
+    Spread<Word> spread{first, first, 0};
+#pragma unroll 4
+    for (int source = threadIdx.x; source < count; source += threads) {
+      const Word bits = bits_at(source);
+      spread = Widen{}(spread, {bits, bits, bits ^ first});
+    }
+    return block_total<threads>(spread, Widen{});
+  }
+
+  // Leaves a word for each place: from the top, an item's source in 16 bits, the size of its bin in
+  // 8, and how many of the bin came before it in 8. Gives up if a bin is too full. Barriers.
+  template <class Segments>
+  GP_INLINE bool list_by_bin(const Interpolation<Key> &scale, const Segments &segments) const {
+    u32 *const words = shared().words;
+    const int least_bins = Segments::are_several ? count : count + count / 2;
+    const int vectors = lesser(divide_up(least_bins, 4 * threads) | 1, +most_vectors);
+    auto *const own = reinterpret_cast<WidestPacket *>(words) + threadIdx.x * vectors;
+#pragma unroll 1
+    for (int k = 0; k < vectors; k++) own[k] = {};
+    __syncthreads();
+
+    u32 slots[Tuning::items_per_thread], most_earlier = 0;
+    bool goes_on = true;
+    for_rows([&](int row, int source) {
+      // A thread that has no item adds 0. So does one that has met a crowded bin, where atomics
+      // are slow.
+      if (row == 2 || row == 5) goes_on = most_earlier < fullest_bin;
+      const bool counts = source < count && goes_on;
+      const Places segment = segments.around(source);
+      const int bins = Segments::are_several ? segment.size : 4 * vectors * threads;
+      const f32 tie = f32(source - segment.begin) * __fdividef(1, f32(segment.size));
+      const u32 guess = segment.begin + scale.part_of(bits_at(source), tie, bins);
+      const u32 bin = counts ? guess : lane_index();
+      const u32 earlier = atomicAdd(words + bin, u32(counts));
+      most_earlier = greater(most_earlier, earlier);
+      slots[row] = bin << 16 | earlier;
+    });
+    if (__syncthreads_or(most_earlier >= fullest_bin)) return false;
+
+    sum_bins(own, vectors);
+    for_rows([&](int row, int) { slots[row] = words[slots[row] >> 16] | u8(slots[row]); });
+    __syncthreads();
+    for_rows([&](int row, int source) {
+      if (source < count)
+        words[(slots[row] >> 16) + u8(slots[row])] = source << 16 | u16(slots[row]);
+    });
+    __syncthreads();
+    return true;
+  }
+
+  // Turns each bin's count into its start << 16 | its size << 8. Barriers.
+  static GP_INLINE void sum_bins(WidestPacket *own, int vectors) {
+    u32 total = 0;
+#pragma unroll 1
+    for (int k = 0; k < vectors; k++) {
+      const WidestPacket sizes = own[k];
+      total += sizes.words[0] + sizes.words[1] + sizes.words[2] + sizes.words[3];
+    }
+    u32 start = block_exclusive_sum<threads>(total) << 16;
+#pragma unroll 1
+    for (int k = 0; k < vectors; k++) {
+      WidestPacket bins = own[k];
+#pragma unroll
+      for (u32 &bin : bins.words) {
+        const u32 size = bin;
+        bin = start + (size << 8);
+        start += size << 16;
+      }
+      own[k] = bins;
+    }
+    __syncthreads();
+  }
+
+  // How many of a bin go before `source`, which is its item number `own`.
+  template <class SourceOf>
+  GP_INLINE int count_before(int source, int own, int size, SourceOf source_of) const {
+    const Word bits = bits_at(source);
+    int before = 0;
+#pragma unroll 1
+    for (int k = 1; k < size; k++) {
+      const int other = source_of(k <= own ? k - 1 : k);
+      const Word theirs = bits_at(other);
+      before += (theirs < bits) | ((theirs == bits) & (other < source));
+    }
+    return before;
+  }
+
+  template <class Out> GP_INLINE void rank_in_bins(const Out &out, i64 first) const {
+    const u32 *const words = shared().words;
+#pragma unroll 1
+    for (int place = threadIdx.x; place < count; place += threads) {
+      const int source = int(words[place] >> 16), own = u8(words[place]), begin = place - own;
+      const Item item = get(source);
+      const int before = count_before(source, own, u8(words[place] >> 8),
+                                      [&](int k) { return int(words[begin + k] >> 16); });
+      out.set(first + (begin + before), item);
+    }
+  }
+
+  // Sorts the sources by the digits in which keys differ, and then by segment. Barriers.
+  template <class Segments>
+  GP_INLINE const u32 *list_by_digits(const Spread<Word> &spread, const Segments &segments) const {
+    constexpr int bits = SourceSort<Tuning>::bits;
+    static_assert(!Segments::are_several || capacity <= 1 << 2 * bits);
+    const int shift = spread.shared_low_bits();
+    const int key_bits = 8 * sizeof(Word) - leading_zeros((spread.high - spread.low) >> shift);
+    const int key_digits = divide_up(key_bits, bits);
+    const int digits = key_digits + (segments.around(0).size < count ? 2 : 0);
+    shared().radix.sort(count, digits, [&](int source, int index) -> u32 {
+      if (Segments::are_several && index >= key_digits)
+        return segments.around(source).begin >> (index - key_digits) * bits;
+      return u32((bits_at(source) - spread.low) >> (shift + index * bits));
+    });
+    return shared().radix.sources;
+  }
+};
+
+} // namespace gpuprim

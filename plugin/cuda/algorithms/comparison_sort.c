@@ -1,0 +1,28 @@
+// Which path a sort with `less` takes.
+#include "cuda/algorithms/sorts.h"
+
+// Past this length the items leave the L2 cache, and merging many runs a pass repays its launches.
+enum { LONGEST_IN_PAIRS = 1 << 22 };
+
+static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
+  variants[GP_ENUMERATE] = gp_enumeration_variant(request, arch);
+  gp_list_merge_sort(request, arch, variants);
+  if (request->merge_sort.segmented) return;
+  gp_list_sample_sort(request, arch, variants);
+  gp_list_multiway_merge(request, variants);
+}
+
+static void launch(gp_launcher *launcher) {
+  gp_variant variants[GP_MAX_VARIANTS] = {0};
+  list_variants(launcher->request, launcher->gpu->device.target.arch, variants);
+  if (gp_repays_enumeration(launcher))
+    gp_launch_enumeration_sort(launcher);
+  else if (gp_fits_sample_sort(launcher, variants))
+    gp_launch_sample_sort(launcher);
+  else if (launcher->request->merge_sort.segmented || launcher->length <= LONGEST_IN_PAIRS)
+    gp_launch_merge_sort(launcher, variants);
+  else
+    gp_launch_multiway_merge(launcher);
+}
+
+const gp_cuda_algorithm gp_cuda_merge_sort = {list_variants, launch};
