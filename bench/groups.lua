@@ -82,17 +82,28 @@ local function budget_row(name, unit, measure)
   return { name = name, must = 1, rival = "budget", unit = unit, measure = measure }
 end
 
+-- The numbers that a task of child.lua prints. NVRTC keeps a cache of its own, which would hide a
+-- cold compile.
+local function cold(...)
+  local output = assert(host.output("CUDA_CACHE_DISABLE=1 " .. host.child(...)), "it failed")
+  local first, second = output:match "(%S+)%s*(%S*)"
+  return tonumber(first), tonumber(second)
+end
+
 function groups.first()
   local rows = {}
   for k, text in ipairs(data.names(targets.first)) do
-    -- NVRTC keeps a cache of its own, which would hide a cold compile.
-    local command = "CUDA_CACHE_DISABLE=1 "
-      .. host.child("first_call", text, host.scratch .. "/" .. k)
     for _, pass in ipairs { { "", targets.first[text] }, { ", from disk", targets.from_disk } } do
       table.insert(rows, budget_row(text .. pass[1], nil, function(row)
-        row.ours, row.theirs = tonumber(assert(host.output(command), "it failed")), 1e6 * pass[2]
+        row.ours, row.theirs = cold("first_call", text, host.scratch .. "/" .. k), 1e6 * pass[2]
       end))
     end
+  end
+  for _, target in ipairs(targets.first_tasks) do
+    table.insert(rows, budget_row(target.name, nil, function(row)
+      local ours, other = cold(table.unpack(target.task))
+      row.ours, row.theirs = ours, 1e6 * (target.seconds or 0) + (target.times or 0) * (other or 0)
+    end))
   end
   return rows
 end

@@ -93,6 +93,17 @@ targets.first = {
 }
 targets.from_disk = 0.02
 
+--- Tasks of child.lua. The budget is `seconds`, and so many `times` the second figure of the task.
+targets.first_tasks = {
+  { name = "plot f32 2^24", task = { "first_plot" }, seconds = 0.8 },
+  { name = "sum of twelve sines, in processor time", task = { "first_sines" }, seconds = 2 },
+  { name = "Lua helpers five deep, on the CPU", task = { "first_helpers" }, times = 4 },
+  { name = "longest frame during an edit", task = { "longest_frame", "cuda" },
+    seconds = 0.01, times = 1 },
+  { name = "longest frame during an edit, on the CPU", task = { "longest_frame", "cpu" },
+    seconds = 0.01, times = 1 },
+}
+
 --- Memory beyond input and output, as copies of the input; and 16 MB more.
 targets.memory = {
   ["reduce u32 2^28"] = 0.01,

@@ -1,15 +1,19 @@
 -- The stars: made, moved and put in drawing order by gpuprim. Nothing here knows LÖVE.
+-- Edit this file while the game runs: the old frame goes on until the new one has compiled.
 local gp = require "gpuprim"
 
 local galaxy = { STARS = 100000 }
 
-local Star = gp.struct("Star",
+galaxy.Star = gp.struct("Star",
   { { "x", "f32" }, { "y", "f32" }, { "z", "f32" }, { "vx", "f32" }, { "vy", "f32" },
     { "colour", "u32" } })
 
 -- A vertex of the mesh that draws them.
 galaxy.Sprite = gp.struct("Sprite",
   { { "x", "f32" }, { "y", "f32" }, { "depth", "f32" }, { "colour", "u32" } })
+
+-- What changes from one launch of a recorded frame to the next must be in a buffer.
+galaxy.Controls = gp.struct("Controls", { { "dt", "f32" }, { "tilt", "f32" } })
 
 -- Two arms and a bulge. One in seven is dust, which is dark and hides what lies behind it.
 local BIRTH = [[
@@ -27,26 +31,24 @@ local BIRTH = [[
            is_dust ? 0x80081224 : light | u32(45 + 200 * pow(draw(18), 8.f)) << 24 };]]
 
 local STEP = [[
-  f32 pull = dt * 0.01f / (x.x * x.x + x.y * x.y + 0.02f);
+  f32 dt = controls[0].dt, pull = dt * 0.01f / (x.x * x.x + x.y * x.y + 0.02f);
   f32 vx = x.vx - pull * x.x, vy = x.vy - pull * x.y;
   return { x.x + dt * vx, x.y + dt * vy, x.z, vx, vy, x.colour };]]
 
 local PROJECT = [[
+  f32 tilt = controls[0].tilt;
   f32 depth = 2.4f + x.y * cos(tilt) - x.z * sin(tilt), up = x.y * sin(tilt) + x.z * cos(tilt);
   return { x.x / depth, -up / depth, depth, x.colour };]]
 
-local stars = gp.range(1, galaxy.STARS):map(BIRTH, Star):copy()
-local sorted = gp.empty(galaxy.Sprite, galaxy.STARS)
-
-function galaxy.step(dt)
-  stars:map { STEP, dt = gp.f32(dt) }:copy { out = stars }
+function galaxy.new_stars()
+  return gp.range(1, galaxy.STARS):map(BIRTH, galaxy.Star):copy()
 end
 
---- Writes the sprites to `out`, the farthest first.
-function galaxy.project(tilt, out)
-  stars:map({ PROJECT, tilt = gp.f32(tilt) }, galaxy.Sprite)
-    :sort { by = "depth", descending = true, out = sorted }
-    :copy { out = out }
+--- Moves the stars, and writes their sprites, the farthest first. It is recorded once.
+function galaxy.frame(stars, controls, sprites)
+  stars:map { STEP, controls = controls }:copy { out = stars }
+  stars:map({ PROJECT, controls = controls }, galaxy.Sprite)
+    :sort { by = "depth", descending = true, out = sprites }
 end
 
 return galaxy

@@ -5,6 +5,7 @@
 local ffi = require "ffi"
 local gp = require "gpuprim"
 local galaxy = require "galaxy"
+local reloader = require "reloader"
 
 local FORMAT = {
   { "VertexPosition", "float", 2 },
@@ -12,7 +13,7 @@ local FORMAT = {
   { "VertexColor", "byte", 4 },
 }
 
-local mesh, vertices, sprites, screenshot
+local mesh, vertices, controls, sorted, sprites, launch_frame, screenshot
 local tilt, frames, seconds = 0.5, 0, 0
 
 function love.load(arguments)
@@ -22,14 +23,19 @@ function love.load(arguments)
   vertices = love.data.newByteData(galaxy.STARS * galaxy.Sprite.size)
   sprites = gp.wrap(vertices:getFFIPointer(), galaxy.Sprite, galaxy.STARS,
     { device = "cpu", owner = vertices })
+  local stars = galaxy.new_stars()
+  controls, sorted = gp.buffer(galaxy.Controls, 1), gp.empty(galaxy.Sprite, galaxy.STARS)
+  launch_frame = reloader.watch("galaxy.lua",
+    function(script) script.frame(stars, controls, sorted) end)
 end
 
 function love.update(dt)
   local turn = (love.keyboard.isDown "up" and 1 or 0) - (love.keyboard.isDown "down" and 1 or 0)
   tilt, frames = tilt + turn * dt, frames + 1
   local start = love.timer.getTime()
-  galaxy.step(screenshot and 1 / 60 or math.min(dt, 0.05))
-  galaxy.project(tilt, sprites)
+  controls[1] = { dt = screenshot and 1 / 60 or math.min(dt, 0.05), tilt = tilt }
+  launch_frame()
+  sorted:copy { out = sprites }
   gp.sync()
   seconds = love.timer.getTime() - start
   mesh:setVertices(vertices)

@@ -1,17 +1,12 @@
--- Each frame, drops the particles that have burnt out and puts the rest in drawing order, in the
--- engine's own memory. Edit this file while the simulation runs: it is loaded again.
+-- Drops the particles that have burnt out and puts the rest in drawing order, in the engine's own
+-- memory. The engine records these calls once, and launches them each frame. Edit this file while
+-- the simulation runs: the old frame goes on until the new one has compiled.
 local gp = require "gpuprim"
 
-local script = {}
-
-script.Particle = gp.struct("Particle",
-  { { "position", "f32", 3 }, { "velocity", "f32", 3 }, { "life", "f32" }, { "id", "u32" } })
-
---- Gives the part of `particles` that is still in use.
-function script.frame(particles, count)
-  local alive = particles:slice(1, count):select "x.life > 0"
-  local depths = alive:map("x.position[2]", "f32")
-  return alive:sort { by = depths, descending = true, out = particles:slice(1, #alive) }
+--- `count` is a one-item buffer that says how many of `particles` are in use.
+return function(particles, count)
+  local survivors = gp.buffer("i64", 1, { device = count.device })
+  local alive = particles:first(count):select("x.life > 0", { count = survivors })
+  alive:sort { by = alive:map("x.position[2]", "f32"), descending = true, out = particles }
+  survivors:copy { out = count }
 end
-
-return script

@@ -32,7 +32,8 @@ gpuprim_buffer store_open(struct lua_State *L, void *items, size_t bytes) {
   check(cuMemHostRegister(items, bytes, 0));
   must(L, gpuprim_use_context(L, "cuda:0", context));
   must(L, gpuprim_use_stream(L, "cuda:0", stream));
-  return (gpuprim_buffer){.data = (void *)data, .release = release, .owner = (void *)data};
+  return (gpuprim_buffer){
+      .data = (void *)data, .device = "cuda:0", .release = release, .owner = (void *)data};
 }
 
 void store_send(const gpuprim_buffer *store, const void *items, size_t bytes) {

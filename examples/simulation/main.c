@@ -15,7 +15,17 @@ typedef struct particle {
 } particle;
 
 enum { CAPACITY = 100000, BIRTHS_A_FRAME = 2000 };
-enum { SCRIPT = 1, PARTICLES }; // where they stay on Lua's stack
+// Where these stay on Lua's stack. FRAME is the graph in use, and NEXT_FRAME one that is compiling.
+enum { RECORD = 1, PARTICLES, COUNT, FRAME, NEXT_FRAME };
+
+// Gives what goes at RECORD, and the type of a particle.
+static const char setup[] =
+    "local gp = require 'gpuprim'\n"
+    "local function record(path, particles, count)\n"
+    "  return gp.record(function() dofile(path)(particles, count) end, { background = true })\n"
+    "end\n"
+    "return record, gp.struct('Particle', { { 'position', 'f32', 3 }, { 'velocity', 'f32', 3 },\n"
+    "  { 'life', 'f32' }, { 'id', 'u32' } })";
 
 static particle particles[CAPACITY];
 static int64_t count;
@@ -41,41 +51,67 @@ static void advance(float dt) {
   }
 }
 
-// A script that does not load leaves the last one in place.
-static void reload_if_changed(lua_State *L, const char *path) {
-  static struct timespec loaded;
-  struct stat file;
-  if (stat(path, &file) != 0 ||
-      (file.st_mtim.tv_sec == loaded.tv_sec && file.st_mtim.tv_nsec == loaded.tv_nsec))
-    return;
-  loaded = file.st_mtim;
-  const bool ran = luaL_loadfile(L, path) == 0 && lua_pcall(L, 0, 1, 0) == 0;
-  if (ran && lua_istable(L, -1)) {
-    printf("loaded %s\n", path);
-    lua_replace(L, SCRIPT);
-  } else {
-    fprintf(stderr, "%s\n", ran ? "the script must return a table" : lua_tostring(L, -1));
-    lua_pop(L, 1);
-  }
+// Calls a method with the arguments on top of the stack, and leaves its result or the error.
+static int call_method(lua_State *L, int object, const char *name, int arguments) {
+  lua_getfield(L, object, name);
+  lua_pushvalue(L, object);
+  lua_rotate(L, -arguments - 2, 2);
+  return lua_pcall(L, arguments + 1, 1, 0);
 }
 
-// Gives the device that it ran on.
-static const char *run_script(lua_State *L, const gpuprim_buffer *store) {
-  store_send(store, particles, (size_t)count * sizeof(particle));
-  lua_getfield(L, SCRIPT, "frame");
+static bool has_changed(const char *path) {
+  static struct timespec seen;
+  struct stat file;
+  if (stat(path, &file) != 0 ||
+      (file.st_mtim.tv_sec == seen.tv_sec && file.st_mtim.tv_nsec == seen.tv_nsec))
+    return false;
+  seen = file.st_mtim;
+  return true;
+}
+
+static int record_script(lua_State *L, const char *path) {
+  lua_pushvalue(L, RECORD);
+  lua_pushstring(L, path);
   lua_pushvalue(L, PARTICLES);
-  lua_pushinteger(L, count);
-  must(L, lua_pcall(L, 2, 1, 0));
-  gpuprim_buffer kept;
-  must(L, gpuprim_to_buffer(L, -1, &kept));
-  lua_pop(L, 1);
-  if (kept.data != store->data || kept.item_size != sizeof(particle) || kept.length > count) {
-    lua_pushliteral(L, "frame must return the front of the particles that it was given");
+  lua_pushvalue(L, COUNT);
+  return lua_pcall(L, 3, 1, 0);
+}
+
+// An edited script takes over once it has compiled. One with a mistake in it never does.
+static void follow_edits(lua_State *L, const char *path, long frame) {
+  static long edited_in;
+  int status = 0;
+  if (has_changed(path) && (status = record_script(L, path)) == 0) {
+    lua_replace(L, NEXT_FRAME);
+    edited_in = frame;
+  }
+  if (status == 0 && lua_isnil(L, NEXT_FRAME)) return;
+  if (status == 0) status = call_method(L, NEXT_FRAME, "ready", 0);
+  if (status != 0) {
+    fprintf(stderr, "%s\n", lua_tostring(L, -1));
+  } else if (lua_toboolean(L, -1)) {
+    printf("the edit took over after %ld frames\n", frame - edited_in);
+    lua_copy(L, NEXT_FRAME, FRAME);
+  }
+  const bool is_settled = status != 0 || lua_toboolean(L, -1);
+  lua_settop(L, is_settled ? FRAME : NEXT_FRAME);
+  lua_settop(L, NEXT_FRAME);
+}
+
+static void run_script(lua_State *L, const gpuprim_buffer *store) {
+  store_send(store, particles, (size_t)count * sizeof(particle));
+  lua_pushlstring(L, (const char *)&count, sizeof count);
+  must(L, call_method(L, COUNT, "set", 1));
+  must(L, call_method(L, FRAME, "launch", 0));
+  must(L, call_method(L, COUNT, "totable", 0));
+  lua_rawgeti(L, -1, 1);
+  count = lua_tointeger(L, -1);
+  lua_settop(L, NEXT_FRAME);
+  if (count < 0 || count > CAPACITY) {
+    lua_pushliteral(L, "the script has left a count that is out of range");
     must(L, 1);
   }
-  count = kept.length;
   store_fetch(store, particles, (size_t)count * sizeof(particle));
-  return kept.device;
 }
 
 // The same for any order of the same living particles.
@@ -102,24 +138,28 @@ int main(int argc, char **argv) {
   lua_settop(L, 0);
   gpuprim_buffer store = store_open(L, particles, sizeof particles);
 
-  lua_pushnil(L);
-  reload_if_changed(L, argv[1]);
-  if (lua_isnil(L, SCRIPT)) return fprintf(stderr, "cannot load %s\n", argv[1]), 1;
+  must(L, luaL_dostring(L, setup));
   store.length = CAPACITY;
   store.item_size = sizeof(particle);
-  lua_getfield(L, SCRIPT, "Particle");
   must(L, gpuprim_push_buffer(L, &store));
+  must(L,
+       luaL_loadstring(L, "return require('gpuprim').buffer('i64', 1, { device = (...).device })"));
+  lua_pushvalue(L, PARTICLES);
+  must(L, lua_pcall(L, 1, 1, 0));
+  has_changed(argv[1]);
+  must(L, record_script(L, argv[1]));
+  lua_settop(L, NEXT_FRAME);
 
   int wrong = 0;
   for (long frame = 1; frame <= frames; frame++) {
-    reload_if_changed(L, argv[1]);
+    follow_edits(L, argv[1], frame);
     advance(1.0F / 60);
     const uint64_t living = fingerprint();
-    const char *device = run_script(L, &store);
+    run_script(L, &store);
     const bool is_right = fingerprint() == living && is_ready_to_draw();
     wrong += !is_right;
     if (frame % 30 == 0 || !is_right)
-      printf("frame %ld: %lld particles on %s, %s\n", frame, (long long)count, device,
+      printf("frame %ld: %lld particles on %s, %s\n", frame, (long long)count, store.device,
              is_right ? "far to near" : "NOT culled and sorted");
   }
   must(L, gpuprim_sync(L));

@@ -19,7 +19,8 @@ typedef enum gp_async_error_kind {
 } gp_async_error_kind;
 
 typedef struct gp_async_error {
-  const char *call, *messages; // host addresses, which a kernel only passes on
+  const void *site; // this and the next are host addresses, which a kernel only passes on
+  const char *messages;
   long long value, limit;
   unsigned kind; // written last
 } gp_async_error;

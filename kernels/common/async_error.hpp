@@ -12,10 +12,10 @@
 
 namespace gpuprim {
 
-static GP_RARE void log_async_error(gp_device_log *log, const char *call, u32 kind, i64 value,
+static GP_RARE void log_async_error(gp_device_log *log, const void *site, u32 kind, i64 value,
                                     i64 limit, const char *messages = nullptr) {
   if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
-  log->first->call = call;
+  log->first->site = site;
   log->first->messages = messages;
   log->first->value = value;
   log->first->limit = limit;
@@ -29,10 +29,10 @@ static GP_RARE void log_async_error(gp_device_log *log, const char *call, u32 ki
 
 struct Reporter {
   gp_device_log *log;
-  const char *call;
+  const void *site;
 
   GP_INLINE void operator()(gp_async_error_kind kind, i64 value = 0, i64 limit = 0) const {
-    log_async_error(log, call, kind, value, limit);
+    log_async_error(log, site, kind, value, limit);
   }
 };
 

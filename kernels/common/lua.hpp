@@ -15,7 +15,7 @@ struct LuaErrors {
 
   GP_INLINE LuaErrors get() const { return *this; }
   GP_INLINE void operator()(u32 message, i64 value = 0, i64 limit = 0) const {
-    log_async_error(report.log, report.call, GP_LUA_ERROR + message, value, limit, messages);
+    log_async_error(report.log, report.site, GP_LUA_ERROR + message, value, limit, messages);
   }
 };
 

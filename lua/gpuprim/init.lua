@@ -3,6 +3,7 @@ local gp = require "gpuprim.core"
 local internal = require "gpuprim.internal"
 
 local methods = internal.methods
+internal.note_home()
 
 ---Loads the module on the first call, so that `require "gpuprim"` stays quick.
 ---@param module string

@@ -16,6 +16,9 @@ local core = require "gpuprim.core"
 ---@field replace_file fun(path: string, next_piece: fun(): string?): (problem: string?)
 ---Sizes by name, and why the folder cannot serve as a cache. Neither, if there is no such folder.
 ---@field list_folder fun(path: string): table<string, integer>?, string?
+---@field note_home fun() tells where these files are, so that errors name a script's line instead
+---`watcher` hears often how many seconds a call has waited for the compiler, and nil when it ends.
+---@field watch_compiles fun(watcher: fun(seconds: number?))
 ---@field is_terminal fun(descriptor: integer): boolean
 local internal = getmetatable(core.range(1, 0)).internal
 

@@ -39,6 +39,8 @@ typedef struct gp_call {
   const char *name;      // static
   struct gp_call *outer; // a finalizer can call in while another call is under way
   int64_t serial;
+  const struct gp_site *site; // once it has queued work
+  int64_t waiting_since;      // for the compiler, in nanoseconds; 0 if it has not
   gp_object *objects;
   struct gp_use *allocations;    // that it has made for a recording
   gp_device *device;             // where its buffers live, once it has seen one
@@ -89,6 +91,10 @@ struct gp_context {
   // Called often while a call waits for the compiler. It may run finalizers, and fails the call if
   // the user has interrupted it.
   void (*keep_waiting)(gp_context *context);
+
+  struct gp_sites *sites; // see runtime/site.h
+  // Writes the name of the file that makes the call, and gives the line; or else 0.
+  int (*locate)(gp_context *context, char *file, size_t size);
 
   // Runs the host's garbage collector in full; unless `forced`, only if the host has it running.
   void (*collect)(gp_context *context, bool forced);

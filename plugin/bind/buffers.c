@@ -17,7 +17,9 @@ static int make_buffer(lua_State *L, gp_context *context, bool initialised) {
   context->call->device =
       gp_read_options(L, context, 3, (gp_option_rules){.allowed = GP_OPTION(device)}).device;
   gp_node *buffer = NULL;
-  if (initialised && (lua_istable(L, 2) || lua_type(L, 2) == LUA_TSTRING)) {
+  int64_t size = 0;
+  if (initialised &&
+      (lua_istable(L, 2) || lua_type(L, 2) == LUA_TSTRING || gp_to_ffi_value(L, 2, &size))) {
     buffer = gp_upload_items(L, context, 2, type);
   } else {
     const int64_t length = gp_check_length(L, context, 2, "the length");

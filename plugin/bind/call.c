@@ -1,5 +1,6 @@
 #include "bind/call.h"
 
+#include "bind/waiting.h"
 #include "jit/precompile.h"
 #include "runtime/backlog.h"
 #include "runtime/graph.h"
@@ -94,6 +95,7 @@ int gp_enter(lua_State *L) {
   current.call.hosts_float_mode = gp_enter_standard_float_mode();
   const int status = lua_pcall(L, arguments + 1, LUA_MULTRET, 0);
   gp_restore_float_mode(&current.call.hosts_float_mode);
+  if (current.call.waiting_since) gp_end_waiting(L);
   if (status == LUA_ERRMEM) gp_fail_host_memory(current.context);
   if (current.call.error == GP_FOREIGN && status != LUA_OK) {
     lua_rawgetp(L, LUA_REGISTRYINDEX, &foreign_error);

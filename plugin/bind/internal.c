@@ -1,8 +1,10 @@
 #include "bind/internal.h"
 
+#include "bind/caller.h"
 #include "bind/handles.h"
 #include "bind/scripts.h"
 #include "bind/types.h"
+#include "bind/waiting.h"
 #include "common/abi.h"
 #include "expr/number.h"
 
@@ -90,6 +92,8 @@ void gp_push_internal(lua_State *L, gp_context *context) {
                                         {"number_at", number_at, false},
                                         {"address", address, false},
                                         {"nearest", nearest, false},
+                                        {"note_home", gp_bind_note_home, false},
+                                        {"watch_compiles", gp_bind_watch_compiles, false},
                                         {0}};
   lua_newtable(L);
   gp_set_bindings(L, context, bindings);

@@ -96,6 +96,32 @@ static bool store_number(lua_State *L, int index, const gp_type *type, void *ite
   return is_wrapped ? type == &gp_u64 : is_whole && gp_holds(type, whole);
 }
 
+// Compilers assume that a bool's byte is 0 or 1.
+static bool bools_are_valid(const gp_type *type, const unsigned char *item) {
+  for (const gp_field *field = type->fields; field && field < type->fields + type->field_count;
+       field++)
+    for (int64_t k = 0; k < gp_max(field->count, 1); k++)
+      if (!bools_are_valid(field->type, item + field->offset + k * field->type->size)) return false;
+  return type->kind != GP_BOOL || *item <= 1;
+}
+
+// If the value is one of the FFI's that holds `count` items, stores and pops it.
+static bool store_ffi_value(lua_State *L, gp_context *context, const gp_type *type, int64_t count,
+                            char *items, const place *at) {
+  int64_t size = 0;
+  const unsigned char *bytes = gp_to_ffi_value(L, -1, &size);
+  if (!bytes) return false;
+  if (size != count * type->size)
+    GP_REFUSE(L, context, "%s is an FFI value of %lld bytes, but must have %lld", push_place(L, at),
+              (long long)size, (long long)(count * type->size));
+  for (int64_t k = 0; k < count; k++)
+    if (!bools_are_valid(type, bytes + k * type->size))
+      GP_REFUSE(L, context, "%s has a bool whose byte is neither 0 nor 1", push_place(L, at));
+  memcpy(items, bytes, (size_t)size);
+  lua_pop(L, 1);
+  return true;
+}
+
 static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item,
                        const place *at);
 
@@ -106,6 +132,7 @@ static void store_field(lua_State *L, gp_context *context, const gp_field *field
     store_item(L, context, field->type, bytes, at);
     return;
   }
+  if (store_ffi_value(L, context, field->type, field->count, bytes, at)) return;
   if (!lua_istable(L, -1) || (int64_t)lua_rawlen(L, -1) != field->count) {
     const char *found = lua_istable(L, -1)
                             ? lua_pushfstring(L, "a list of %I", (lua_Integer)lua_rawlen(L, -1))
@@ -123,6 +150,7 @@ static void store_field(lua_State *L, gp_context *context, const gp_field *field
 // Pops the value.
 static void store_item(lua_State *L, gp_context *context, const gp_type *type, char *item,
                        const place *at) {
+  if (store_ffi_value(L, context, type, 1, item, at)) return;
   const gp_node *typed = gp_to_typed_value(L, -1);
   gp_wide_integer whole = 0;
   if (typed && type->kind == GP_FLOAT && to_exact_integer(L, -1, &whole)) {
@@ -169,28 +197,13 @@ gp_node *gp_check_value(lua_State *L, gp_context *context, int index, const gp_t
   return gp_constant(context, type, item, 1);
 }
 
-static bool has_bool(const gp_type *type) {
-  for (int k = 0; k < type->field_count; k++)
-    if (has_bool(type->fields[k].type)) return true;
-  return type->kind == GP_BOOL;
-}
-
-// Compilers assume that a bool's byte is 0 or 1.
-static bool bools_are_valid(const gp_type *type, const unsigned char *item) {
-  for (const gp_field *field = type->fields; field && field < type->fields + type->field_count;
-       field++)
-    for (int64_t k = 0; k < gp_max(field->count, 1); k++)
-      if (!bools_are_valid(field->type, item + field->offset + k * field->type->size)) return false;
-  return type->kind != GP_BOOL || *item <= 1;
-}
-
-static gp_items check_bytes(lua_State *L, gp_context *context, int index, const gp_type *type) {
-  const int64_t size = (int64_t)lua_rawlen(L, index);
-  const gp_items items = {lua_tostring(L, index), size / type->size};
+static gp_items check_bytes(lua_State *L, gp_context *context, const char *what, const void *bytes,
+                            int64_t size, const gp_type *type) {
+  const gp_items items = {bytes, size / type->size};
   if (size % type->size)
-    GP_REFUSE(L, context, "a string of %lld bytes is no whole number of %s, of %lld bytes each",
+    GP_REFUSE(L, context, "%s of %lld bytes is no whole number of %s, of %lld bytes each", what,
               (long long)size, type->name, (long long)type->size);
-  for (int64_t k = 0, count = has_bool(type) ? items.length : 0; k < count; k++)
+  for (int64_t k = 0, count = type->has_bools ? items.length : 0; k < count; k++)
     if (!bools_are_valid(type, (const unsigned char *)items.bytes + k * type->size))
       GP_REFUSE(L, context, "item %lld has a bool whose byte is neither 0 nor 1", (long long)k + 1);
   return items;
@@ -212,7 +225,12 @@ static int64_t array_length(lua_State *L, gp_context *context, int index) {
 
 gp_items gp_check_items(lua_State *L, gp_context *context, int index, const gp_type *type) {
   index = lua_absindex(L, index);
-  if (lua_type(L, index) == LUA_TSTRING) return check_bytes(L, context, index, type);
+  if (lua_type(L, index) == LUA_TSTRING)
+    return check_bytes(L, context, "a string", lua_tostring(L, index),
+                       (int64_t)lua_rawlen(L, index), type);
+  int64_t size = 0;
+  const void *ffi_bytes = gp_to_ffi_value(L, index, &size);
+  if (ffi_bytes) return check_bytes(L, context, "an FFI value", ffi_bytes, size, type);
   if (!lua_istable(L, index))
     GP_REFUSE(L, context, "the items must be a table or a string of bytes, not %s",
               gp_describe(L, index));

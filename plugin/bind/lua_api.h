@@ -19,6 +19,9 @@ static inline bool gp_is_wrapped_unsigned(lua_State *L, int index) {
 static inline bool gp_to_ffi_pointer(lua_State *L, int index, void **address, int64_t *bytes) {
   return (void)L, (void)index, (void)address, (void)bytes, false;
 }
+static inline const void *gp_to_ffi_value(lua_State *L, int index, int64_t *bytes) {
+  return (void)L, (void)index, (void)bytes, NULL;
+}
 static inline void gp_push_globals(lua_State *L) { lua_pushglobaltable(L); }
 static inline void gp_set_globals(lua_State *L) {
   lua_rawseti(L, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
@@ -38,6 +41,8 @@ void gp_push_unsigned(lua_State *L, uint64_t value);
 bool gp_is_wrapped_unsigned(lua_State *L, int index);
 // Whether it is a pointer, array or struct of the FFI. `bytes` is set only where the size is known.
 bool gp_to_ffi_pointer(lua_State *L, int index, void **address, int64_t *bytes);
+// The bytes of an array or struct of the FFI, or of a reference to one; else NULL.
+const void *gp_to_ffi_value(lua_State *L, int index, int64_t *bytes);
 
 int gp_jit_type(lua_State *L, int index);
 int gp_jit_isinteger(lua_State *L, int index);

@@ -22,7 +22,7 @@ static const char bridge_source[] =
     "  sign = function(v) return ffi.istype(signed, v) and -1 or ffi.istype(unsigned, v) and 1 "
     "end,\n"
     "  pointer = function(v) return pointer(v) end,\n"
-    "  size = ffi.sizeof,\n"
+    "  size = ffi.sizeof, type = ffi.typeof,\n"
     "}";
 
 static void push_bridge(lua_State *L, const char *function) {
@@ -122,6 +122,25 @@ bool gp_to_ffi_pointer(lua_State *L, int index, void **address, int64_t *bytes) 
   lua_pop(L, 1);
   if (converts && *address == lua_topointer(L, index)) *bytes = (int64_t)ask(L, "size", index);
   return converts;
+}
+
+// Indexing an array of structs gives a reference. Only its type's name tells it from a pointer.
+static bool is_reference(lua_State *L, int index) {
+  push_bridge(L, "type");
+  lua_pushvalue(L, index);
+  lua_call(L, 1, 1);
+  const bool has_mark = strchr(luaL_tolstring(L, -1, NULL), '&');
+  lua_pop(L, 2);
+  return has_mark;
+}
+
+const void *gp_to_ffi_value(lua_State *L, int index, int64_t *bytes) {
+  void *address = NULL;
+  index = lua_absindex(L, index);
+  *bytes = -1;
+  if (!gp_to_ffi_pointer(L, index, &address, bytes)) return NULL;
+  if (*bytes < 0 && is_reference(L, index)) *bytes = (int64_t)ask(L, "size", index);
+  return *bytes < 0 ? NULL : address;
 }
 
 // As in Lua 5.4, pushing a function again allocates nothing, and so cannot fail.

@@ -1,6 +1,7 @@
 // Opening and closing the module in a Lua state.
 #include "base/workers.h"
 #include "bind/bindings.h"
+#include "bind/caller.h"
 #include "bind/devices.h"
 #include "bind/operators.h"
 #include "bind/scripts.h"
@@ -28,6 +29,7 @@ static int close_module(lua_State *L) {
   context->closed = true;
   gp_free_spare_cells(context);
   free(context->settings.cache_dir);
+  free(context->sites);
   return 0;
 }
 
@@ -35,6 +37,7 @@ static gp_context *open_context(lua_State *L) {
   gp_module *module = lua_newuserdatauv(L, sizeof *module, 0);
   *module = (gp_module){.context = {.collect = collect,
                                     .keep_waiting = gp_keep_waiting,
+                                    .locate = gp_locate_caller,
                                     .settings = {.cache_bytes = (int64_t)1 << 30,
                                                  .threads = gp_processor_count(),
                                                  .compile = true,

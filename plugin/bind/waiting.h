@@ -5,3 +5,7 @@
 
 // A context's `keep_waiting`.
 void gp_keep_waiting(gp_context *context);
+// After a call that has waited.
+void gp_end_waiting(lua_State *L);
+// See lua/gpuprim/internal.lua.
+int gp_bind_watch_compiles(lua_State *L, gp_context *context);

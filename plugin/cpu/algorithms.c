@@ -77,11 +77,12 @@ void gp_cpu_list_variants(const gp_request *request, int arch, gp_variant *varia
                                            .tile_items = algorithm->chunk};
 }
 
-bool gp_cpu_launch(gp_device *device, const gp_launch *launch, const char *call_name) {
+bool gp_cpu_launch(gp_device *device, const gp_launch *launch) {
   if (gp_run_kernel((gp_cpu_kernel *)launch->function, launch->arguments[0], launch->arguments[1]))
     return true;
   if (!device->log->taken)
-    device->mailbox->async_error = (gp_async_error){.call = call_name, .kind = GP_BAD_DIVISION};
+    device->mailbox->async_error =
+        (gp_async_error){.site = gp_packed_site(launch->arguments[0]), .kind = GP_BAD_DIVISION};
   device->log->taken = 1;
   return false;
 }
@@ -109,5 +110,5 @@ void gp_cpu_run(const gp_job *job) {
     return;
   }
   context->stats.launches++;
-  context->call->abandoned = !gp_cpu_launch(device, &launch, context->call->name);
+  context->call->abandoned = !gp_cpu_launch(device, &launch);
 }

@@ -13,5 +13,5 @@ bool gp_cpu_find_compiler(char *found, size_t size);
 void gp_cpu_list_variants(const gp_request *request, int arch, gp_variant *variants);
 void gp_cpu_run(const gp_job *job);
 // Runs a kernel on its request and plan. Gives false if it met a division that has no answer.
-bool gp_cpu_launch(gp_device *device, const gp_launch *launch, const char *call_name);
+bool gp_cpu_launch(gp_device *device, const gp_launch *launch);
 void gp_cpu_replay(gp_context *context, gp_device *device, const gp_graph *graph);

@@ -9,7 +9,7 @@ static void run_loop(gp_context *context, gp_device *device, const gp_command *l
   gp_loop_control *control = gp_loop_control_of(loop);
   control->condition = (uintptr_t)&goes_on;
   control->is_again = false;
-  while (gp_cpu_launch(device, &loop->launch, loop->call_name) && goes_on) {
+  while (gp_cpu_launch(device, &loop->launch) && goes_on) {
     gp_cpu_replay(context, device, loop->graph);
     control->is_again = true;
   }
@@ -23,8 +23,7 @@ void gp_cpu_replay(gp_context *context, gp_device *device, const gp_graph *graph
     switch (command->kind) {
     case GP_JOIN: break;
     case GP_LAUNCH:
-      if (command->call != abandoned_call &&
-          !gp_cpu_launch(device, &command->launch, command->call_name))
+      if (command->call != abandoned_call && !gp_cpu_launch(device, &command->launch))
         abandoned_call = command->call;
       break;
     case GP_MOVE_BYTES: memcpy(command->to, command->from, (size_t)command->bytes); break;

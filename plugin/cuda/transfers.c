@@ -50,6 +50,8 @@ static void copy_on_host(const gp_context *context, void *to, const void *from, 
                    &(stripes){to, from, bytes, 0});
 }
 
+static bool is_held(const staging *sent) { return sent->delivery && sent->delivery->is_held; }
+
 // Gives whether the staging buffer is free again.
 static bool unpack(gp_context *context, gp_gpu *gpu, staging *sent, bool waits) {
   if (sent->event && !gp_cuda_sync_event(context, &gpu->device, sent->event, waits)) return false;
@@ -82,7 +84,7 @@ static staging *take_staging(gp_context *context, gp_gpu *gpu, int64_t least, bo
   while (bytes < least) bytes *= 2;
   staging **link = &gpu->stagings, **oldest = NULL;
   for (; *link && !gp_failed(context); link = &(*link)->next) {
-    if ((*link)->bytes != bytes) continue;
+    if ((*link)->bytes != bytes || is_held(*link)) continue;
     if (unpack(context, gpu, *link, false)) break;
     if (!oldest) oldest = link;
     busy_bytes += bytes;
@@ -178,7 +180,7 @@ static void download_in_pieces(gp_context *context, gp_gpu *gpu, char *to, const
     gp_delivery *piece = &pieces[k % PIECES_IN_FLIGHT];
     gp_cuda_receive(context, &gpu->device, piece, true);
     if (k >= count || gp_failed(context)) continue;
-    *piece = (gp_delivery){to + k * PIECE, gp_min(PIECE, bytes - k * PIECE), NULL};
+    *piece = (gp_delivery){.to = to + k * PIECE, .bytes = gp_min(PIECE, bytes - k * PIECE)};
     gp_cuda_send(context, &gpu->device, piece, from + k * PIECE);
   }
   for (int k = 0; k < PIECES_IN_FLIGHT; k++) gp_cuda_abandon(&pieces[k]);
@@ -206,7 +208,7 @@ void gp_cuda_free_stagings(gp_device *device) {
   gp_gpu *gpu = (gp_gpu *)device;
   for (staging **link = &gpu->stagings; *link;) {
     staging *spare = *link;
-    if (!unpack(NULL, gpu, spare, true) && spare->delivery) {
+    if (is_held(spare) || (!unpack(NULL, gpu, spare, true) && spare->delivery)) {
       link = &spare->next;
       continue;
     }

@@ -1,7 +1,9 @@
 #include "expr/request.h"
 
+#include "expr/operator.h"
 #include "expr/overlap.h"
 #include "runtime/device.h"
+#include "runtime/site.h"
 
 enum { HEADER_WORDS = 6 }; // a Length, and `aligned`
 
@@ -44,15 +46,21 @@ void gp_request_declare(gp_context *context, const gp_request *request) {
   }
 }
 
-static void pack_reporter(const gp_context *context, uint64_t *to) {
+// `parameter` is the one that the reporter lies in, if it has a name.
+static void pack_reporter(gp_context *context, const gp_mention *parameter, uint64_t *to) {
   to[0] = (uintptr_t)context->call->device->log;
-  to[1] = (uintptr_t)context->call->name;
+  to[1] = (uintptr_t)(parameter ? gp_site_of_parameter(context, parameter->name, parameter->length)
+                                : gp_site_of_call(context));
 }
 
 // A count that is read may come from a snapshot. One inside another node is never written.
-static uint64_t *pack(gp_context *context, const gp_node *node, bool is_written, uint64_t *to) {
+static uint64_t *pack(gp_context *context, const gp_node *node, bool is_written,
+                      const gp_mention *parameter, uint64_t *to) {
   uint64_t *const end = to + node->packed_bytes / 8;
-  for (int k = 0; k < node->child_count; k++) to = pack(context, node->children[k], false, to);
+  const bool names_children = node->op && !node->op->is_translated;
+  for (int k = 0; k < node->child_count; k++)
+    to = pack(context, node->children[k], false,
+              names_children ? node->op->parameters[k].name : parameter, to);
   if (node->memory) {
     const bool is_read_count = node->kind == &gp_counter_kind && !is_written;
     *to++ =
@@ -60,7 +68,7 @@ static uint64_t *pack(gp_context *context, const gp_node *node, bool is_written,
   }
   for (int k = 0; k < node->word_count; k++) *to++ = node->words[k];
   if (node->kind->flags & GP_HAS_REPORTER)
-    pack_reporter(context, to);
+    pack_reporter(context, parameter, to);
   else
     while (to < end) *to++ = 0;
   return end;
@@ -71,8 +79,12 @@ static uint64_t *pack_length(gp_context *context, const gp_node *view, uint64_t 
   to[0] = view->count ? (uintptr_t)gp_count_address(context, gp_address(view->count)) : 0;
   to[1] = view->count ? gp_counter_word(view->count) : 0;
   to[2] = (uint64_t)view->length;
-  pack_reporter(context, to + 3);
+  pack_reporter(context, NULL, to + 3);
   return to + 5;
+}
+
+const void *gp_packed_site(const void *packed) {
+  return ((const void *const *)packed)[4]; // as pack_length has it
 }
 
 void gp_request_pack(gp_context *context, const gp_request *request, void *to) {
@@ -84,7 +96,7 @@ void gp_request_pack(gp_context *context, const gp_request *request, void *to) {
     const gp_node *node = gp_node_at(request, k);
     if (kind == GP_SLOT_NUMBER) *word++ = (uint64_t)request->numbers[k];
     if (!node) continue;
-    word = pack(context, node, kind == GP_SLOT_WRITE, word);
+    word = pack(context, node, kind == GP_SLOT_WRITE, NULL, word);
     // A reduction's one result is not written in vectors.
     if (node->length > 1) *aligned &= node->aligned;
   }

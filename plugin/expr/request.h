@@ -69,3 +69,5 @@ int64_t gp_request_bytes(const gp_request *request);
 // Declares what the request reads and writes, so that streams and graphs order its work.
 void gp_request_declare(gp_context *context, const gp_request *request);
 void gp_request_pack(gp_context *context, const gp_request *request, void *to);
+// The gp_site of a request that has been packed.
+const void *gp_packed_site(const void *packed);

@@ -8,13 +8,15 @@ typedef struct gp_fetch {
   gp_object object;
   gp_device *device;
   const gp_type *type, *count_type; // the latter NULL if the view has no count
+  gp_node *out;                     // or NULL
   int64_t bound;
   uint64_t counted;
   gp_delivery items, count;
 } gp_fetch;
 
-// `items` has room for the view's bound, and lasts as long as the fetch. NULL if the call fails.
-gp_fetch *gp_start_fetch(gp_context *context, gp_node *view, void *items);
+// Into `out`, if there is one. If not, `items` has room for the view's bound, and lasts as long as
+// the fetch. NULL if the call fails.
+gp_fetch *gp_start_fetch(gp_context *context, gp_node *view, gp_node *out, void *items);
 // Gives whether the items have come. Like any wait or poll, it raises async errors.
 bool gp_receive_fetch(gp_context *context, gp_fetch *fetch, bool waits);
 // Of one that has come.

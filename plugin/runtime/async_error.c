@@ -1,5 +1,7 @@
 #include "runtime/async_error.h"
 
+#include "runtime/site.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -63,4 +65,15 @@ void gp_describe_async_error(const gp_async_error *async_error, char *text, size
     break;
   default: describe_lua_error(async_error, text, size);
   }
+}
+
+void gp_describe_origin(const gp_async_error *async_error, char *text, size_t size) {
+  const gp_site *site = async_error->site, *call = site->of_call ? site->of_call : site;
+  int used = snprintf(text, size, "found ");
+  if (site->of_call)
+    used += snprintf(text + used, size - (size_t)used, "in the parameter '%s' ", site->name);
+  used += snprintf(text + used, size - (size_t)used, "while the work of %.40s ran", call->call);
+  if (call->line)
+    snprintf(text + used, size - (size_t)used, ", which was queued at %s:%d", call->name,
+             call->line);
 }

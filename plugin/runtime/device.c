@@ -82,14 +82,15 @@ void gp_catch_up(gp_context *context, gp_device *device) {
 
   // No stream may report to the log while it is being reopened.
   sync_all_queues(context, device);
-  char text[256];
+  char text[256], origin[256];
   gp_describe_async_error(async_error, text, sizeof text);
+  gp_describe_origin(async_error, origin, sizeof origin);
   gp_zero(context, device, &device->log->taken, sizeof device->log->taken);
   gp_sync_queue(context, device, device->queue, true);
   if (gp_failed(context)) return;
   async_error->kind = GP_NO_ASYNC_ERROR;
   context->async_errors++;
-  gp_fail(context, GP_ARGUMENT, "%s; found while the work of %s ran", text, async_error->call);
+  gp_fail(context, GP_ARGUMENT, "%s; %s", text, origin);
 }
 
 void gp_wait(gp_context *context, gp_device *device, int answer_words) {

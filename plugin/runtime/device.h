@@ -104,6 +104,7 @@ typedef struct gp_delivery {
   void *to;
   int64_t bytes;
   void *staging; // the backend's; NULL once the bytes are at `to`
+  bool is_held;  // until it is received; any other may be made as soon as it has come
 } gp_delivery;
 
 // Host memory that a device can write.

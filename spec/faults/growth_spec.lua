@@ -14,6 +14,23 @@ local function peak_of_process()
   return tonumber(status:read "a":match "VmHWM:%s*(%d+)") * 1024
 end
 
+describe("the places that queue work", function()
+  it("are named only so far, and then the call alone is", function()
+    scenario.run(machines.cpu {}, function()
+      local x = gp.buffer("i32", 1)
+      local function queue(name, n)
+        assert(load("local gp, x, n = ...; gp.each(n, { 'x[i] = 1;', x = x })", name))(gp, x, n)
+      end
+      for k = 1, 6000 do
+        queue("=chunk" .. k, 1)
+      end
+      expect.async_error(function() queue("=chunk7", 2) end, "'x'", "queued at chunk7:1")
+      local message = expect.async_error(function() queue("=late", 2) end, "the work of each ran")
+      assert(not message:find "queued at", message)
+    end)
+  end)
+end)
+
 machines.each(describe, "dropped memory", function(machine)
   it("is freed though it was the owner of a wrap", function()
     scenario.run(machine {}, function()

@@ -2,6 +2,7 @@
 local gp = require "gpuprim"
 local child = require "spec.support.child"
 local expect = require "spec.support.expect"
+local gate = require "spec.faults.support.gate"
 local machines = require "spec.faults.support.machines"
 
 local folder
@@ -91,6 +92,19 @@ describe("the prompt", function()
       "?gp.range(1, 3):map 'x +* 1'", "?'caught', (pcall(print, gp.range(1, 3):map 'x +* 1'))",
     }.output
     expect.contains(shown, "gpuprim compile error", "caught\tfalse")
+  end)
+
+  it("shows a long compile on a terminal, and comes back from it at Ctrl-C", function()
+    local machine, screen = gate.install(machines.cpu, folder), folder.path .. "/screen"
+    machine.TERM = "xterm"
+    local typist = ([[
+      await() { for _ in $(seq 600); do grep -qs "$1" %s && return; sleep 0.05; done; }
+      await "gp is loaded"; echo "print(gp.range(1, 3):sum())"
+      await Compiling; printf '\003'
+      await interrupted; echo "print(6 * 7) os.exit()"]]):format(screen)
+    child.shell(("(%s) | script -qfec %s %s")
+      :format(typist, child.quote("exec" .. command({}, machine)), screen))
+    expect.contains(child.shell("cat " .. screen).output, "\r\27[KCompiling, ", "interrupted", "42")
   end)
 
   it("says why a GPU is unused, with the command that mends it", function()

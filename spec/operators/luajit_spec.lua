@@ -49,6 +49,28 @@ describe("under LuaJIT #luajit", function()
     assert.equal(-math.huge, 1 / gp.buffer("f32", { -1 / math.huge })[1])
   end)
 
+  it("an FFI struct or array of the right size serves as an item, and for set", function()
+    local Body = gp.struct("Body", { { "pos", "f32", 2 }, { "is_lit", "bool" } })
+    local CBody = ffi.typeof "struct { float pos[2]; uint8_t is_lit; }"
+    local array = ffi.new(ffi.typeof("$[2]", CBody), { { { 1, 2 }, 1 }, { { 3, 4 }, 0 } })
+    local first, second = { pos = { 1, 2 }, is_lit = true }, { pos = { 3, 4 }, is_lit = false }
+    local x = gp.buffer(Body, 2)
+    expect.same({ first, second }, x:set(array))
+    expect.same({ first, second }, gp.buffer(Body, array))
+    x[1], x[2] = array[1], CBody({ 1, 2 }, 1)
+    expect.same({ second, first }, x)
+    x[1] = { pos = array[0].pos, is_lit = true }
+    expect.same({ first, second }, { x[1], Body(array[1]).value })
+
+    local function refused(item, ...) expect.error("argument", function() x[1] = item end, ...) end
+    refused(array, "24 bytes, but must have 12")
+    refused(CBody({ 0, 0 }, 2), "neither 0 nor 1")
+    refused(array + 1, "cannot hold")
+    expect.error("argument", function() gp.buffer("i64", 1):set(array + 1) end, "must be a table")
+    expect.error("argument", function() x:set(ffi.new "float[4]") end, "16 bytes")
+    expect.same({ first, first }, x)
+  end)
+
   it("wrap takes the FFI's arrays and pointers, and keeps an array alive", function()
     local array = ffi.new("uint32_t[?]", 3, { 3, 1, 2 })
     local tail = gp.wrap(array + 1, "u32", 2)

@@ -16,6 +16,30 @@ local function guarded(type, n)
   return disguises.unaligned(8).output(type, n)
 end
 
+describe("an async error", function()
+  local QUEUE = "local gp, op = ...\n\ngp.each(2, op)"
+  local function queue(name, op) assert(load(QUEUE, "=" .. name))(gp, op) end
+  local function overrun(short)
+    local op = { "to[i] = from[i];", to = words(2), from = words(2) }
+    op[short] = words(1)
+    return op
+  end
+
+  it("names the parameter at fault, and the line that queued the work", function()
+    for _, short in ipairs { "to", "from" } do
+      expect.async_error(function() queue(short .. ".lua", overrun(short)) end,
+        ("in the parameter '%s' while the work of each ran"):format(short), short .. ".lua:3")
+    end
+    local graph = gp.record(function() queue("frame.lua", overrun "to") end)
+    expect.async_error(function() graph:launch() end, "'to'", "queued at frame.lua:3")
+  end)
+
+  it("names the script's line, and not the library's", function()
+    local stray = words(3):gather { 4 }
+    expect.async_error(function() return (tostring(stray)) end, "queued at spec/runtime/async_")
+  end)
+end)
+
 describe("a position out of range #sanitize", function()
   local function positions_with(bad)
     local positions = arrays.positions(N)

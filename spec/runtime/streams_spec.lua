@@ -239,6 +239,44 @@ describe("fetch", function()
     expect.same({ { x = 1, y = 2.5 } }, gp.buffer(Point, { { x = 1, y = 2.5 } }):fetch():wait())
   end)
 
+  it("reads into a buffer on the CPU, and gives that with the count #sanitize", function()
+    local out, x = gp.buffer("u32", 3, { device = "cpu" }), words { 1, 2, 3 }
+    local fetch = x:reverse():fetch { out = out }
+    x:fill(5)
+    gp.trim()
+    local given, count = fetch:wait()
+    assert.is_true(rawequal(out, given))
+    expect.same({ { 3, 2, 1 }, 3 }, { out, count })
+    given, count = x:slice(1, 2):first(gp.buffer("i8", { 1 })):fetch({ out = out }):wait()
+    expect.same({ 5, 1, 1 }, { given[1], given[3], count })
+    fetch = x:fetch { out = gp.buffer("u32", 3, { device = "cpu" }) }
+    collectgarbage()
+    expect.same({ 5, 5, 5 }, (fetch:wait()))
+  end)
+
+  it("leaves `out` alone once it is dropped, or `out` is freed", function()
+    local out = gp.buffer("u32", 2, { device = "cpu" })
+    local unheeded = words({ 1, 2 }):fetch { out = out }
+    words({ 3, 4 }):fetch({ out = out }):wait()
+    words(2):fetch():wait()
+    gp.trim()
+    expect.same({ 3, 4 }, out)
+    out:free()
+    expect.error("state", function() unheeded:wait() end, "freed")
+  end)
+
+  it("refuses an `out` that cannot take the items as they are", function()
+    local x, out = words { 1, 2 }, gp.buffer("u32", { 7, 7, 7 }, { device = "cpu" })
+    local function refused(wrong, ...)
+      expect.error("argument", function() x:fetch { out = wrong } end, ...)
+    end
+    refused(out, "out has 3 items")
+    refused(out:slice(1, 2):reverse(), "a buffer on the CPU")
+    refused(out:slice(1, 2):reinterpret "i32", "out holds i32")
+    refused(x)
+    expect.same({ 7, 7, 7 }, out)
+  end)
+
   it("outlives its buffer and a trim, and may be dropped", function()
     local x = words { 8, 9 }
     local fetch = x:fetch()

@@ -1,6 +1,8 @@
 -- The prompt is the interpreter's own, started again with gp and help at hand.
 local gp = require "gpuprim"
+local internal = require "gpuprim.internal"
 local pretty = require "gpuprim.cli.pretty"
+local progress = require "gpuprim.cli.progress"
 local text = require "gpuprim.cli.text"
 
 local prompt = {}
@@ -58,9 +60,19 @@ local function print_tables_too(...)
   end
 end
 
+---@param seconds? number that a call has waited for the compiler; nil once it is over
+local function show_compiling(seconds)
+  if not seconds then
+    progress.clear()
+  elseif seconds >= 0.5 then
+    progress.show(("Compiling, %.1f s. Ctrl-C stops it."):format(seconds))
+  end
+end
+
 ---Runs in the new interpreter, before its first prompt.
 function prompt.prepare()
   print(banner())
+  internal.watch_compiles(show_compiling)
   rawset(_G, "gp", gp)
   rawset(_G, "print", print_tables_too)
   rawset(_G, "help", setmetatable({}, {

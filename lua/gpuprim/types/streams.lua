@@ -48,10 +48,14 @@ function gp.loop(flag, fn, options) end
 ---@class gpuprim.Methods
 local methods = {}
 
+---@class gpuprim.FetchOptions
+---@field out? gpuprim.View a buffer on the CPU to read into, in place of a new table
+
 ---Starts to read the items, and does not wait for them.
 ---@param x gpuprim.View
+---@param options? gpuprim.FetchOptions
 ---@return gpuprim.Fetch
-function methods.fetch(x) end
+function methods.fetch(x, options) end
 
 ---A queue of work on one device, from `gp.stream`.
 ---@class gpuprim.Stream
@@ -93,5 +97,6 @@ local Fetch = {}
 function Fetch:ready() end
 
 ---Waits for the items, as they were when `fetch` was called.
----@return any[]
+---@return any[]|gpuprim.View items a table, or `out`
+---@return integer? count with `out`, how many were read
 function Fetch:wait() end
