@@ -146,7 +146,7 @@ gp_variant gp_counting_tile(const char *name, const char *header, int64_t item_b
 }
 
 int gp_merge_tile_bytes(const gp_variant *tile, int64_t item_bytes) {
-  return (int)((gp_tile_items(tile) + tile->items_per_thread + 1) * item_bytes +
+  return (int)(((int64_t)(tile->threads + 1) * tile->items_per_thread + 1) * item_bytes +
                (int64_t)4 * tile->threads + GP_MAX_ALIGN);
 }
 

@@ -15,9 +15,11 @@ static int64_t shortlist_capacity(int64_t length, int64_t k) {
   return (int64_t)fmin((samples + 4 * sqrt(samples) + 6) * each + 16, (double)length);
 }
 
-// A new buffer of the offsets of the best keys, best first. It may go on past those wanted.
-static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *wanted,
-                             bool smallest) {
+// The best keys and some of the next best, with their offsets as values.
+static gp_sorting shortlist(gp_context *context, gp_node *keys, const gp_node *wanted,
+                            bool smallest) {
+  if (!gp_is_number(keys->type))
+    return (gp_sorting){.keys = keys, .values = gp_offsets_of(context, keys), .by_position = true};
   const gp_node listed = {.length = shortlist_capacity(keys->length, wanted->length),
                           .count = gp_empty(context, &gp_i64, 1)};
   gp_node *best = gp_empty_like(context, keys->type, &listed);
@@ -26,19 +28,21 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *
          .keys_out = best, .offsets = offsets, .count = gp_counter(context, listed.count),
          .flip = smallest ? 0 : (int64_t)(UINT64_MAX >> (64 - 8 * keys->type->size)),
          .capacity = listed.length, .seed = gp_nanoseconds());
-  gp_node *sorted = gp_empty_like(context, &gp_i64, &listed);
-  gp_run_sort(context, (gp_sorting){.keys = best, .values = offsets, .values_sink = sorted},
-              &(gp_options){.descending = !smallest});
-  return gp_with_count(context, gp_slice(context, sorted, 0, wanted->length), wanted->count);
+  return (gp_sorting){.keys = best, .values = offsets};
+}
+
+// A new buffer of the offsets of the best keys, best first.
+static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *wanted,
+                             bool smallest) {
+  gp_sorting work = shortlist(context, keys, wanted, smallest);
+  work.values_sink = gp_empty_like(context, &gp_i64, work.keys);
+  gp_run_sort(context, work, &(gp_options){.descending = !smallest});
+  return gp_with_count(context, gp_slice(context, work.values_sink, 0, wanted->length),
+                       wanted->count);
 }
 
 gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options *options) {
   gp_node *keys = gp_sort_keys(context, &x, options);
-  if (!gp_is_number(keys->type)) {
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; give by",
-            keys->type->name);
-    return (gp_results){{0}};
-  }
   const gp_node extent = gp_capped_extent(context, x, k);
   const gp_output items = gp_output_like(context, options->out[0], x->type, &extent);
   const gp_output positions = gp_positions_like(context, options->out[1], options, items.result,

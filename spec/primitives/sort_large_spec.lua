@@ -8,12 +8,13 @@ local numbers = require "spec.support.numbers"
 local sort_paths = require "spec.support.sort_paths"
 
 local SHAPES = { "uniform", "equal", "sorted", "reversed", "16 distinct", "Zipf", "bell-shaped",
-  "ANDed", "16-bit", "half equal" }
+  "ANDed", "16-bit", "cells", "two clusters", "many binades", "half equal" }
 
 local KEY = [[
   u64 r = uniform<u64>(1, i), s = uniform<u64>(2, i), t = uniform<u64>(3, i);
   u64 keys[] = { r, 7, u64(i), u64(n - i), r % 16 * 0x1111111111111111, ~u64(0) / (r | 1),
-                 u64(u32(r)) / 4 + u32(s) / 4 + u32(t) / 4, r & s & t, r >> 48, s % 2 ? r : 7 };
+                 u64(u32(r)) / 4 + u32(s) / 4 + u32(t) / 4, r & s & t, r >> 48,
+                 r % (n / 8), (s % 2 << 31) + (r >> 50), r >> (32 + s % 20), s % 2 ? r : 7 };
   return keys[shape];]]
 
 local PROOF = [[
@@ -43,9 +44,9 @@ local function check(keys, options)
 end
 
 local SIZES = device.choose {
-  gpu = { (1 << 18) + 1, (1 << 20) - 1, lengths.many_tiles, 20000003 },
+  gpu = { 8000, (1 << 18) + 1, (1 << 20) - 1, lengths.many_tiles, 20000003 },
   cpu = { 1000003 },
-  sim = { 140001 },
+  sim = { 4000, 70001 },
 }
 
 for type, tag in numbers.sample({ "u32", "i64", "f32", "f64", "i16" }, "u32") do
@@ -60,36 +61,30 @@ for type, tag in numbers.sample({ "u32", "i64", "f32", "f64", "i16" }, "u32") do
   end)
 end
 
--- A GPU may sort by the high digits alone, and mend the ties.
-describe("a long sort of 64-bit keys #sanitize", function()
-  local TIED = [[
-    u64 group = i % spacing < size ? i / spacing : n + i;
-    u64 bits = uniform<u64>(1, group) << 16 | uniform<u16>(2, i) % 40 * 0x0101;
-    return i64(bits);]]
+describe("a sort in bare buckets", function()
+  local n = lengths.many_tiles
+  local SPREAD = "(uniform<f32>(1, i) - 0.3) * exp2(-f32(uniform<u32>(2, i) % binades))"
 
-  for name, layout in pairs {
-    ["with a few short runs of ties"] = { size = 3, spacing = 100, paths = "high_digits $" },
-    -- Runs of 16 are always mended, but other keys may join one by chance.
-    ["with runs near the longest that is mended"] = { size = 12, spacing = 50000,
-      paths = "high_digits $" },
-    ["with runs too long to mend"] = { size = 33, spacing = 50000,
-      paths = "high_digits second_sort $" },
-    ["that all have many ties"] = { size = 200, spacing = 200, paths = "$" },
-  } do
-    it(name, function()
-      for _, n in ipairs(device.choose { gpu = { 140001, 3000017 }, default = { 140001 } }) do
-        local keys = gp.range(1, n)
-          :map({ TIED, n = n, size = layout.size, spacing = layout.spacing }, "i64"):copy()
-        local _, order = check(keys)
-        local flipped = keys:map "~x":copy()
-        local moved = offsets_of(n)
-        local paths = layout.paths:gsub("%$", n > 1 << 21 and "onesweep" or "short_onesweep")
-        sort_paths.expect(paths, function()
-          flipped:sort_by_key(moved, { descending = true, out = { flipped, moved } })
-        end)
-        expect.bytes(order:bytes(), moved:bytes())
-      end
-    end)
+  for type, tag in numbers.sample({ "f32", "f64" }, device.choose { gpu = "f32", default = "" }) do
+    for _, case in ipairs {
+      { "takes keys of many binades", binades = 20, path = "bare_buckets" },
+      { "takes infinities, and a NaN", math.huge, -math.huge, 0 / 0, path = "bare_buckets" },
+      { "leaves zeros of both signs to stable ones", 0.0, -0.0, 0.0, path = "buckets" },
+      { "leaves NaNs that differ to stable ones", 0 / 0, -(0 / 0), 0 / 0, path = "buckets" },
+    } do
+      it(("%s, as %s%s"):format(case[1], type, tag), function()
+        local keys = gp.range(1, n):map({ SPREAD, binades = case.binades or 1 }, type):copy()
+        for k = 2, #case do
+          keys[k * 10007] = case[k]
+        end
+        for _, descending in ipairs { false, true } do
+          local wanted = keys:sort { descending = descending, less = "a < b || (a == a && b != b)" }
+          expect.bytes(wanted:bytes(), sort_paths.expect(case.path, function()
+            return keys:sort { descending = descending }
+          end):bytes())
+        end
+      end)
+    end
   end
 end)
 

@@ -19,7 +19,7 @@ local SHAPES = {
   { "each there some twenty times", "uniform<u64>(4, r % (n / 20))", in_buckets = true },
   { "in tight clusters", "uniform<u64>(4, r % (n / 300)) + (s >> 24)" },
   { "with a few far outliers", "r % 9973 == 0 ? s : r >> 6" },
-  { "with one too common for a bucket", "r % n < 7000 ? u64(3) << 61 : s",
+  { "with one too common for a bucket", "r % n < 9000 ? u64(3) << 61 : s",
     in_buckets = false },
 }
 
@@ -76,17 +76,16 @@ describe("a sort in buckets #sanitize", function()
       for k = 1, 12 do
         filled[k * 10007] = twins[k * k % 3 + 1]
       end
-      local taken, sorted = sort_paths.taken(function() return keys:sort() end)
-      assert(twins[1] == math.huge or taken ~= "buckets", "buckets would lose their order")
+      local sorted = sort_paths.expect("buckets", function() return keys:sort() end)
       expect.bytes(filled:sort():bytes(), sorted:bytes())
     end
   end)
 
-  it("takes a count too small to sample, and a slice that is not aligned", function()
+  it("takes a count that fits one block, and a slice that is not aligned", function()
     local _, filled = make_keys("f32", BOUND, 1)
     local keys = filled:slice(2)
     for _, n in ipairs { 0, 1, 5000, LENGTHS[1] } do
-      local sorted = sort_paths.expect(n > 5000 and "buckets" or "onesweep", function()
+      local sorted = sort_paths.expect(n > 5000 and "buckets" or "one_block", function()
         return keys:first(gp.buffer("i64", { n })):sort()
       end)
       expect.bytes(sorted_in_lua(keys:slice(1, n)):bytes(), sorted:bytes())

@@ -12,12 +12,16 @@ local sort_paths = require "spec.support.sort_paths"
 
 local less = kinds.usual.less
 
+-- `few` is the path for no more items than one tile holds, if that is another.
 local PATHS = {
-  { "block_radix", kernel = "radix_block" },
-  { "short_onesweep", kernel = "radix_sort", bound = 100000 },
-  { "onesweep", kernel = "radix_passes", bound = (1 << 21) + 1 },
+  { "one_block", kernel = "bucket_finish" },
+  { "sample_sort", kernel = "split_tiles", bound = 100000 },
+  { "onesweep", kernel = "radix_sort", bound = 100000, bits = { 3, 11 } },
+  { "onesweep", kernel = "radix_passes", bound = (1 << 21) + 1, bits = { 0, 20 }, few = "one_block" },
+  { "buckets", kernel = "radix_passes", bound = (1 << 21) + 1, few = "one_block" },
   { "enumeration", kernel = "rank_items", bound = 150, less = less },
-  { "merge_sort", kernel = "merge_sort", bound = 100000, less = less },
+  { "sample_sort", kernel = "split_tiles", bound = 100000, less = less },
+  { "merge_sort", kernel = "sort_windows", bound = 1 << 22, less = less },
   { "multiway", kernel = "merge_tiles", bound = (1 << 22) + 1, less = less },
 }
 
@@ -28,17 +32,20 @@ local function first(values, bound)
 end
 
 local function check(path)
-  local options = { less = path.less and path.less.source }
+  local options = { less = path.less and path.less.source, bits = path.bits }
+  local mask = path.bits and (1 << path.bits[2]) - (1 << path.bits[1])
+  local before = path.less and path.less.lua or mask and function(a, b) return a & mask < b & mask end
   local tiles = lengths.tiles(function() kinds.words(1):sort_by_key(kinds.words(1), options) end)
   local tile = tiles[path.kernel]
   local bound = path.bound or tile
   for _, n in ipairs { 0, 1, tile - 1, tile, tile + 1, 2 * tile, 2 * tile + 1, 5 * tile - 1 } do
     n = math.min(n, bound)
     local keys = random.new(n):numbers("u32", n)
-    local order = reference.argsort(keys, path.less and path.less.lua)
+    local order = reference.argsort(keys, before)
+    local name = path.few and n <= tiles.bucket_finish and path.few or path[1]
     local x, positions = first(keys, bound), gp.range(1, bound, { type = "u32" }):copy()
     expect.same({ arrays.gather(keys, order), order },
-      { sort_paths.expect(path[1], function() return x:sort_by_key(positions, options) end) },
+      { sort_paths.expect(name, function() return x:sort_by_key(positions, options) end) },
       ("%d items"):format(n))
   end
 end
@@ -52,19 +59,35 @@ if device.name == "cpu" then
 else
   describe("around the ends of its tiles, a sort is stable by the path #sanitize", function()
     for _, path in ipairs(PATHS) do
-      it(path[1], function() check(path) end)
+      it(("%s, in %s"):format(path[1], path.kernel), function() check(path) end)
     end
   end)
 end
 
-it("a segmented sort merges only if a segment is long", function()
-  local n = lengths.several_tiles
-  local keys = random.new(1):numbers("u32", n)
-  for length, path in pairs { [10] = "whole_segments", [20000] = "merge_sort" } do
-    local offsets = arrays.build(n // length + 1, function(k) return (k - 1) * length end)
-    local taken, sorted =
-      sort_paths.taken(function() return kinds.words(keys):segmented_sort(offsets) end)
-    expect.same(path, taken)
-    expect.same((reference.segmented_sort(keys, offsets, kinds.usual.order)), sorted)
+it("a segmented sort takes segments on either side of its windows and tiles #sanitize", function()
+  for _, options in ipairs { {}, { less = less.source } } do
+    local tiles = lengths.tiles(function() kinds.words(1):segmented_sort({ 0, 1 }, options) end)
+    local window = tiles.sort_windows or tiles.merge_sort or tiles.radix_sort
+    local tile, offsets = window * 8 // 7, { 5 }
+    for _, size in ipairs { window - 5, 0, 0, tile, 16, 17, tile + 1, 1, 2 * window, 300, 33,
+      2 * window + 1, tile - 1 } do
+      table.insert(offsets, offsets[#offsets] + size)
+    end
+    local keys = random.new(1):numbers("u32", offsets[#offsets] + 9)
+    options.values = kinds.words(arrays.positions(#keys))
+    expect.same({ reference.segmented_sort(keys, offsets, options.less and less.lua,
+      arrays.positions(#keys)) }, { kinds.words(keys):segmented_sort(offsets, options) })
   end
 end)
+
+if device.name ~= "cpu" then
+  it("a sample sort is right if its sample is of no use #sanitize", function()
+    -- Only the samples are ranked in blocks of 1,024, so the splitters come in no order.
+    local misleading = "blockDim.x != 1024 && a >> 20 < b >> 20"
+    local keys = random.new(2):numbers("u32", 60000)
+    expect.same(reference.sort(keys, function(a, b) return a >> 20 < b >> 20 end),
+      sort_paths.expect("sample_sort", function()
+        return kinds.words(keys):sort { less = misleading }
+      end))
+  end)
+end

@@ -29,11 +29,12 @@ local function round_numbers(limit)
   return result
 end
 
---- The tile size of each kernel that `action` could need, by the kernel's name.
+--- The tile size of each kernel that `action` could need, by the kernel's name. Where one
+--- comes in several shapes, the first.
 function lengths.tiles(action)
   local tiles = {}
   for _, kernel in ipairs(gp.precompile(action)) do
-    tiles[kernel.name] = kernel.tile_items
+    tiles[kernel.name] = tiles[kernel.name] or kernel.tile_items
   end
   return tiles
 end

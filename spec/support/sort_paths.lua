@@ -14,7 +14,7 @@ local function in_order(names)
   return table.concat(list, " ")
 end
 
---- Runs `action`, and gives the paths that its sorts took, such as "high_digits onesweep", and then
+--- Runs `action`, and gives the paths that its sorts took, such as "buckets one_block", and then
 --- its results.
 function sort_paths.taken(action)
   local before = gp.stats "sorts"

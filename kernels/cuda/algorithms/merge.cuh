@@ -34,8 +34,10 @@ template <class A, class B, class Out, bool one_view> struct Merging {
 
 // `splits` is null, or holds those of the tile's two ends `apart` from each other. Gives whether
 // the order held. Barriers.
-template <class Tuning, class Merging, class Less>
-GP_INLINE bool merge_tile(const Merging &in, const i64 *splits, int apart, const Less &less) {
+template <class Tuning, class Describe, class Less>
+GP_INLINE bool merge_tile(Describe describe, const i64 *splits, int apart, const Less &less) {
+  const auto in = describe();
+  if (in.count <= 0) return true;
   __shared__ i64 a_ends[2];
   for (int end = warp_index(); end < 2; end += Tuning::threads / warp_lanes) {
     const i64 made = in.taken + end * in.count;
@@ -50,12 +52,13 @@ GP_INLINE bool merge_tile(const Merging &in, const i64 *splits, int apart, const
   const int from_a = int(a_ends[1] - a_ends[0]);
   const i64 a_at = in.a_first + a_ends[0], b_at = in.b_first + in.taken - a_ends[1];
   MergeTile<Tuning, ItemOf<decltype(in.a)>> tile(in.count);
-  if constexpr (Merging::is_one_view)
+  if constexpr (decltype(in)::is_one_view)
     tile.load([&](int k) { return in.a.get((k < from_a ? a_at : b_at) + k); });
   else
     tile.load([&](int k) { return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k); });
   const bool held = tile.merge(0, from_a, in.count, tile.blocked(), less);
-  tile.store(in.out, in.first + in.taken);
+  const auto again = describe(); // which spares registers during the merge
+  tile.store(again.out, again.first + again.taken);
   return held;
 }
 
@@ -82,11 +85,9 @@ GP_INLINE bool merge_round(const gp_plan &plan, Phases &phases, int flag, u32 ta
     phases.request();
 #pragma unroll 1
     for (int slot = 0; slot < slots; slot++) {
-      const auto in = merging_at(task, slot);
-      if (in.count <= 0) continue;
       if (slot > 0) __syncthreads();
-      if (!merge_tile<Tuning>(in, splits ? splits + task * slots + slot : nullptr, slots - slot,
-                              less))
+      if (!merge_tile<Tuning>([&] { return merging_at(task, slot); },
+                              splits ? splits + task * slots + slot : nullptr, slots - slot, less))
         phases.raise(flag);
     }
   });

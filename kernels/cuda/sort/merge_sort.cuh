@@ -183,17 +183,19 @@ GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
 template <class Tuning, class Request>
 GP_INLINE void merge_chunks(const Request &request, const gp_plan &plan) {
   using Home = typename Sorting<Request>::Home;
-  const int rounds = *plan.merge.rounds;
-  if (rounds == 0) return;
+  if (*plan.merge.rounds == 0) return;
   const Sorting<Request> sorting{request};
-  const i64 length = request.length.get();
-  const u32 windows = Window<Request>::count(plan, length);
+  __shared__ i64 length; // which spares registers
+  __shared__ u32 windows;
+  if (threadIdx.x == 0)
+    length = request.length.get(), windows = Window<Request>::count(plan, length);
+  __syncthreads();
   const auto chunk_at = [&](u32 window, int slot) {
     return Window<Request>(plan, window, length).chunk(slot);
   };
   Phases phases(plan.workspace);
 #pragma unroll 1
-  for (int round = 0; round < rounds; round++) {
+  for (int round = 0; round < *plan.merge.rounds; round++) {
     const auto merging_at = [&](u32 window, int slot) {
       const Chunk chunk = chunk_at(window, slot);
       const i64 run = i64(plan.merge.window) << round;

@@ -116,9 +116,12 @@ template <class Tuning, bool may_bucket, class Request>
 GP_INLINE void run_passes(const Request &request, const gp_plan &plan, Phases &phases) {
   __shared__ gp_radix_pass pass; // which is nearer than global memory, and spares registers
 #pragma unroll 1
-  for (const gp_radix_pass *next = plan.radix.schedule->passes; next->needed; next++) {
-    if (threadIdx.x == 0) pass = *next;
+  for (bool is_first = true;; is_first = false) {
+    __shared__ int index;
+    if (threadIdx.x == 0)
+      index = is_first ? 0 : index + 1, pass = plan.radix.schedule->passes[index];
     __syncthreads();
+    if (!pass.needed) return;
     phases.run(
         divide_up<i64>(request.length.get(), RadixTileFor<Tuning, Request>::capacity),
         [&](u32 tile) { move_by_digit<Tuning, may_bucket>(request, plan, phases, pass, tile); });

@@ -11,6 +11,7 @@
 
 #include <gpuprim/common/sampling.hpp>
 #include <gpuprim/sort/tile_sort.cuh>
+#include <gpuprim/tile/radix.cuh>
 
 namespace gpuprim {
 

@@ -45,10 +45,10 @@ public:
       atomicAdd(counter_at(notes[row]), 1U);
     });
     __syncthreads();
-    u32 total = 0;
-    if (threadIdx.x < owners) load_vector(places(), threadIdx.x * own, starts, Aligned{});
+    u32 total = 0, sizes[own] = {};
+    if (threadIdx.x < owners) load_vector(places(), threadIdx.x * own, sizes, Aligned{});
 #pragma unroll
-    for (int k = 0; k < own; k++) total += starts[k], starts[k] = total - starts[k];
+    for (int k = 0; k < own; k++) total += sizes[k];
     return total;
   }
 
@@ -56,9 +56,13 @@ public:
   // the keys. The caller's next barrier completes it.
   GP_INLINE u32 scatter(u32 total, Key *to) {
     const u32 start = block_exclusive_sum<owners>(total);
+    if (threadIdx.x < owners) {
+      u32 words[own], next = start;
+      load_vector(places(), threadIdx.x * own, words, Aligned{});
 #pragma unroll
-    for (int k = 0; k < own; k++) starts[k] += start;
-    if (threadIdx.x < owners) store_vector(places(), threadIdx.x * own, starts, Aligned{});
+      for (u32 &word : words) next += word, word = next - word;
+      store_vector(places(), threadIdx.x * own, words, Aligned{});
+    }
     __syncthreads();
     for_rows([&](int row) {
       const u32 place = atomicAdd(counter_at(notes[row]), 1U);
@@ -69,7 +73,6 @@ public:
 
 private:
   int size;
-  u32 starts[own] = {};
 
   // A counter for each bin. Lanes without a key count into spare ones after those, to save a
   // branch.

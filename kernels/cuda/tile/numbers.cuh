@@ -81,7 +81,7 @@ public:
   GP_INLINE void sort_short_into(const Segments &segments, const Out &out, i64 first) const {
 #pragma unroll 1
     for (int source = threadIdx.x; source < count; source += threads) {
-      const auto [begin, size] = segments.around(source);
+      const int begin = segments.around(source).begin, size = segments.around(source).size;
       const int before =
           count_before(source, source - begin, size, [&](int k) { return begin + k; });
       out.set(first + begin + before, get(source));

@@ -5,8 +5,8 @@
 static const gp_tuning scattering = {.threads = 512, .bytes_per_thread = 160, .min_blocks = 2};
 static const gp_tuning scattering_wide = {
     .threads = 1024, .bytes_per_thread = 132, .min_blocks = 1};
-static const gp_tuning finishing = {.threads = 256, .bytes_per_thread = 124, .min_blocks = 3};
-static const gp_tuning finishing_wide = {.threads = 256, .bytes_per_thread = 248, .min_blocks = 2};
+static const gp_tuning finishing = {.threads = 256, .bytes_per_thread = 116, .min_blocks = 3};
+static const gp_tuning finishing_wide = {.threads = 256, .bytes_per_thread = 232, .min_blocks = 2};
 
 // The sample is only so good, so buckets are planned to be this many hundredths full.
 enum { USUAL_FILL = 62, MOST_FILL = 68 };
@@ -26,10 +26,10 @@ static void list_bare_buckets(const gp_request *request, int arch, gp_variant *v
 
   // Beside its tile it has eight 4-byte bins a thread.
   gp_variant finish =
-      gp_shape_tile("bare_finish", header, key == 8 ? &finishing_wide : &finishing, key, 31);
+      gp_shape_tile("bare_finish", header, key == 8 ? &finishing_wide : &finishing, key, 29);
   while (gp_merge_tile_bytes(&finish, key) + 32 * finish.threads > gp_shared_memory(arch))
     finish.threads /= 2;
-  for (int k = GP_BARE_FINISH; k <= GP_HUGE_BARE_FINISH; k++) {
+  for (int k = GP_BARE_FINISH; k <= GP_LARGE_BARE_FINISH; k++) {
     finish.shared_bytes = gp_merge_tile_bytes(&finish, key);
     if (finish.shared_bytes + 32 * finish.threads > gp_shared_memory(arch)) break;
     variants[k] = finish;
@@ -66,7 +66,7 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
       may_bucket ? finish_for(variants, GP_BUCKET_FINISH, GP_LARGE_BUCKET_FINISH, least_mean) : -1;
   // A count may be small, and then each further launch would cost much of the time.
   const int bare = may_bucket && !request->over->count
-                       ? finish_for(variants, GP_BARE_FINISH, GP_HUGE_BARE_FINISH, least_mean)
+                       ? finish_for(variants, GP_BARE_FINISH, GP_LARGE_BARE_FINISH, least_mean)
                        : -1;
 
   gp_bucket_kernels kernels = {0};

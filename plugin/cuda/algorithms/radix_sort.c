@@ -7,7 +7,7 @@ static const gp_tuning one_launch = {
 static const gp_tuning narrow = {
     .threads = 512, .bytes_per_thread = 104, .min_blocks = 2, .look_back = 2};
 static const gp_tuning wide = {
-    .threads = 512, .bytes_per_thread = 256, .min_blocks = 1, .look_back = 4};
+    .threads = 512, .bytes_per_thread = 248, .min_blocks = 1, .look_back = 4};
 
 // Past the first length, a launch for each step, in the shape that suits it, repays the host's
 // time. Past the second, a count and its two flags no longer fit a 32-bit status.
