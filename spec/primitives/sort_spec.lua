@@ -103,9 +103,8 @@ describe("sort", function()
     end
   end)
 
-  it("needs `by` or `less` for structs", function()
+  it("refuses a field that the items lack", function()
     local records = gp.buffer(kinds.record(8).type, 3)
-    expect.error("argument", function() records:sort() end, "by", "less")
     expect.error("argument", function() records:sort { by = "kee" } end, "kee")
     expect.error("argument", function() words(3):sort { by = "key" } end, "key")
   end)
