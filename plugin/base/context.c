@@ -49,6 +49,13 @@ void gp_fail_like(gp_context *context, const gp_call *other) {
   if (other->error) gp_fail(context, other->error, "%s", gp_text_string(&other->message));
 }
 
+bool gp_forgive(gp_context *context, gp_error_kind kind) {
+  if (context->call->error != kind) return false;
+  context->call->error = GP_NO_ERROR;
+  gp_text_free(&context->call->message);
+  return true;
+}
+
 void gp_fail_host_memory(gp_context *context) {
   gp_fail(context, GP_MEMORY, "the host is out of memory");
 }

@@ -121,6 +121,8 @@ void gp_call_end(gp_context *context);
 GP_PRINTF(3) void gp_fail(gp_context *context, gp_error_kind kind, const char *format, ...);
 // Fails as another call has, if it has.
 void gp_fail_like(gp_context *context, const gp_call *other);
+// Lets the call go on if it has failed with that kind of error, and gives whether it had.
+bool gp_forgive(gp_context *context, gp_error_kind kind);
 void gp_fail_host_memory(gp_context *context);
 static inline bool gp_failed(const gp_context *context) { return context->call->error; }
 // Fails if `text` ran out of memory. Gives whether the call is still sound.

@@ -18,23 +18,31 @@ bool gp_read_open_file(gp_file file, gp_text *contents) {
   return false;
 }
 
-bool gp_read_file(const char *folder, const char *name, gp_text *contents) {
-  char path[GP_PATH_BYTES];
-  const gp_file file = gp_path_join(path, folder, name) ? gp_file_open(path, true) : GP_NO_FILE;
+bool gp_read_path(const char *path, gp_text *contents) {
+  const gp_file file = gp_file_open(path, true);
   if (file == GP_NO_FILE) return false;
   const bool is_read = gp_read_open_file(file, contents);
   gp_file_close(file);
   return is_read;
 }
 
-bool gp_replace_file(const char *folder, const char *name, const gp_text *contents,
-                     gp_file_role role) {
+bool gp_read_file(const char *folder, const char *name, gp_text *contents) {
   char path[GP_PATH_BYTES];
-  if (contents->failed || !gp_path_join(path, folder, name)) return false;
+  return gp_path_join(path, folder, name) && gp_read_path(path, contents);
+}
+
+bool gp_replace_path(const char *path, const gp_text *contents, gp_file_role role) {
+  if (contents->failed) return false;
   gp_replacement out;
   const bool is_written = gp_replacement_open(&out, path, role) &&
                           gp_file_write(out.file, contents->data, contents->length) &&
                           gp_replacement_commit(&out);
   gp_replacement_close(&out);
   return is_written;
+}
+
+bool gp_replace_file(const char *folder, const char *name, const gp_text *contents,
+                     gp_file_role role) {
+  char path[GP_PATH_BYTES];
+  return gp_path_join(path, folder, name) && gp_replace_path(path, contents, role);
 }

@@ -4,7 +4,8 @@
 #include "bind/call.h"
 
 extern const gp_binding gp_buffer_bindings[], gp_view_bindings[], gp_primitive_bindings[];
-extern const gp_binding gp_setting_bindings[], gp_scope_bindings[], gp_stream_bindings[];
+extern const gp_binding gp_setting_bindings[], gp_scope_bindings[], gp_precompile_bindings[],
+    gp_stream_bindings[];
 extern const gp_binding gp_module_bindings[], gp_foreign_bindings[];
 
 __attribute__((visibility("default"))) int luaopen_gpuprim_core(lua_State *L);
@@ -17,4 +18,5 @@ void gp_open_buffers(lua_State *L, gp_context *context);
 // These make their own metatables. The module's table is on top of the stack, and they may leave
 // more above it.
 void gp_open_streams(lua_State *L, gp_context *context);
+void gp_open_captures(lua_State *L, gp_context *context);
 void gp_open_modules(lua_State *L, gp_context *context);

@@ -21,6 +21,8 @@ static void collect(gp_context *context, bool forced) {
 
 static int close_module(lua_State *L) {
   gp_context *context = lua_touserdata(L, 1);
+  gp_release(context, context->precompilation); // a capture that could not be written
+  context->precompilation = NULL;
   gp_await_abandoned_tasks();
   gp_unload_kernels(context);
   for (int k = 0; k < context->device_count; k++) gp_close_device(context, context->devices[k]);
@@ -59,9 +61,10 @@ gp_context *gp_context_of(lua_State *L) {
 
 // A function and its method are one value.
 static int export_all(lua_State *L, gp_context *context) {
-  const gp_binding *const lists[] = {gp_buffer_bindings, gp_view_bindings,    gp_primitive_bindings,
-                                     gp_device_bindings, gp_setting_bindings, gp_scope_bindings,
-                                     gp_stream_bindings, gp_module_bindings,  gp_foreign_bindings};
+  const gp_binding *const lists[] = {
+      gp_buffer_bindings,  gp_view_bindings,      gp_primitive_bindings, gp_device_bindings,
+      gp_setting_bindings, gp_scope_bindings,     gp_stream_bindings,    gp_module_bindings,
+      gp_foreign_bindings, gp_precompile_bindings};
   gp_clear_foreign_error(L);
   gp_open_scripts(L);
   gp_open_operators(L);
@@ -88,6 +91,7 @@ static int export_all(lua_State *L, gp_context *context) {
   gp_open_streams(L, context);
   lua_settop(L, exports);
   gp_open_modules(L, context);
+  gp_open_captures(L, context);
   lua_settop(L, exports);
   return 1;
 }

@@ -34,8 +34,11 @@ const gp_source *gp_check_source(lua_State *L, gp_context *context, int index) {
 gp_node *gp_check_parameter(lua_State *L, gp_context *context, const char *name) {
   if (lua_isboolean(L, -1)) return gp_check_value(L, context, -1, &gp_bool, name);
   if (gp_is_wrapped_unsigned(L, -1)) return gp_check_value(L, context, -1, &gp_u64, name);
-  if (lua_type(L, -1) == LUA_TNUMBER)
-    return gp_check_value(L, context, -1, lua_isinteger(L, -1) ? &gp_i64 : &gp_f64, name);
+  if (lua_type(L, -1) == LUA_TNUMBER) {
+    gp_node *value = gp_check_value(L, context, -1, lua_isinteger(L, -1) ? &gp_i64 : &gp_f64, name);
+    if (value->type == &gp_f64) value->may_turn_whole = LUA_VERSION_NUM < 504;
+    return value;
+  }
   if (!gp_is_view(L, -1)) {
     gp_node *typed = gp_to_typed_value(L, -1);
     if (typed) return typed;

@@ -25,13 +25,24 @@ static void set_text(lua_State *L, const char *key, const char *value) {
   lua_setfield(L, -2, key);
 }
 
+// Frees `text`, even if Lua has no room for it.
+static void push_text(lua_State *L, gp_context *context, gp_text *text) {
+  const size_t length = text->length;
+  char *copy = gp_check_text(context, text) ? gp_temporary(context, length) : NULL;
+  if (copy) memcpy(copy, gp_text_string(text), length);
+  gp_text_free(text);
+  gp_check(L, context);
+  lua_pushlstring(L, copy, length);
+}
+
 static void set_cache_dir(lua_State *L, gp_context *context) {
   gp_text path = {0};
   gp_store_folder(&context->settings, &path);
-  char *copy = gp_check_text(context, &path) ? gp_temporary(context, path.length + 1) : NULL;
-  if (copy) memcpy(copy, gp_text_string(&path), path.length + 1);
-  gp_text_free(&path);
-  if (copy) set_text(L, "cache_dir", copy);
+  push_text(L, context, &path);
+  if (lua_rawlen(L, -1))
+    lua_setfield(L, -2, "cache_dir");
+  else
+    lua_pop(L, 1);
 }
 
 static int64_t check_amount(lua_State *L, gp_context *context, int index, const char *what,
@@ -47,28 +58,48 @@ static bool is_false(lua_State *L, int index) {
   return lua_isboolean(L, index) && !lua_toboolean(L, index);
 }
 
-// While a bundle is made, those that the script names need not be there yet.
+// Puts the one on top of the stack before `list`. While a bundle is made, those that the script
+// names need not be there yet.
+static gp_bundle *add_bundle(lua_State *L, gp_context *context, gp_bundle *list) {
+  if (!lua_istable(L, -1)) {
+    const char *path = gp_check_string(L, context, -1, "a bundle's path");
+    return gp_is_bundling(context) ? NULL : gp_bundle_open(context, path, list);
+  }
+  gp_push_named_options(L, context, lua_gettop(L), (const char *const[]){"bytes", NULL});
+  if (gp_is_bundling(context)) return NULL;
+  if (lua_type(L, -1) != LUA_TSTRING)
+    GP_REFUSE(L, context, "a bundle's bytes must be a string, not %s", gp_describe(L, -1));
+  return gp_bundle_take(context, lua_tostring(L, -1), lua_rawlen(L, -1), list);
+}
+
 static gp_bundle *check_bundles(lua_State *L, gp_context *context, int index) {
   static const char *const no_names[] = {NULL};
   if (!lua_istable(L, index) || lua_rawlen(L, index) > MAX_BUNDLES)
-    GP_REFUSE(L, context, "bundles must be a list of up to %d folders, not %s", MAX_BUNDLES,
-              gp_describe(L, index));
+    GP_REFUSE(L, context, "bundles must be a list of up to %d paths or { bytes = string }, not %s",
+              MAX_BUNDLES, gp_describe(L, index));
   gp_check_keys(L, context, index, no_names, (int64_t)lua_rawlen(L, index));
   gp_bundle *list = NULL;
-  for (int k = (int)lua_rawlen(L, index); k > 0; k--) {
+  for (int k = (int)lua_rawlen(L, index), top = lua_gettop(L); k > 0; k--, lua_settop(L, top)) {
     lua_rawgeti(L, index, k);
-    const char *folder = gp_check_string(L, context, -1, "a bundle's folder");
-    if (!gp_is_bundling(context)) list = gp_bundle_open(context, folder, list);
-    lua_pop(L, 1);
+    list = add_bundle(L, context, list);
   }
   gp_check(L, context);
   return gp_is_bundling(context) ? context->settings.bundles : list;
 }
 
-static void set_bundles(lua_State *L, const gp_bundle *bundle) {
+static void set_bundles(lua_State *L, gp_context *context, const gp_bundle *bundle) {
   lua_newtable(L);
   for (int k = 1; bundle; bundle = bundle->next, k++) {
-    lua_pushstring(L, bundle->folder.data);
+    if (bundle->path.length) {
+      lua_pushstring(L, bundle->path.data);
+    } else {
+      gp_text archive = {0};
+      gp_bundle_print_archive(bundle, &archive);
+      push_text(L, context, &archive);
+      lua_newtable(L);
+      lua_insert(L, -2);
+      lua_setfield(L, -2, "bytes");
+    }
     lua_rawseti(L, -2, k);
   }
   lua_setfield(L, -2, "bundles");
@@ -119,7 +150,7 @@ static int configure(lua_State *L, gp_context *context) {
   gp_set_integer(L, "threads", next.threads);
   gp_set_integer(L, "memory_limit", next.memory_limit);
   set_boolean(L, "auto_collect", next.auto_collect);
-  set_bundles(L, gp_hold(context, context->settings.bundles));
+  set_bundles(L, context, gp_hold(context, context->settings.bundles));
   return 1;
 }
 
@@ -183,7 +214,8 @@ static int info(lua_State *L, gp_context *context) {
            is_passed_over ? "the CPU was chosen, by GPUPRIM_DEVICE or gp.use"
                           : context->why_no_gpu);
   char compiler[1024];
-  set_text(L, gp_cpu_find_compiler(compiler, sizeof compiler) ? "cxx" : "no_cpu", compiler);
+  set_text(L, gp_cpu_find_compiler(GP_THIS_SYSTEM, compiler, sizeof compiler) ? "cxx" : "no_cpu",
+           compiler);
   set_cache_dir(L, context);
   return 1;
 }

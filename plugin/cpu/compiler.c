@@ -17,11 +17,9 @@
 static const char *const options[] = {
     "-std=c++17",
     "-O3",
-    "-fPIC",
     "-shared",
     "-s",
     "-pipe",
-    "-fvisibility=hidden",
     "-fno-exceptions",
     "-fno-rtti",
     "-fno-strict-aliasing",
@@ -35,14 +33,36 @@ static const char *const options[] = {
     "-Wno-narrowing",
     "-fdiagnostics-color=never",
     "-nodefaultlibs",
-    "-Wl,-z,defs",
     "-xc++",
 };
 // The first is for code that runs only here. The rest keep that from fusing: see may_be_fused.
 static const char *const native[] = {"-march=native", "-mno-fma", "-mno-fma4", "-mno-avx512f"};
-static const char *const libraries[] = {"-lm", "-lc", "-lgcc"};
 
-bool gp_cpu_find_compiler(char *found, size_t size) {
+enum { MOST_LAST_OPTIONS = 10 };
+
+// `last_options` follow the source. MinGW's libraries need each other, so they form a group.
+static const struct {
+  const char *name, *cross_compiler, *last_options[MOST_LAST_OPTIONS];
+} systems[] = {
+    [GP_LINUX] = {"cpu-linux",
+                  "x86_64-linux-gnu-g++",
+                  {"-fPIC", "-fvisibility=hidden", "-Wl,-z,defs", "-lm", "-lc", "-lgcc"}},
+    [GP_WINDOWS] = {"cpu-windows",
+                    "x86_64-w64-mingw32-g++",
+                    {"-Wl,--no-insert-timestamp", "-Wl,--start-group", "-lmingw32", "-lgcc",
+                     "-lmingwex", "-lmsvcrt", "-lkernel32", "-Wl,--end-group"}},
+};
+
+static bool find_cross_compiler(gp_system system, char *found, size_t size) {
+  if (gp_find_program(systems[system].cross_compiler, found, size)) return true;
+  snprintf(found, size, "the target \"%s\" needs %s on the PATH%s", systems[system].name,
+           systems[system].cross_compiler,
+           system == GP_WINDOWS ? "; Debian has it in g++-mingw-w64-x86-64-win32" : "");
+  return false;
+}
+
+bool gp_cpu_find_compiler(gp_system system, char *found, size_t size) {
+  if (system != GP_THIS_SYSTEM) return find_cross_compiler(system, found, size);
   const char *chosen = gp_environment("GPUPRIM_CXX");
   if (chosen) {
     if (gp_find_program(chosen, found, size)) return true;
@@ -66,10 +86,9 @@ static void read_features(void) { gp_processor_features(features, sizeof feature
 
 // The compiler is known by its file, as asking for its version would cost every process a spawn.
 static void identify(gp_context *context, int arch, gp_text *identity) {
-  (void)arch;
   char path[1024];
   gp_file_status status = {0};
-  if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
+  if (!gp_cpu_find_compiler(arch, path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
   gp_path_describe(path, &status);
   gp_text_print(identity, "%s %lld %lld\n", path, (long long)status.bytes,
                 (long long)status.modified);
@@ -136,10 +155,10 @@ static void list_native_options(const char *source, const char **to) {
 }
 
 // Gives false if the compiler is known to have failed.
-static bool run_compiler(gp_context *context, const char *folder, const char *source,
+static bool run_compiler(gp_context *context, int arch, const char *folder, const char *source,
                          bool portable) {
   char path[1024];
-  if (!gp_cpu_find_compiler(path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
+  if (!gp_cpu_find_compiler(arch, path, sizeof path)) gp_fail(context, GP_DEVICE, "%s", path);
   struct {
     char source[GP_PATH_BYTES], library[GP_PATH_BYTES], log[GP_PATH_BYTES],
         tmpdir[GP_PATH_BYTES + 8];
@@ -150,13 +169,14 @@ static bool run_compiler(gp_context *context, const char *folder, const char *so
   gp_path_join(paths->log, folder, log_name);
   snprintf(paths->tmpdir, sizeof paths->tmpdir, "TMPDIR=%s", folder);
 
-  const char *arguments[GP_COUNT_OF(options) + GP_COUNT_OF(libraries) + GP_COUNT_OF(native) + 5] = {
+  const char *arguments[GP_COUNT_OF(options) + MOST_LAST_OPTIONS + GP_COUNT_OF(native) + 5] = {
       path, "-o", paths->library};
   int count = 3;
   for (int k = 0; k < GP_COUNT_OF(options); k++) arguments[count++] = options[k];
   arguments[count++] = paths->source;
-  for (int k = 0; k < GP_COUNT_OF(libraries); k++) arguments[count++] = libraries[k];
-  if (!portable) list_native_options(source, arguments + count);
+  for (const char *const *option = systems[arch].last_options; *option; option++)
+    arguments[count++] = *option;
+  if (!portable && arch == GP_THIS_SYSTEM) list_native_options(source, arguments + count);
 
   // Its messages are read by a program, so they must be in English. Its temporaries go beside ours.
   const char *const variables[] = {"LC_ALL=C", paths->tmpdir, NULL};
@@ -170,7 +190,6 @@ static bool run_compiler(gp_context *context, const char *folder, const char *so
 
 static bool compile(gp_context *context, int arch, const char *source, gp_binary *binary,
                     gp_text *log) {
-  (void)arch;
   gp_temporary_folder temporary;
   const char *folder = temporary.path;
   if (!gp_make_temporary_folder(&temporary)) {
@@ -179,7 +198,7 @@ static bool compile(gp_context *context, int arch, const char *source, gp_binary
   }
   write_source(context, folder, source);
   const bool compiled = !gp_failed(context) &&
-                        run_compiler(context, folder, source, binary->portable) &&
+                        run_compiler(context, arch, folder, source, binary->portable) &&
                         gp_read_file(folder, library_name, &binary->code);
   if (!compiled) gp_read_file(folder, log_name, log);
   gp_remove_temporary_folder(&temporary);
@@ -195,11 +214,14 @@ static void write_entry(gp_text *source, const gp_variant *variant, int64_t requ
                 variant->name);
 }
 
-gp_target gp_cpu_target(void) {
+gp_target gp_cpu_target(gp_system system) {
   static const gp_compiler compiler = {.prologue = "",
                                        .list_variants = gp_cpu_list_variants,
                                        .write_entry = write_entry,
                                        .identify = identify,
                                        .compile = compile};
-  return (gp_target){.compiler = &compiler, .platform = GP_CPU, .name = "cpu"};
+  gp_target target = {.compiler = &compiler, .platform = GP_CPU, .arch = (int)system};
+  snprintf(target.name, sizeof target.name, "%s",
+           system == GP_THIS_SYSTEM ? "cpu" : systems[system].name);
+  return target;
 }

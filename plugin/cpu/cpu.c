@@ -89,7 +89,7 @@ gp_device *gp_cpu_new(void) {
   memset(cpu, 0, sizeof *cpu);
   gp_device *device = &cpu->device;
   device->backend = &backend;
-  device->target = gp_cpu_target();
+  device->target = gp_cpu_target(GP_THIS_SYSTEM);
   device->memory = gp_physical_memory();
   device->mailbox = &cpu->mailbox;
   device->mailbox_memory = (gp_memory){.device = device, .data = (char *)&cpu->mailbox};

@@ -1,13 +1,14 @@
 // The host's own processors as a device.
 #pragma once
 
+#include "os/system.h"
 #include "runtime/device.h"
 
-gp_target gp_cpu_target(void);
+gp_target gp_cpu_target(gp_system system);
 // NULL if there is no memory for it.
 gp_device *gp_cpu_new(void);
-// Writes the host compiler's path and gives true, or writes why there is none.
-bool gp_cpu_find_compiler(char *found, size_t size);
+// Writes the path of a compiler for that system and gives true, or writes why there is none.
+bool gp_cpu_find_compiler(gp_system system, char *found, size_t size);
 
 // Among the files of this folder.
 void gp_cpu_list_variants(const gp_request *request, int arch, gp_variant *variants);

@@ -59,9 +59,20 @@ static bool find_compiler_problem(const gp_context *context, char *problem, size
                   driver->version % 1000 / 10);
 }
 
+// A cubin runs on the later GPUs of its generation, but Jetson's are apart.
+static bool runs_on(int cubin, int gpu) {
+  enum { JETSON = 87 };
+  return cubin == gpu || (cubin / 10 == gpu / 10 && cubin != JETSON && gpu != JETSON);
+}
+
 // Without a compiler, a GPU needs a bundle's cubins, or failing those its PTX.
 static bool aim_at_bundles(const gp_bundle *bundles, gp_target *target) {
-  if (gp_bundles_serve(bundles, target)) return true;
+  for (int arch = target->arch; arch >= GP_OLDEST_ARCH; arch--) {
+    const gp_target earlier = gp_cuda_target(arch);
+    if (!runs_on(arch, target->arch) || !gp_bundles_serve(bundles, &earlier)) continue;
+    target->arch = arch;
+    return true;
+  }
   target->portable = true;
   target->arch = GP_OLDEST_ARCH;
   return gp_bundles_serve(bundles, target);

@@ -62,6 +62,7 @@ struct gp_node {
   int64_t packed_bytes;
   int depth, views, parameters;
   bool readable, writable, aligned;
+  bool may_turn_whole; // an f64 parameter that would be an i64, were its value whole
 
   int child_count, word_count;
   gp_node **children;

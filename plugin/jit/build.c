@@ -3,6 +3,7 @@
 #include "jit/bundle.h"
 #include "jit/compilation.h"
 #include "jit/headers.h"
+#include "jit/misses.h"
 #include "jit/precompile.h"
 #include "jit/store.h"
 #include "runtime/graph.h"
@@ -87,14 +88,17 @@ static gp_build *start_through_cache(gp_context *context, gp_build *build, const
   return twin ? gp_hold(context, twin) : build;
 }
 
+static bool uses_bundles(const gp_context *context) {
+  return context->settings.bundles && !gp_is_bundling(context);
+}
+
 gp_build *gp_start_build(gp_context *context, const gp_target *target, const char *name,
                          const gp_program *program) {
   gp_build *build = new_build(context, program);
   if (!build) return NULL;
-  const bool uses_bundles = context->settings.bundles && !gp_is_bundling(context);
-  if (uses_bundles && gp_bundles_read(context, target, &program->text, &build->binary))
+  if (uses_bundles(context) && gp_bundles_read(context, target, &program->text, &build->binary))
     context->stats.disk_hits++;
-  else if (uses_bundles && !context->settings.compile)
+  else if (uses_bundles(context) && !context->settings.compile)
     gp_bundles_refuse(context, target, name);
   else
     build = start_through_cache(context, build, target, name);
@@ -105,6 +109,9 @@ gp_build *gp_start_variant(gp_context *context, const gp_request *request, const
                            const gp_variant *variant) {
   gp_program program = {0};
   gp_generate(context, request, target, variant, &program);
+  if (!gp_failed(context) && uses_bundles(context) && !context->settings.compile &&
+      !gp_bundles_have(context, target, &program.text))
+    gp_blame_parameters(context, request, target, variant);
   gp_build *build = gp_start_build(context, target, variant->name, &program);
   gp_program_free(&program);
   return build;

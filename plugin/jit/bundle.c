@@ -1,9 +1,10 @@
 #include "jit/bundle.h"
 
 #include "base/files.h"
+#include "jit/archive.h"
 #include "jit/headers.h"
-#include "jit/store.h"
 #include "os/machine.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -23,10 +24,14 @@ static void print_version(gp_text *text) {
 static void print_target(gp_text *text, const gp_target *target) {
   char family[72];
   gp_processor_family(family, sizeof family);
-  if (gp_is_cuda(target))
-    gp_text_print(text, " %s ", target->portable ? "ptx" : target->name);
+  if (gp_is_cuda(target) && target->portable)
+    gp_text_print(text, " ptx ");
+  else if (gp_is_cuda(target))
+    gp_text_print(text, " sm_%d ", target->arch);
+  else if (target->arch == GP_WINDOWS)
+    gp_text_print(text, " cpu-windows-x86_64 ");
   else
-    gp_text_print(text, " cpu-%s ", family);
+    gp_text_print(text, " cpu-%s ", target->arch == GP_THIS_SYSTEM ? family : "x86_64");
 }
 
 static void print_manifest(gp_text *text, const char *version, const char *targets) {
@@ -42,75 +47,131 @@ static const char *next_line(const char *text) {
 }
 
 // So far as it goes: a manifest that was cut short is still ours.
-static bool is_ours(const gp_text *manifest) {
-  return strncmp(gp_text_string(manifest), title,
-                 (size_t)gp_min((int64_t)manifest->length, sizeof title - 1)) == 0;
+static bool is_ours(const char *bytes, size_t size) {
+  return memcmp(bytes, title, (size_t)gp_min((int64_t)size, sizeof title - 1)) == 0;
 }
 
-typedef enum condition { ABSENT, DAMAGED, OTHER_VERSION, SOUND } condition;
+typedef enum condition { ABSENT, FOREIGN, DAMAGED, OTHER_VERSION, SOUND } condition;
 
-static condition read_manifest(gp_context *context, gp_bundle *bundle, char found_version[80]) {
-  gp_text text = {0}, rewritten = {0}, ours = {0};
-  const bool is_read = gp_read_file(bundle->folder.data, manifest_name, &text);
-  const char *version = next_line(gp_text_string(&text)), *targets = next_line(version);
-  snprintf(found_version, 80, "%.*s", (int)strcspn(version, "\n"), version);
+typedef struct finding {
+  condition condition;
+  char version[80];
+} finding;
+
+// Takes the bytes of a manifest or an archive, which a zero follows. Keeps them if they are sound.
+static finding read_bytes(gp_context *context, gp_bundle *bundle, const char *bytes, size_t size) {
+  gp_text rewritten = {0}, ours = {0};
+  const char *version = next_line(bytes), *targets = next_line(version);
+  finding found = {is_ours(bytes, size) ? DAMAGED : FOREIGN, ""};
+  snprintf(found.version, sizeof found.version, "%.*s", (int)strcspn(version, "\n"), version);
   print_manifest(&rewritten, version, targets);
   print_version(&ours);
-  condition found = ABSENT;
-  if (gp_check_text(context, &text) && gp_check_text(context, &rewritten) &&
-      gp_check_text(context, &ours) && is_read)
-    found =
-        text.length == rewritten.length && strcmp(text.data, rewritten.data) == 0 ? SOUND : DAMAGED;
-  if (found != ABSENT && *targets && is_ours(&text) &&
-      strncmp(version, ours.data, ours.length) != 0)
-    found = OTHER_VERSION;
-  gp_text_print(&bundle->targets, "%.*s", found == SOUND ? (int)strcspn(targets, "\n") : 0,
-                targets);
+  if (gp_check_text(context, &rewritten) && gp_check_text(context, &ours) &&
+      found.condition == DAMAGED) {
+    if (*targets && strncmp(version, ours.data, ours.length) != 0)
+      found.condition = OTHER_VERSION;
+    else if (strcmp(bytes, rewritten.data) == 0 &&
+             (bundle->is_archive ? gp_archive_read(bytes, size, &bundle->members)
+                                 : size == rewritten.length))
+      found.condition = SOUND;
+  }
+  if (found.condition == SOUND)
+    gp_text_print(&bundle->targets, "%.*s", (int)strcspn(targets, "\n"), targets);
   gp_check_text(context, &bundle->targets);
-  gp_text_free(&text);
+  gp_check_text(context, &bundle->members);
   gp_text_free(&rewritten);
   gp_text_free(&ours);
   return found;
 }
 
+static finding read_from_disk(gp_context *context, gp_bundle *bundle) {
+  gp_text text = {0};
+  const bool is_read = bundle->is_archive ? gp_read_path(bundle->path.data, &text)
+                                          : gp_read_file(bundle->path.data, manifest_name, &text);
+  const finding found = gp_check_text(context, &text) && is_read
+                            ? read_bytes(context, bundle, gp_text_string(&text), text.length)
+                            : (finding){ABSENT, ""};
+  gp_text_free(&text);
+  return found;
+}
+
 static void destroy_bundle(gp_context *context, gp_object *object) {
   gp_bundle *bundle = (gp_bundle *)object;
-  gp_text_free(&bundle->folder);
+  gp_text_free(&bundle->path);
   gp_text_free(&bundle->targets);
+  gp_text_free(&bundle->members);
   gp_release(context, bundle->next);
 }
 
-// By its full path, since a host may change its working folder.
-static gp_bundle *new_bundle(gp_context *context, const char *folder, const char *trouble) {
+// By its full path, since a host may change its working folder. It lies at `name` in `folder`, or
+// is that folder itself.
+static gp_bundle *new_bundle(gp_context *context, const char *folder, const char *name,
+                             const char *trouble) {
   gp_bundle *bundle = gp_object_new(context, sizeof *bundle, destroy_bundle);
   char *path = gp_temporary(context, GP_PATH_BYTES);
   if (!path) return NULL;
   if (gp_path_resolve(path, folder))
-    gp_text_print(&bundle->folder, "%s", path);
+    gp_text_print(&bundle->path, "%s%s%s", path, name ? "/" : "", name ? name : "");
   else
     gp_fail(context, GP_ARGUMENT, "%s '%.400s': %s", trouble, folder, gp_os_error());
-  return gp_check_text(context, &bundle->folder) ? bundle : NULL;
+  return gp_check_text(context, &bundle->path) ? bundle : NULL;
 }
 
-gp_bundle *gp_bundle_open(gp_context *context, const char *folder, gp_bundle *next) {
-  gp_bundle *bundle = new_bundle(context, folder, "there is no bundle in");
-  if (!bundle) return NULL;
-  bundle->next = gp_retain(next);
-  char version[80];
-  const condition found = read_manifest(context, bundle, version);
-  if (found == ABSENT)
-    gp_fail(context, GP_ARGUMENT,
-            "there is no bundle in '%.400s', as its manifest cannot be read; make one with "
-            "`gpuprim bundle`",
-            folder);
-  else if (found == DAMAGED)
-    gp_fail(context, GP_COMPILE, "the manifest of the bundle in '%.400s' is damaged; %s", folder,
-            remedy);
-  else if (found == OTHER_VERSION)
+typedef struct place {
+  char text[416];
+} place;
+
+static place place_of(const gp_bundle *bundle) {
+  place named = {"the given bytes"};
+  if (bundle->path.length) snprintf(named.text, sizeof named.text, "'%.400s'", bundle->path.data);
+  return named;
+}
+
+static gp_bundle *enlist(gp_context *context, gp_bundle *bundle, finding found, gp_bundle *next) {
+  const place where = place_of(bundle);
+  if (found.condition == ABSENT || (found.condition == FOREIGN && bundle->is_archive))
+    gp_fail(context, GP_ARGUMENT, "there is no bundle in %s%s; make one with `gpuprim bundle`",
+            where.text, bundle->is_archive ? "" : ", as its manifest cannot be read");
+  else if (found.condition == OTHER_VERSION)
     gp_fail(context, GP_COMPILE,
-            "the bundle in '%.400s' is from version %s, and this is %s (kernels %.12s); %s", folder,
-            version, GP_VERSION, gp_headers_digest, remedy);
+            "the bundle in %s is from version %s, and this is %s (kernels %.12s); %s", where.text,
+            found.version, GP_VERSION, gp_headers_digest, remedy);
+  else if (found.condition != SOUND)
+    gp_fail(context, GP_COMPILE, "%sthe bundle in %s is damaged%s; %s",
+            bundle->is_archive ? "" : "the manifest of ", where.text,
+            bundle->is_archive ? ", or cut short" : "", remedy);
+  bundle->next = gp_retain(next);
   return gp_failed(context) ? NULL : bundle;
+}
+
+gp_bundle *gp_bundle_open(gp_context *context, const char *path, gp_bundle *next) {
+  gp_bundle *bundle = new_bundle(context, path, NULL, "there is no bundle in");
+  if (!bundle) return NULL;
+  gp_file_status status;
+  bundle->is_archive = gp_path_describe(bundle->path.data, &status) && status.is_regular;
+  return enlist(context, bundle, read_from_disk(context, bundle), next);
+}
+
+gp_bundle *gp_bundle_take(gp_context *context, const char *bytes, size_t size, gp_bundle *next) {
+  gp_bundle *bundle = gp_object_new(context, sizeof *bundle, destroy_bundle);
+  if (!bundle) return NULL;
+  bundle->is_archive = true;
+  return enlist(context, bundle, read_bytes(context, bundle, bytes, size), next);
+}
+
+static void print_own_manifest(gp_text *manifest, const gp_bundle *bundle) {
+  gp_text version = {0};
+  print_version(&version);
+  print_manifest(manifest, gp_text_string(&version), gp_text_string(&bundle->targets));
+  manifest->failed |= version.failed || bundle->targets.failed;
+  gp_text_free(&version);
+}
+
+void gp_bundle_print_archive(const gp_bundle *bundle, gp_text *archive) {
+  gp_text manifest = {0};
+  print_own_manifest(&manifest, bundle);
+  gp_archive_write(archive, &manifest, &bundle->members);
+  gp_text_free(&manifest);
 }
 
 static bool serves(const gp_bundle *bundle, const gp_target *target) {
@@ -135,6 +196,23 @@ static void print_key(gp_text *key, const gp_target *target, const gp_text *sour
   gp_text_append(key, source->data, source->length);
 }
 
+// Leaves the reason in errno.
+static bool read_entry(const gp_bundle *bundle, const char *name, gp_text *entry) {
+  if (!bundle->is_archive) return gp_read_file(bundle->path.data, name, entry);
+  size_t size = 0;
+  const char *bytes = gp_archive_find(&bundle->members, name, &size);
+  if (bytes) gp_text_append(entry, bytes, size);
+  errno = ENOENT;
+  return bytes;
+}
+
+bool gp_bundles_have(gp_context *context, const gp_target *target, const gp_text *source) {
+  gp_binary binary = {0};
+  const bool found = gp_bundles_read(context, target, source, &binary);
+  gp_text_free(&binary.code);
+  return found;
+}
+
 bool gp_bundles_read(gp_context *context, const gp_target *target, const gp_text *source,
                      gp_binary *binary) {
   if (!context->settings.bundles) return false;
@@ -145,13 +223,13 @@ bool gp_bundles_read(gp_context *context, const gp_target *target, const gp_text
   bool found = false;
   for (const gp_bundle *bundle = context->settings.bundles;
        bundle && !found && gp_check_text(context, &key); bundle = bundle->next) {
-    const bool is_read = gp_read_file(bundle->folder.data, name, &entry);
+    const bool is_read = read_entry(bundle, name, &entry);
     if (!is_read && errno == ENOENT) continue;
     const char *trouble = is_read ? "its checksum is wrong" : gp_os_error();
     found = is_read && gp_store_decode(entry.data, entry.length, &key, binary);
     if (!found && gp_check_text(context, &entry) && gp_check_text(context, &binary->code))
-      gp_fail(context, GP_COMPILE, "the bundle in '%.400s' is damaged: %s: %s; %s",
-              bundle->folder.data, name, trouble, remedy);
+      gp_fail(context, GP_COMPILE, "the bundle in %s is damaged: %s: %s; %s", place_of(bundle).text,
+              name, trouble, remedy);
   }
   gp_text_free(&key);
   gp_text_free(&entry);
@@ -172,38 +250,59 @@ void gp_bundles_refuse(gp_context *context, const gp_target *target, const char 
             gp_is_cuda(target) ? ", or name it before a device is first used" : "");
 }
 
-static bool has_foreign_manifest(const gp_bundle *bundle) {
-  gp_text text = {0};
-  const bool is_foreign =
-      gp_read_file(bundle->folder.data, manifest_name, &text) && !is_ours(&text);
-  gp_text_free(&text);
-  return is_foreign;
+static void fail_to_write(gp_context *context, const gp_bundle *bundle) {
+  gp_fail(context, GP_ARGUMENT, "cannot write the bundle in '%.400s': %s", bundle->path.data,
+          gp_os_error());
 }
 
-gp_bundle *gp_bundle_create(gp_context *context, const char *folder) {
+// A capture may last for hours, so it should not learn only then that its file cannot be written.
+static gp_bundle *new_archive(gp_context *context, const char *path) {
+  const char *name = gp_path_name(path);
+  char *folder = gp_temporary(context, strlen(path) + 2);
+  gp_replacement *trial = gp_temporary(context, sizeof *trial);
+  if (gp_failed(context)) return NULL;
+  sprintf(folder, "%.*s.", (int)(name - path), path);
   gp_make_folders(folder, false);
-  gp_bundle *bundle = new_bundle(context, folder, "cannot make the folder");
+  gp_bundle *bundle = new_bundle(context, folder, name, "cannot make the folder");
   if (!bundle) return NULL;
-  if (has_foreign_manifest(bundle))
+  bundle->is_archive = true;
+  gp_file_status status;
+  if (gp_path_describe(bundle->path.data, &status) && !status.is_regular) {
+    gp_fail(context, GP_ARGUMENT, "'%.400s' is no file; for a folder, give dir", path);
+    return NULL;
+  }
+  if (!gp_replacement_open(trial, bundle->path.data, GP_DATA_FILE)) fail_to_write(context, bundle);
+  gp_replacement_close(trial);
+  return bundle;
+}
+
+gp_bundle *gp_bundle_create(gp_context *context, const char *path, bool is_archive) {
+  if (!is_archive) gp_make_folders(path, false);
+  gp_bundle *bundle = is_archive ? new_archive(context, path)
+                                 : new_bundle(context, path, NULL, "cannot make the folder");
+  if (bundle && read_from_disk(context, bundle).condition == FOREIGN)
     gp_fail(context, GP_ARGUMENT,
-            "'%.400s' has a file named %s that is no bundle's; remove it, or pick another folder",
-            folder, manifest_name);
-  char version[80];
-  read_manifest(context, bundle, version);
+            is_archive
+                ? "'%.400s' is there already, and is no bundle; remove it, or pick another name"
+                : "'%.400s' has a file named manifest that is no bundle's; remove it, or "
+                  "pick another folder",
+            path);
   return gp_failed(context) ? NULL : bundle;
 }
 
 // Frees `contents`.
-static void write_file(gp_context *context, const gp_bundle *bundle, const char *name,
+static void write_file(gp_context *context, gp_bundle *bundle, const char *name,
                        gp_text *contents) {
-  if (gp_check_text(context, contents) &&
-      !gp_replace_file(bundle->folder.data, name, contents, GP_SHARED_FILE))
-    gp_fail(context, GP_ARGUMENT, "cannot write the bundle in '%.400s': %s", bundle->folder.data,
-            gp_os_error());
+  if (gp_check_text(context, contents) && bundle->is_archive)
+    gp_archive_put(&bundle->members, name, contents);
+  else if (!gp_failed(context) &&
+           !gp_replace_file(bundle->path.data, name, contents, GP_SHARED_FILE))
+    fail_to_write(context, bundle);
+  gp_check_text(context, &bundle->members);
   gp_text_free(contents);
 }
 
-void gp_bundle_write(gp_context *context, const gp_bundle *bundle, const gp_target *target,
+void gp_bundle_write(gp_context *context, gp_bundle *bundle, const gp_target *target,
                      const gp_text *source, const gp_binary *binary) {
   gp_text key = {0}, entry = {0};
   char name[GP_ENTRY_NAME_BYTES];
@@ -216,12 +315,12 @@ void gp_bundle_write(gp_context *context, const gp_bundle *bundle, const gp_targ
 
 // Another version's entries would never be read again. Other files are not ours to touch.
 static void remove_stale_entries(const gp_bundle *bundle, const gp_text *version) {
-  gp_folder *folder = gp_folder_open(bundle->folder.data);
+  gp_folder *folder = gp_folder_open(bundle->path.data);
   if (!folder) return;
   gp_file_status status;
   for (const char *name; (name = gp_folder_next(folder, &status));) {
     gp_text entry = {0};
-    if (gp_store_is_name(name, suffix) && gp_read_file(bundle->folder.data, name, &entry) &&
+    if (gp_store_is_name(name, suffix) && gp_read_file(bundle->path.data, name, &entry) &&
         !gp_find_bytes(entry.data, entry.length, version->data, version->length))
       gp_folder_remove(folder, name);
     gp_text_free(&entry);
@@ -235,11 +334,17 @@ void gp_bundle_finish(gp_context *context, gp_bundle *bundle, const gp_target *t
     gp_text_print(&bundle->targets, "%s", no_loops);
   for (int k = 0; k < count; k++)
     if (!serves(bundle, &targets[k])) print_target(&bundle->targets, &targets[k]);
-  gp_text version = {0}, manifest = {0};
-  print_version(&version);
-  if (gp_check_text(context, &bundle->targets) && gp_check_text(context, &version))
-    print_manifest(&manifest, version.data, bundle->targets.data);
-  write_file(context, bundle, manifest_name, &manifest);
-  if (!gp_failed(context)) remove_stale_entries(bundle, &version);
-  gp_text_free(&version);
+  gp_text contents = {0};
+  if (bundle->is_archive) {
+    gp_bundle_print_archive(bundle, &contents);
+    if (gp_check_text(context, &contents) &&
+        !gp_replace_path(bundle->path.data, &contents, GP_DATA_FILE))
+      fail_to_write(context, bundle);
+  } else {
+    print_own_manifest(&contents, bundle);
+    write_file(context, bundle, manifest_name, &contents);
+    print_version(&contents);
+    if (gp_check_text(context, &contents)) remove_stale_entries(bundle, &contents);
+  }
+  gp_text_free(&contents);
 }

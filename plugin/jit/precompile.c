@@ -1,5 +1,6 @@
 #include "jit/precompile.h"
 
+#include "expr/retype.h"
 #include "jit/build.h"
 #include "jit/bundle.h"
 
@@ -23,6 +24,8 @@ static void destroy_precompilation(gp_context *context, gp_object *object) {
   gp_precompilation *report = (gp_precompilation *)object;
   while (report->first) remove_row(context, report, &report->first);
   gp_text_free(&report->failure.message);
+  gp_text_free(&report->first_mistake);
+  gp_release(context, report->bundle);
 }
 
 gp_precompilation *gp_precompilation_new(gp_context *context) {
@@ -69,9 +72,9 @@ void gp_precompile_add_row(gp_context *context, gp_digest shape, const gp_varian
   if (row) row->resources = resources;
 }
 
-void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape) {
+static void add_rows(gp_context *context, const gp_request *request, gp_digest shape,
+                     bool is_spare) {
   gp_precompilation *report = context->precompilation;
-  if (gp_precompile_has(context, shape)) return;
   for (const gp_target *target = report->targets; target < report->targets + report->target_count;
        target++) {
     if (report->is_at_optional_test && target->compiler->lacks_loops &&
@@ -85,9 +88,29 @@ void gp_precompile_request(gp_context *context, const gp_request *request, gp_di
       gp_build *build = variant->name ? gp_start_variant(context, request, target, variant) : NULL;
       gp_precompiled *row =
           build ? add_row(context, shape, variant, target, gp_source_of_build(build)) : NULL;
-      if (row) row->build = gp_retain(build);
+      if (!row) continue;
+      row->build = gp_retain(build);
+      row->is_spare = is_spare;
     }
   }
+}
+
+static bool add_spare_rows(gp_context *context, const gp_retyping *way, void *unused) {
+  (void)unused;
+  const gp_digest shape = gp_request_shape(&way->request);
+  if (!gp_precompile_has(context, shape)) add_rows(context, &way->request, shape, true);
+  gp_forgive(context, GP_COMPILE);
+  return false;
+}
+
+static bool may_turn_whole(const gp_node *parameter) { return parameter->may_turn_whole; }
+
+void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape) {
+  if (!gp_precompile_has(context, shape)) add_rows(context, request, shape, false);
+  const gp_parameter_list *fractions =
+      gp_is_bundling(context) ? gp_list_parameters(context, request, may_turn_whole) : NULL;
+  for (int count = 1; fractions && count <= gp_most_retyped(fractions); count++)
+    gp_for_retypings(context, request, fractions, count, &gp_i64, add_spare_rows, NULL);
 }
 
 // Gives false if its build has not finished, or has failed.
@@ -106,15 +129,26 @@ static bool finish_row(gp_context *context, const gp_precompilation *report, gp_
   return true;
 }
 
+// Gives whether the row did not compile, and the rest may go on without it.
+static bool overlook_failure(gp_context *context, gp_precompilation *report,
+                             const gp_precompiled *row) {
+  if (context->call->error != GP_COMPILE || !(row->is_spare || report->is_capture)) return false;
+  if (!row->is_spare && !report->first_mistake.length)
+    gp_text_print(&report->first_mistake, "%s", gp_text_string(&context->call->message));
+  return gp_forgive(context, GP_COMPILE);
+}
+
 // In order, so that the report does not depend on timing. Calls that `announce` or a finalizer
 // makes meanwhile are not precompiled.
 static void finish_rows(gp_context *context, gp_precompilation *report, gp_patience patience) {
   gp_precompilation *const open = context->precompilation;
   context->precompilation = NULL;
-  for (gp_precompiled *row; !gp_failed(context) && (row = *report->unfinished) &&
-                            finish_row(context, report, row, patience);) {
+  for (gp_precompiled *row; !gp_failed(context) && (row = *report->unfinished);) {
+    const bool is_finished = finish_row(context, report, row, patience);
+    if (!is_finished && !overlook_failure(context, report, row)) break;
     const gp_target *target = row->built_for;
-    if (gp_is_cuda(target) && target->portable && target->bundled) { // nobody asked for it by name
+    // Nobody asked by name for a bundle's PTX.
+    if (!is_finished || (gp_is_cuda(target) && target->portable && target->bundled)) {
       remove_row(context, report, report->unfinished);
       continue;
     }
@@ -144,4 +178,11 @@ void gp_precompile_end_of_call(gp_context *context) {
 void gp_finish_precompilation(gp_context *context, gp_precompilation *report) {
   gp_fail_like(context, &report->failure);
   finish_rows(context, report, GP_WAIT);
+  if (report->bundle && !gp_failed(context))
+    gp_bundle_finish(context, report->bundle, report->targets, report->target_count,
+                     report->lacks_loops);
+  if (gp_check_text(context, &report->first_mistake) && report->first_mistake.length)
+    gp_fail(context, GP_COMPILE,
+            "the bundle was written without a kernel that does not compile: %s",
+            report->first_mistake.data);
 }

@@ -13,7 +13,8 @@ typedef struct gp_precompiled {
 
   struct gp_build *build; // until it has finished
   const gp_target *built_for;
-  int64_t call; // the serial number of the one that asked for it
+  bool is_spare; // for another type of a parameter: it is left out if it does not compile
+  int64_t call;  // the serial number of the one that asked for it
 } gp_precompiled;
 
 enum { GP_MAX_TARGETS = 32 };
@@ -31,6 +32,9 @@ typedef struct gp_precompilation {
   // had to go without one.
   bool is_at_optional_test, lacks_loops;
   gp_call failure; // of a row that was finished early
+  // A capture goes on past a row that does not compile, and tells of the first at its end.
+  bool is_capture;
+  gp_text first_mistake;
 } gp_precompilation;
 
 // A script that ships with compile = false can still be run to make its bundle.
@@ -44,7 +48,7 @@ gp_precompilation *gp_precompilation_new(gp_context *context);
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape);
 // After each call. What one that has failed asked for is forgotten, as the script may go on.
 void gp_precompile_end_of_call(gp_context *context);
-// Waits for all the rows.
+// Waits for all the rows, and finishes the bundle if there is one.
 void gp_finish_precompilation(gp_context *context, gp_precompilation *report);
 
 // For code that no request stands for: whether it is in the report yet, and a row for it, of

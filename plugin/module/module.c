@@ -127,10 +127,9 @@ static void precompile_for(gp_context *context, const gp_user_module *module,
       gp_precompile_add_row(context, module->identity,
                             &(gp_variant){.name = catalogue.words + catalogue.entries[k].name}, gpu,
                             &module->program.text, catalogue.entries[k].resources);
-  } else if (gpu->portable && context->call->error == GP_COMPILE) {
+  } else if (gpu->portable) {
     // A bundle's spare PTX is for the oldest GPU, which a user's source need not suit.
-    context->call->error = GP_NO_ERROR;
-    gp_text_free(&context->call->message);
+    gp_forgive(context, GP_COMPILE);
   }
   gp_text_free(&binary.code);
 }

@@ -65,6 +65,11 @@ bool gp_path_join(char path[GP_PATH_BYTES], const char *folder, const char *name
   return false;
 }
 
+const char *gp_path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
 bool gp_path_resolve(char resolved[GP_PATH_BYTES], const char *path) {
   return realpath(path, resolved);
 }

@@ -32,6 +32,8 @@ void gp_file_close(gp_file file);
 bool gp_path_describe(const char *path, gp_file_status *status);
 bool gp_path_is_writable(const char *path);
 bool gp_path_join(char path[GP_PATH_BYTES], const char *folder, const char *name);
+// What follows its last folder.
+const char *gp_path_name(const char *path);
 // From the root, and with no links in it.
 bool gp_path_resolve(char resolved[GP_PATH_BYTES], const char *path);
 // A file, or an empty folder. Leaves errno as it was.

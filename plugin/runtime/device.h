@@ -15,7 +15,7 @@ typedef enum gp_platform { GP_CPU, GP_CUDA } gp_platform;
 typedef struct gp_target {
   const gp_compiler *compiler;
   gp_platform platform;
-  int arch; // of a GPU: 90 for sm_90
+  int arch; // of a GPU, 90 for sm_90; of the CPU, a gp_system
   char name[16];
   bool portable; // for other machines too: PTX, or code for any CPU of this family
   bool bundled;  // what is built for it goes into the bundle that is being made

@@ -227,6 +227,165 @@ describe("a bundle", function()
   end)
 end)
 
+local function contents(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read "*a"
+end
+
+describe("a bundle in one file", function()
+  local folder, path
+  local function add_to_file(target, job)
+    local file = path
+    scenario.run(BUILD_MACHINE, function()
+      gp.precompile(job, { targets = { target }, file = file })
+    end)
+  end
+
+  before_each(function()
+    folder = child.folder()
+    path = folder.path .. "/new/game.gpb"
+    add_to_file("cpu", work.add)
+  end)
+  after_each(function() local _ <close> = folder end)
+
+  it("grows by further calls, and serves by its path or as bytes", function()
+    local file, first = path, contents(path)
+    add_to_file("cpu", work.add)
+    assert(contents(path) == first, "the same kernel has changed it")
+    add_to_file("sm_90", work.add)
+    assert.equal("game.gpb\n", shell_in(folder, "ls -A new"))
+    shipped(machines.sim {}, path, work.add)
+    scenario.run(without_compilers(machines.cpu {}), function()
+      local settings = gp.configure { bundles = { { bytes = contents(file) } }, compile = false }
+      assert(settings.bundles[1].bytes == contents(file))
+      work.add()
+      expect.error("compile", function() work.add(2) end, "not in the bundle")
+    end)
+  end)
+
+  it("is refused if it is cut or changed anywhere", function()
+    local file = path
+    scenario.run(machines.cpu {}, function()
+      local whole = contents(file)
+      local function refused(kind, bytes, ...)
+        expect.error(kind, function() gp.configure { bundles = { { bytes = bytes } } } end, ...)
+      end
+      for at = #"gpuprim bundle\n" + 1, #whole, 7 do
+        refused("compile", whole:sub(1, at - 1), "gpuprim bundle")
+        refused("compile", whole:sub(1, at - 1) .. string.char(whole:byte(at) ~ 1 << at % 8)
+          .. whole:sub(at + 1), "gpuprim bundle")
+      end
+      refused("compile", whole .. "\0", "the given bytes is damaged")
+      refused("argument", "PK" .. whole, "no bundle")
+      refused("argument", nil, "bytes must be a string")
+      expect.same({}, gp.configure().bundles)
+    end)
+    shell_in(folder, "truncate -s -1 new/game.gpb")
+    scenario.run(machines.cpu {}, function()
+      expect.error("compile", function() gp.configure { bundles = { file } } end, file, "cut short")
+    end)
+    add_to_file("cpu", work.add)
+    shipped(machines.cpu {}, path, work.add)
+  end)
+
+  it("takes the place of nothing else, and survives a script that fails", function()
+    local file, other, before = path, folder:write("save.dat", "a player's"), contents(path)
+    local place = folder.path
+    scenario.run(machines.cpu {}, function()
+      for wrong, why in pairs { [other] = "is no bundle", [place] = "is no file",
+        [other .. "/x"] = "cannot make" } do
+        expect.error("argument", function() gp.precompile(work.add, { file = wrong }) end, why)
+        expect.error("argument", function() gp.capture(wrong) end, why)
+      end
+      expect.error("argument", function() gp.precompile(work.add, { file = file, dir = place }) end)
+      assert(not pcall(gp.precompile, error, { file = file }))
+    end)
+    assert(contents(other) == "a player's" and contents(path) == before)
+  end)
+
+  it("gives a GPU the cubins of an earlier one of its generation, before PTX", function()
+    add_to_file("sm_80", work.add)
+    for arch, takes_cubin in pairs { [89] = true, [87] = false, [90] = false } do
+      shipped(machines.sim { GPUPRIM_SIM_GPUS = arch }, path, function()
+        driver.fail { code = driver.UNKNOWN, call = "cuLinkCreate", times = 1 << 30 }
+        expect.same({ takes_cubin, "sm_" .. arch }, { pcall(work.add), gp.device().arch })
+      end)
+    end
+  end)
+end)
+
+describe("a capture", function()
+  it("is written by finish, by <close>, or at the end of the state", function()
+    local folder <close> = child.folder()
+    local path = folder.path .. "/game.gpb"
+    scenario.run(BUILD_MACHINE, function()
+      work.add(1)
+      local capture = gp.capture(path, { targets = { "cpu", "sm_90" } })
+      expect.error("state", function() gp.precompile(work.add) end, "capture")
+      work.add(1)
+      expect.same({ 2, "finished capture" }, { #capture:finish(), tostring(capture) })
+      expect.error("state", function() capture:finish() end)
+      work.add(2)
+      local _ <close> = gp.capture(path)
+      work.add(3)
+    end)
+    child.output(("local gp = require 'gpuprim'; gp.capture %q; collectgarbage() \z
+      gp.range(1, 3):copy()"):format(path), { env = machines.cpu {} })
+    shipped(machines.sim {}, path, function() work.add(1) end)
+    shipped(machines.cpu {}, path, function()
+      work.add(1)
+      work.add(3)
+      expect.same({ 1, 2 }, gp.range(1, 2):copy():totable())
+      expect.error("compile", function() work.add(2) end, "not in the bundle")
+    end)
+  end)
+
+  it("keeps the rest when an edit during play does not compile", function()
+    local folder <close> = child.folder()
+    local path = folder.path .. "/game.gpb"
+    scenario.run(machines.cpu {}, function()
+      local capture, x = gp.capture(path), gp.buffer("i32", 2)
+      gp.record(function() x:map "x + slip":copy() end, { background = true })
+      work.add()
+      expect.error("compile", function() capture:finish() end, "was written without", "slip")
+    end)
+    shipped(machines.cpu {}, path, work.add)
+  end)
+end)
+
+describe("a parameter's type", function()
+  local function step(x, dt, drag)
+    return x:map { "x * dt + drag", dt = dt, drag = drag }:copy():totable()
+  end
+
+  it("is named when it is why a kernel is not in the bundle", function()
+    local function look_up(lut) return gp.range(0, 0):map { "i64(lut[x])", lut = lut }:copy() end
+    local folder <close> = bundled("cpu", function()
+      step(gp.buffer("f64", 1), gp.f64(1), gp.f64(1))
+      look_up(gp.buffer("u8", 1))
+    end)
+    shipped(machines.cpu {}, folder.path, function()
+      local x = gp.buffer("f64", 1)
+      expect.error("compile", function() step(x, 0.5, gp.f32(1)) end, "'drag' is f32", "has f64")
+      expect.error("compile", function() step(x, 0, 0) end, "'drag' is i64", "'dt' is i64")
+      expect.error("compile", function() look_up(x) end, "'lut' is f64", "has u8")
+    end)
+  end)
+
+  it("may turn from a fraction to a whole number #luajit", function()
+    local folder <close> = bundled("cpu", function()
+      step(gp.buffer("f64", 1), 0.5, 0.25)
+      gp.range(1, 1):map({ "static_assert(decltype(f)(0.5) > 0); return f;", f = 0.5 },
+        "f64"):copy()
+    end)
+    shipped(machines.cpu {}, folder.path, function()
+      for _, pair in ipairs { { 0.5, 0.25 }, { 0, 0.25 }, { 0.5, 1 }, { 2, 1 } } do
+        expect.same({ 3 * pair[1] + pair[2] }, step(gp.buffer("f64", { 3 }), pair[1], pair[2]))
+      end
+    end)
+  end)
+end)
+
 describe("a loop outside record, with an NVRTC before 12.4", function()
   it("is bundled for the host to test, whichever driver runs it", function()
     local folder <close> = child.folder()

@@ -6,10 +6,11 @@ local text = require "gpuprim.cli.text"
 
 local bundle = {}
 
-local OPTIONS = { ["--targets"] = "targets", ["-o"] = "dir", ["--output"] = "dir" }
+local OPTIONS = { ["--targets"] = "targets", ["-o"] = "dir", ["--output"] = "dir",
+  ["--file"] = "file" }
 
 ---@param words string[]
----@return { dir: string, targets: string?, script: string, arguments: string[] }?
+---@return { dir: string?, file: string?, targets: string?, script: string, arguments: string[] }?
 ---@return string? misuse
 local function read_words(words)
   local request, at = { arguments = {} }, 1
@@ -24,7 +25,7 @@ local function read_words(words)
         return nil, (option or word) .. " needs a value"
       end
     elseif word:find "^%-" then
-      return nil, ("bundle has no option %s; it takes --targets and -o"):format(word)
+      return nil, ("bundle has no option %s; it takes --targets, --file and -o"):format(word)
     elseif request.script then
       return nil, ("bundle takes one script; put its arguments, such as %s, after --"):format(word)
     else
@@ -35,8 +36,9 @@ local function read_words(words)
   for k = at + 1, #words do
     table.insert(request.arguments, words[k])
   end
-  if not request.script or not request.dir then
-    return nil, "bundle needs a script and a folder, as in: gpuprim bundle game.lua -o kernels"
+  if not request.script or not request.dir == not request.file then
+    return nil, "bundle needs a script and a folder (-o) or else a file, as in: \z
+      gpuprim bundle game.lua --file kernels.gpb"
   end
   return request
 end
@@ -100,6 +102,7 @@ function bundle.run(words)
   local finished, result = pcall(gp.precompile, function() run_as_guest(run) end, {
     targets = request.targets and targets,
     dir = request.dir,
+    file = request.file,
     progress = function(kernel)
       done = done + 1
       progress.show(("Compiled %s in %d s; the last was %s for %s"):format(
@@ -115,8 +118,9 @@ function bundle.run(words)
   if has_module(result) and gp.device().kind == "cpu" then
     print "With no GPU, the script's own kernels did not run: disregard its results."
   end
-  print(("Wrote %s to %s\n%s"):format(text.count(#result, "kernel"), request.dir, tally(result)))
-  print(("Use them with  gp.configure { bundles = { %q }, compile = false }"):format(request.dir))
+  local path = request.dir or request.file
+  print(("Wrote %s to %s\n%s"):format(text.count(#result, "kernel"), path, tally(result)))
+  print(("Use them with  gp.configure { bundles = { %q }, compile = false }"):format(path))
   return 0
 end
 

@@ -8,10 +8,10 @@ Usage: gpuprim                        a Lua prompt, with gp loaded
        gpuprim doctor                 say what was found and what is missing,
                                       then check each device
        gpuprim cache [clear]          show or empty the cache of kernels
-       gpuprim bundle SCRIPT -o DIR [--targets LIST] [-- ARG...]
-                                      run a script, and write to DIR the kernels
-                                      that its calls could need. LIST is like
-                                      sm_80,sm_90,cpu; by default, this device
+       gpuprim bundle SCRIPT (--file FILE | -o DIR) [--targets LIST] [-- ARG...]
+                                      run a script, and write the kernels that
+                                      its calls could need. LIST is like
+                                      sm_80,cpu-windows; by default, this device
        gpuprim --version | --help
 
 GPUPRIM_DEVICE picks the device: cpu, cuda, cuda:1 and so on.
