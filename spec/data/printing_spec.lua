@@ -90,7 +90,7 @@ i8[251]
    2    1  #]], gp.buffer("i8", items):plot())
   end)
 
-  it("counts each item between the bounds that it prints, at any scale", function()
+  it("counts each item between the bounds that it prints, at any scale #ci", function()
     local rng = random.new(5)
     for _ = 1, 40 do
       local middle, spread = rng:number "f32" * rng:integer(0, 1), 10.0 ^ rng:integer(-30, 30)

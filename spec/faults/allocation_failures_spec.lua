@@ -55,9 +55,9 @@ local function round_trip()
 end
 
 machines.each(describe, "a host allocation that fails", function(machine)
-  for _, primitive in ipairs(catalogue) do
+  for primitive, tag in catalogue.sample("reduce", "select", "sort") do
     local name = primitive.name
-    it("is a memory error, and no more, in " .. name, function()
+    it("is a memory error, and no more, in " .. name .. tag, function()
       scenario.run(machine {}, function()
         local attempt = trial.new(name, 300):check()
         sweep(function()
@@ -112,12 +112,12 @@ machines.each(describe, "a host allocation that fails", function(machine)
     end)
   end
 
-  it("is the same from start-up to loading a kernel and starting threads", function()
+  it("is the same from start-up to loading a kernel and starting threads #ci", function()
     scenario.run(machine {}, work.scan)
     scenario.run(machine {}, function() sweep_first_use(work.scan, function() end) end)
   end)
 
-  it("is the same while a bundle is made and read", function()
+  it("is the same while a bundle is made and read #ci", function()
     local folder <close> = child.folder()
     local path = folder.path
     local function ship()
@@ -134,7 +134,7 @@ machines.each(describe, "a host allocation that fails", function(machine)
     end)
   end)
 
-  it("is the same while a kernel is compiled", function()
+  it("is the same while a kernel is compiled #ci", function()
     local folder <close> = child.folder()
     local path = folder.path
     scenario.run(machine {}, function()

@@ -101,7 +101,7 @@ machines.each(describe, "the disk cache", function(machine)
     end
   end)
 
-  it("serves 16 cold processes at once", function()
+  it("serves 16 cold processes at once #ci", function()
     run(function()
       for _, process in ipairs(arrays.build(16, function() return host.fork(work.add) end)) do
         expect.same(0, host.wait(process), "exit status")
@@ -183,7 +183,7 @@ end)
 
 describe("loaded kernels", function()
   -- A kernel is loaded once for each GPU, so many GPUs reach the limit with few compiles.
-  it("are at most 2,048, and the least recently used go first", function()
+  it("are at most 2,048, and the least recently used go first #ci", function()
     local GPUS, STEPS = 64, 33
     scenario.run(machines.sim { GPUPRIM_SIM_GPUS = ("90 "):rep(GPUS) }, function()
       local function add(gpu, step)

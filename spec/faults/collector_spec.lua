@@ -21,7 +21,7 @@ machines.each(describe, "dropped buffers", function(machine, device)
   end
 
   for _, mode in ipairs { "incremental", "generational" } do
-    it(("are freed beside a large Lua heap, in %s mode"):format(mode), function()
+    it(("are freed beside a large Lua heap, in %s mode #ci"):format(mode), function()
       run(function()
         collectgarbage(mode)
         local heap = arrays.build(200, function(k) return ("x"):rep(MIB + k) end)

@@ -64,9 +64,9 @@ local function sweep(attempt, plan, kind)
 end
 
 describe("a driver call that fails", function()
-  for _, primitive in ipairs(catalogue) do
+  for primitive, tag in catalogue.sample("reduce", "scan", "select", "histogram") do
     local name = primitive.name
-    it("is an error, and no more, in " .. name, function()
+    it("is an error, and no more, in " .. name .. tag, function()
       scenario.run(machines.sim {}, function()
         local attempt = trial.new(name, LENGTH):check()
         assert(sweep(attempt, { code = driver.UNKNOWN }, "device") > 0)
@@ -129,7 +129,7 @@ describe("a call that fails at first use", function()
     end)
   end)
 
-  it("is an error at each kernel that a primitive loads", function()
+  it("is an error at each kernel that a primitive loads #ci", function()
     scenario.run(machines.sim {}, function()
       for _, primitive in ipairs(catalogue) do
         local attempt = trial.new(primitive.name, LENGTH)

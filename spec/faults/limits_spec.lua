@@ -98,7 +98,7 @@ machines.each(describe, "a limit", function(machine)
     end, CAPS)
   end)
 
-  it("can be reached", function()
+  it("can be reached #ci", function()
     scenario.run(machine {}, function()
       expect.same(1 << 48, #gp.constant("u8", 1, 1 << 48))
       expect.same({ 1, 2, 3 }, three():map(long_source(256 << 10)):copy())
@@ -113,7 +113,7 @@ machines.each(describe, "a limit", function(machine)
   end)
 end)
 
-describe("at ten times the size, host memory grows at most tenfold for", function()
+describe("at ten times the size, host memory grows at most tenfold #ci for", function()
   for _, case in ipairs {
     { "buffers alive at once", 20000,
       function(n) return arrays.build(n, function() return gp.empty("u8", 16) end) end },

@@ -12,7 +12,9 @@ describe("blocks that wait for one another", function()
     local machine = machines.sim { GPUPRIM_SIM_MULTIPROCESSORS = multiprocessors,
       GPUPRIM_SIM_SEED = seed + 1 }
     for _, name in ipairs { "reduce", "scan", "select", "reduce_by_key", "sort" } do
-      it(("give the right %s on %d multiprocessors"):format(name, multiprocessors), function()
+      local tag = multiprocessors > 1 and name ~= "scan" and " #ci" or ""
+      local title = ("give the right %s on %d multiprocessors"):format(name, multiprocessors)
+      it(title .. tag, function()
         scenario.run(machine, function()
           trial.new(name, length // 2):check() -- leaves its statuses behind for the next
           trial.new(name, length):check()

@@ -23,7 +23,7 @@ end
 
 describe("the example", function()
   for name in child.shell("ls examples").output:gmatch "%S+%.lua" do
-    it(name .. " agrees with plain Lua", function()
+    it(name .. " agrees with plain Lua" .. (name == "words.lua" and " #ci" or ""), function()
       assert.matches("%d", run(name))
     end)
   end

@@ -22,7 +22,7 @@ describe("precompile", function()
     assert.same({ sm_80 = targets.sm_80, sm_90 = targets.sm_80 }, targets)
   end)
 
-  matrix.it("takes views as deep as the limit, past NVRTC's own recursion", function()
+  matrix.it("takes views as deep as the limit, past NVRTC's own recursion #ci", function()
     local view = gp.buffer("i32", { 1, 2, 3 })
     for _ = 1, 256 do
       view = view:map "x + 1"
@@ -45,6 +45,7 @@ describe("precompile", function()
     local report = gp.precompile(function()
       gp.buffer("u32", 1):map([[
         u32 table[500];
+        #pragma unroll 1
         for (u32 k = 0; k < 500; k++) table[k] = k * x;
         for (u32 k = 0; k < x % 500; k++) table[table[k] % 500] += k;
         return table[x % 500];]]):copy()

@@ -1,7 +1,7 @@
 local gp = require "gpuprim"
 local matrix = require "spec.support.matrix"
 
-describe("no local memory in", function()
+describe("#ci no local memory in", function()
   matrix.add_family("compactions", {
     select = "u32",
     ["select by flags"] = "Record32",

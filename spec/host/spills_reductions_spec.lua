@@ -1,6 +1,6 @@
 local matrix = require "spec.support.matrix"
 
-describe("no local memory in", function()
+describe("#ci no local memory in", function()
   matrix.add_family("reductions", {
     reduce = "Record32",
     sum = "f16",

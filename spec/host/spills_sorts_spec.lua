@@ -1,6 +1,6 @@
 local matrix = require "spec.support.matrix"
 
-describe("no local memory in", function()
+describe("#ci no local memory in", function()
   matrix.add_family("sorts", {
     sort = "f32",
     ["sort with less"] = "Record32",

@@ -37,7 +37,8 @@ local LAYOUTS = {
 }
 
 for name, layout in pairs(LAYOUTS) do
-  describe(("over segments of %s,"):format(name), function()
+  local tag = name:find "items each" and " #ci" or ""
+  describe(("over segments of %s,%s"):format(name, tag), function()
     local values, offsets, x, on_device
     setup(function()
       local rng = random.new(1)

@@ -50,7 +50,7 @@ local SIZES = device.choose {
 }
 
 for type, tag in numbers.sample({ "u32", "i64", "f32", "f64", "i16" }, "u32") do
-  describe(("a long sort of %s keys that are%s"):format(type, tag), function()
+  describe(("a long sort of %s keys #ci that are%s"):format(type, tag), function()
     for shape, name in ipairs(SHAPES) do
       it(name, function()
         for _, n in ipairs(SIZES) do
@@ -88,7 +88,7 @@ describe("a sort in bare buckets", function()
   end
 end)
 
-describe("a long sort", function()
+describe("a long sort #ci", function()
   local n = SIZES[#SIZES]
 
   it("of millions works in place, and is refused an `out` shifted by one item", function()

@@ -46,7 +46,7 @@ local function sorted_in_lua(keys)
 end
 
 for type, tag in numbers.sample({ "u32", "i32", "u64", "i64", "f32", "f64" }, "f32") do
-  describe(("a sort in buckets, of %s keys #lua54%s"):format(type, tag), function()
+  describe(("a sort in buckets, of %s keys #lua54 #ci%s"):format(type, tag), function()
     for shape, entry in ipairs(SHAPES) do
       it(entry[1], function()
         for _, n in ipairs(LENGTHS) do
@@ -93,7 +93,7 @@ describe("a sort in buckets #sanitize", function()
   end)
 end)
 
-describe("a comparison sort that merges many runs at once #sanitize", function()
+describe("a comparison sort that merges many runs at once #sanitize #ci", function()
   local function numbered(n)
     local items = gp.empty("u32", BOUND)
     gp.range(0, n - 1):map("(uniform<u32>(5, i) % 1000) << 22 | i", "u32")

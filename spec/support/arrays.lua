@@ -16,12 +16,20 @@ end
 
 --- { 1, ..., n }
 function arrays.positions(n)
-  return arrays.build(n, function(k) return k end)
+  local result = {}
+  for k = 1, n do
+    result[k] = k
+  end
+  return result
 end
 
 --- `transform` gets each item and its position.
 function arrays.map(items, transform)
-  return arrays.build(#items, function(k) return transform(items[k], k) end)
+  local result = {}
+  for k = 1, #items do
+    result[k] = transform(items[k], k)
+  end
+  return result
 end
 
 function arrays.slice(items, first, last)
@@ -33,7 +41,11 @@ function arrays.reverse(items)
 end
 
 function arrays.gather(items, positions)
-  return arrays.build(#positions, function(k) return items[positions[k]] end)
+  local result = {}
+  for k = 1, #positions do
+    result[k] = items[positions[k]]
+  end
+  return result
 end
 
 --- The array that gives `items` when gathered at `positions`, a permutation.

@@ -188,4 +188,18 @@ family("segments", {
     end },
 })
 
+--- Iterates over the primitives, giving each with a busted tag: "" for those named, and " #ci" for
+--- the rest. It keeps a costly sweep short in the default run.
+function catalogue.sample(...)
+  local by_default = {}
+  for _, name in ipairs { ... } do
+    by_default[assert(catalogue[name], name)] = true
+  end
+  return coroutine.wrap(function()
+    for _, primitive in ipairs(catalogue) do
+      coroutine.yield(primitive, by_default[primitive] and "" or " #ci")
+    end
+  end)
+end
+
 return catalogue

@@ -1,14 +1,17 @@
 -- The inputs that primitives take. Each function gets a kind, a generator and a nominal length,
 -- and gives a Lua array, then its item type where that is not the kind's.
 local gp = require "gpuprim"
-local arrays = require "spec.support.arrays"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
 
 local columns = {}
 
 function columns.items(kind, rng, n)
-  return arrays.build(n, function() return kind.draw(rng) end)
+  local items, draw = {}, kind.draw
+  for k = 1, n do
+    items[k] = draw(rng)
+  end
+  return items
 end
 
 --- Items that each occur a few times, also in other tied columns.

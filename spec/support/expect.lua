@@ -33,8 +33,9 @@ local function difference(expected, actual)
     return nil
   end
   for key, item in pairs(expected) do
-    if not same_scalar(item, actual[key]) then
-      local path, wanted, found = difference(item, actual[key])
+    local other = actual[key]
+    if item ~= other or item == 0 or math_type(item) ~= math_type(other) then
+      local path, wanted, found = difference(item, other)
       if path then
         return ("[%s]%s"):format(key, path), wanted, found
       end

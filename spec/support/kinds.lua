@@ -16,10 +16,10 @@ template <class Word> Word compose(Word a, Word b) {
 
 local function composer(type)
   local half = numbers.bits(type) // 2
-  local mask = (1 << half) - 1
+  local mask, wrap = (1 << half) - 1, numbers.wrapper(type)
   return function(a, b)
     local m = b >> half | 1
-    return numbers.wrap(type, (a >> half | 1) * m << half | (a * m + b) & mask)
+    return wrap((a >> half | 1) * m << half | (a * m + b) & mask)
   end
 end
 
@@ -49,7 +49,8 @@ function kinds.number(type)
     kind.draw = function(rng) return rng:integer(-100, 100) + 0.0 end
     kind.combine = { source = "b > 90 ? b : a", lua = function(a, b) return b > 90 and b or a end }
   else
-    kind.draw = function(rng) return rng:number(type) end
+    local wrap = numbers.wrapper(type)
+    kind.draw = function(rng) return wrap(rng:bits()) end
     kind.combine = { source = { "compose(a, b)", COMPOSE }, lua = composer(type) }
   end
   return with_key_operators(kind, itself, "")

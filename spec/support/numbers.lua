@@ -37,10 +37,20 @@ function numbers.limits(type)
   return 0, greatest
 end
 
+local WRAPPERS = {}
+for _, type in ipairs(numbers.integers) do
+  local mask, sign = -1 >> (64 - BITS[type]), SIGNED[type] and 1 << (BITS[type] - 1) or 0
+  WRAPPERS[type] = function(value) return (value & mask ~ sign) - sign end
+end
+
 --- The low bits of an integer, as a value of an integer type.
 function numbers.wrap(type, value)
-  local sign = SIGNED[type] and 1 << (BITS[type] - 1) or 0
-  return (value & (-1 >> (64 - BITS[type])) ~ sign) - sign
+  return WRAPPERS[type](value)
+end
+
+--- The same for one type, which is quicker over many values.
+function numbers.wrapper(type)
+  return WRAPPERS[type]
 end
 
 --- The value of a float type that is nearest to `value`; ties go to the even one.

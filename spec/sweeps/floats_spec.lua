@@ -89,7 +89,8 @@ end
 for type, tag in numbers.sample(numbers.floats, "f32") do
   describe(("NaNs, infinities and zeros of %s, in"):format(type), function()
     for name, check in pairs(CHECKS) do
-      it(name .. (name == "sort" and "" or tag), function()
+      local is_usual = type == "f32" and (name == "sort" or name == "extremes" or name == "runs")
+      it(name .. (name == "sort" and "" or tag) .. (is_usual and "" or " #ci"), function()
         for _, n in ipairs { 1, 4, 33, 300, 1025, 4099, 17000, lengths.several_tiles } do
           check(awkward(type, n))
         end

@@ -1,4 +1,4 @@
--- Every primitive on every type. The default run takes a sample that touches each type.
+-- Every primitive on every type. CI takes a sample that touches each type.
 local arrays = require "spec.support.arrays"
 local catalogue = require "spec.support.catalogue"
 local kinds = require "spec.support.kinds"
@@ -23,7 +23,7 @@ for _, kind in ipairs(KINDS) do
     local long = math.min(200000 // kind.type.size, 70000) + 1
     for _, primitive in ipairs(catalogue) do
       if kind.is_number or not primitive.numbers then
-        local tag = sample:find(", " .. primitive.name .. ",", 1, true) and "" or " #slow"
+        local tag = sample:find(", " .. primitive.name .. ",", 1, true) and " #ci" or " #slow"
         it(primitive.name .. tag, function()
           trial.sweep(primitive.name, { 0, 1, 33, long // 10, long }, { kind = kind })
         end)

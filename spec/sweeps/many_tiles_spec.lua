@@ -11,7 +11,7 @@ local BY_REFERENCE = { "scan", "select", "reduce_by_key", "reduce", "partition i
 
 describe("over millions of items,", function()
   for name, tag in numbers.sample(BY_REFERENCE, "scan", "select", "reduce_by_key", "reduce") do
-    it(name .. " agrees with plain Lua" .. tag, function()
+    it(name .. " agrees with plain Lua" .. tag .. (name == "scan" and "" or " #ci"), function()
       trial.sweep(name, { lengths.many_tiles })
     end)
   end
@@ -22,7 +22,7 @@ describe("over millions of items,", function()
     return x:count { source, n = n }
   end
 
-  it("segments and runs of seven items are summed", function()
+  it("segments and runs of seven items are summed #ci", function()
     local ones, sevens = gp.empty("u32", n):fill(1), gp.range(0, n, 7):copy()
     expect.same(n // 7, count_in(ones:segmented_reduce(sevens), "x == 7 && i < n"))
     local keys = gp.range(0, n - 1):map("x / 7", "u32"):copy()

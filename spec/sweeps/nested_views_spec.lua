@@ -4,8 +4,8 @@ local lengths = require "spec.support.lengths"
 local trial = require "spec.support.trial"
 
 describe("from nested views into nested views,", function()
-  for _, primitive in ipairs(catalogue) do
-    it(primitive.name, function()
+  for primitive, tag in catalogue.sample("reduce", "copy", "scan", "select") do
+    it(primitive.name .. tag, function()
       trial.sweep(primitive.name, lengths.classes, disguises.nested)
     end)
   end

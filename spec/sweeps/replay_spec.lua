@@ -44,9 +44,9 @@ local function draw(name, n, seed)
 end
 
 describe("replayed on changed data,", function()
-  for _, primitive in ipairs(catalogue) do
+  for primitive, tag in catalogue.sample("reduce", "find", "scan", "select", "sort") do
     local name = primitive.name
-    it(name .. (WAITING[name] and " is refused" or " #sanitize"), function()
+    it(name .. (WAITING[name] and " is refused" or " #sanitize") .. tag, function()
       local attempt = trial.new(name, BOUND)
       if WAITING[name] then
         expect.error("state", function() gp.record(function() attempt:call() end) end, name)
@@ -69,10 +69,10 @@ describe("replayed on changed data,", function()
 end)
 
 describe("replayed on changed counts,", function()
-  for _, primitive in ipairs(catalogue) do
+  for primitive, tag in catalogue.sample("reduce", "scan", "select", "sort") do
     local name = primitive.name
     if not WAITING[name] and name ~= "each" then
-      it(name, function()
+      it(name .. tag, function()
         local attempt, stores, counts = trial.new(name, BOUND), {}, {}
         for k, column in ipairs(primitive.inputs) do
           local length = column:match "^other" or column:match "offsets" or "own"
