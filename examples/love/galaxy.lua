@@ -2,7 +2,7 @@
 -- Edit this file while the game runs: the old frame goes on until the new one has compiled.
 local gp = require "gpuprim"
 
-local galaxy = { STARS = 100000 }
+local galaxy = {}
 
 galaxy.Star = gp.struct("Star",
   { { "x", "f32" }, { "y", "f32" }, { "z", "f32" }, { "vx", "f32" }, { "vy", "f32" },
@@ -40,8 +40,8 @@ local PROJECT = [[
   f32 depth = 2.4f + x.y * cos(tilt) - x.z * sin(tilt), up = x.y * sin(tilt) + x.z * cos(tilt);
   return { x.x / depth, -up / depth, depth, x.colour };]]
 
-function galaxy.new_stars()
-  return gp.range(1, galaxy.STARS):map(BIRTH, galaxy.Star):copy()
+function galaxy.new_stars(count)
+  return gp.range(1, count):map(BIRTH, galaxy.Star):copy()
 end
 
 --- Moves the stars, and writes their sprites, the farthest first. It is recorded once.

@@ -1,4 +1,10 @@
 -- GPU primitives for Lua. The mechanism is in C; this adds the parts that are written in Lua.
+local required_as = ...
+if required_as and required_as ~= "gpuprim" and required_as ~= "gpuprim.init" then
+  local relocate = require(required_as:gsub("%.init$", "") .. ".relocate")
+  relocate(required_as, debug and debug.getinfo(1, "S").source or "")
+end
+
 local gp = require "gpuprim.core"
 local internal = require "gpuprim.internal"
 
@@ -26,6 +32,7 @@ getmetatable(gp.bool).__tostring = lazily("gpuprim.show", "type")
 getmetatable(gp.bool(true)).__tostring = lazily("gpuprim.show", "typed_value")
 
 gp.flow = lazily("gpuprim.flow", "new")
+gp.gl_buffer = lazily("gpuprim.opengl", "share")
 gp.load = lazily("gpuprim.npy", "load")
 gp.save = lazily("gpuprim.npy", "save")
 gp.plot = lazily("gpuprim.plot", "plot")

@@ -19,6 +19,11 @@ local core = require "gpuprim.core"
 ---@field note_home fun() tells where these files are, so that errors name a script's line instead
 ---`watcher` hears often how many seconds a call has waited for the compiler, and nil when it ends.
 ---@field watch_compiles fun(watcher: fun(seconds: number?))
+---For opengl.lua. Gives its `handle`, `device` and `home`.
+---@field share_gl fun(name: integer, type: gpuprim.TypeName, n: number): userdata, string, string
+---@field map_gl fun(handle: userdata): lightuserdata
+---@field unmap_gl fun(handle: userdata)
+---@field free_gl fun(handle: userdata)
 ---@field is_terminal fun(descriptor: integer): boolean
 local internal = getmetatable(core.range(1, 0)).internal
 

@@ -7,3 +7,5 @@ extern const gp_binding gp_file_bindings[];
 
 // Pushes the table that lua/gpuprim/internal.lua describes.
 void gp_push_internal(lua_State *L, gp_context *context);
+// Adds to the table on top of the stack.
+void gp_add_opengl(lua_State *L, gp_context *context);

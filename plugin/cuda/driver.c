@@ -34,6 +34,7 @@ static bool find_functions(void *library) {
   driver.has_loops = true GP_DRIVER_LOOP_FUNCTIONS(GP_FIND);
 #undef GP_FIND
 #define GP_FIND(name, parameters) &&find_function(find, "cu" #name, GP_DRIVER_ABI, &driver.name)
+  driver.has_opengl = true GP_DRIVER_OPENGL_FUNCTIONS(GP_FIND);
   return true GP_DRIVER_FUNCTIONS(GP_FIND);
 #undef GP_FIND
 }

@@ -17,6 +17,7 @@ typedef struct CUevent_st *cu_event;
 typedef struct CUgraph_st *cu_graph;
 typedef struct CUgraphNode_st *cu_graph_node;
 typedef struct CUgraphExec_st *cu_graph_exec;
+typedef struct CUgraphicsResource_st *cu_resource;
 typedef uint64_t cu_condition;
 
 // CUlaunchAttribute, for one that takes a number.
@@ -205,13 +206,22 @@ enum { GP_DRIVER_ABI = 12000, GP_DRIVER_LOOP_ABI = 12040 };
   X(GraphAddNode, (cu_graph_node * node, cu_graph graph, const cu_graph_node *after,               \
                    const void *edges, size_t after_count, cu_conditional_node *parameters))
 
+// What sharing with OpenGL needs. A driver without graphics may lack these: see `has_opengl`.
+#define GP_DRIVER_OPENGL_FUNCTIONS(X)                                                              \
+  X(GraphicsGLRegisterBuffer, (cu_resource * resource, unsigned name, unsigned flags))             \
+  X(GraphicsUnregisterResource, (cu_resource resource))                                            \
+  X(GraphicsMapResources, (unsigned count, cu_resource *list, cu_stream stream))                   \
+  X(GraphicsUnmapResources, (unsigned count, cu_resource *list, cu_stream stream))                 \
+  X(GraphicsResourceGetMappedPointer, (cu_pointer * pointer, size_t * bytes, cu_resource resource))
+
 typedef struct gp_driver {
 #define GP_DECLARE(name, parameters)                                                               \
   cu_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
   GP_DRIVER_FUNCTIONS(GP_DECLARE)
   GP_DRIVER_LOOP_FUNCTIONS(GP_DECLARE)
+  GP_DRIVER_OPENGL_FUNCTIONS(GP_DECLARE)
 #undef GP_DECLARE
-  bool has_loops;
+  bool has_loops, has_opengl;
   int version; // 1000 * major + 10 * minor
   int device_count;
   char path[512];    // empty if no library was found

@@ -116,6 +116,10 @@ SAME_PLACE(context, conditional.ctx)
 GP_DRIVER_FUNCTIONS(CHECK_DRIVER)
 GP_NVRTC_FUNCTIONS(CHECK_NVRTC)
 
+// It is declared in cudaGL.h, which needs OpenGL's own headers.
+CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *, unsigned, unsigned);
+GP_DRIVER_OPENGL_FUNCTIONS(CHECK_DRIVER)
+
 // None of these changed between 12.3 and the version that we ask for.
 #define CHECK_LOOP(name, parameters)                                                               \
   SAME_TYPE(gp_driver::name, std::remove_pointer_t<PFN_cu##name##_v12030>)

@@ -38,6 +38,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_include_directories(sim_engine SYSTEM PRIVATE "${LUA_INCLUDE_DIR}")
   set_target_properties(sim_engine PROPERTIES PREFIX "")
 
+  add_sim_library(opengl MODULE opengl.cpp)
+  target_include_directories(sim_opengl SYSTEM PRIVATE "${LUA_INCLUDE_DIR}")
+  set_target_properties(sim_opengl PROPERTIES PREFIX "")
+
   add_executable(sim_misuse misuse.cpp)
   target_include_directories(sim_misuse PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
   target_link_libraries(sim_misuse PRIVATE ${CMAKE_DL_LIBS})

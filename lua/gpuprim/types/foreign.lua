@@ -13,6 +13,19 @@
 ---@field device? string where it lives; nil for managed memory, which moves
 ---@field reachable string[] the devices that can work on it where it is
 
+---A buffer object of OpenGL, from `gp.gl_buffer`.
+---@class gpuprim.GLBuffer
+local GLBuffer = {}
+
+---Calls `fn` with a buffer over it, which is valid only until `fn` returns.
+---Later drawing sees what was written.
+---@param fn fun(x: gpuprim.View): ...
+---@return any ... what `fn` returns
+function GLBuffer:run(fn) end
+
+---Stops sharing it, as `<close>` does. OpenGL's own buffer stays.
+function GLBuffer:free() end
+
 ---@class gpuprim
 local gp = {}
 
@@ -40,6 +53,14 @@ function gp.pointer_info(pointer) end
 ---@param pointer gpuprim.Pointer to a contiguous DLManagedTensorVersioned
 ---@return gpuprim.View
 function gp.from_dlpack(pointer) end
+
+---Shares a buffer object of the current OpenGL context with the current device.
+---On the GPU that OpenGL runs on, nothing is copied.
+---@param name integer as glGenBuffers gave it
+---@param type gpuprim.TypeName
+---@param n number
+---@return gpuprim.GLBuffer
+function gp.gl_buffer(name, type, n) end
 
 ---@class gpuprim.Methods
 local methods = {}

@@ -10,7 +10,8 @@ namespace sim {
 #define SIM_RESOURCES(X)                                                                           \
   X(allocations)                                                                                   \
   X(host_allocations)                                                                              \
-  X(streams) X(events) X(graphs) X(modules) X(linkers) X(programs) X(contexts) X(pushed_contexts)
+  X(streams)                                                                                       \
+  X(events) X(graphs) X(modules) X(linkers) X(programs) X(contexts) X(pushed_contexts) X(gl_buffers)
 
 struct Ledger {
 #define SIM_DECLARE(name) std::atomic<long> name;

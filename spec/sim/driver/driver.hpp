@@ -57,6 +57,7 @@ namespace api {
   cu_result name parameters; // NOLINT(bugprone-macro-parentheses)
 GP_DRIVER_FUNCTIONS(SIM_DECLARE)
 GP_DRIVER_LOOP_FUNCTIONS(SIM_DECLARE)
+GP_DRIVER_OPENGL_FUNCTIONS(SIM_DECLARE)
 #undef SIM_DECLARE
 } // namespace api
 

@@ -37,6 +37,7 @@ void *find_entry(const char *symbol, int version) {
     return Entry<allocate_managed>::address("cuMemAllocManaged");
   if (version == GP_DRIVER_ABI) {
     GP_DRIVER_FUNCTIONS(SIM_MATCH)
+    GP_DRIVER_OPENGL_FUNCTIONS(SIM_MATCH)
   } else {
     GP_DRIVER_LOOP_FUNCTIONS(SIM_MATCH)
   }

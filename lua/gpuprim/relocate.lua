@@ -1,0 +1,29 @@
+-- For a copy that is required under another name, such as "libs.gpuprim". The library's files ask
+-- for each other as "gpuprim.x", and a searcher then gives them this copy's.
+local package, require = package, require
+
+---@param name string that init.lua was required by
+---@param init_source string the name of its chunk
+return function(name, init_source)
+  local prefix = name:gsub("%.init$", "")
+  local suffix = package.config:sub(1, 1) == "\\" and ".dll" or ".so"
+  local beside = init_source:match "^@(.*)init%.lua$"
+
+  -- `require` would look in it for a function that is named after the prefix.
+  local function find_core()
+    local path = package.searchpath(prefix .. ".core", package.cpath)
+      or beside and package.searchpath("core", beside .. "?" .. suffix)
+    if not path then
+      return ("\n\tno core%s for '%s' on package.cpath, or beside init.lua"):format(suffix, prefix)
+    end
+    return assert(package.loadlib(path, "luaopen_gpuprim_core"))
+  end
+
+  table.insert(package.searchers or rawget(package, "loaders"), 2, function(wanted)
+    local rest = wanted == "gpuprim" and "" or wanted:match "^gpuprim(%..+)"
+    if rest == ".core" then
+      return find_core()
+    end
+    return rest and function() return (require(rest == "" and name or prefix .. rest)) end
+  end)
+end
