@@ -12,11 +12,14 @@
 
 namespace gpuprim {
 
+// Only errors of Lua functions have `messages`. Each argument costs all callers registers.
+template <class... Messages>
 static GP_RARE void log_async_error(gp_device_log *log, const void *site, u32 kind, i64 value,
-                                    i64 limit, const char *messages = nullptr) {
+                                    i64 limit, Messages... messages) {
   if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
   log->first->site = site;
-  log->first->messages = messages;
+  log->first->messages = nullptr;
+  ((log->first->messages = messages), ...);
   log->first->value = value;
   log->first->limit = limit;
 #ifdef GP_CUDA

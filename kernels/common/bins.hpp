@@ -185,6 +185,7 @@ template <class T> struct alignas(8) Hull {
 
 template <class, class Edges> struct EdgeBins {
   Edges edges;
+  Reporter report;
 
   GP_INLINE auto prepare(u32 bins) const {
     return [this, bins](auto x) {
@@ -196,16 +197,17 @@ template <class, class Edges> struct EdgeBins {
   }
 };
 
-template <class, class Edges> struct CheckEdge {
-  Edges edges;
-  Reporter report;
-
-  GP_INLINE void operator()(i64 k) const {
-    const auto edge = edges.get(k);
+// Reports edges that are NaN or fall, among those from `first` on by `step`.
+template <class T, class Edges>
+GP_INLINE void check_binning(const EdgeBins<T, Edges> &binning, u32 bins, u32 first, u32 step) {
+  for (u32 k = first; k <= bins; k += step) {
+    const auto edge = binning.edges.get(k);
     if (is_nan(to_double_double(edge).first) ||
-        (k > 0 && PrecedesExactly<>()(edge, edges.get(k - 1))))
-      report(GP_BAD_EDGE, k + 1);
+        (k > 0 && PrecedesExactly<>()(edge, binning.edges.get(k - 1))))
+      binning.report(GP_BAD_EDGE, k + 1);
   }
-};
+}
+
+template <class Range> GP_INLINE void check_binning(const Range &, u32, u32, u32) {}
 
 } // namespace gpuprim

@@ -149,6 +149,13 @@ struct Counter {
   }
 };
 
+static GP_RARE i64 checked_count(Counter counter, i64 bound, Reporter report) {
+  const i64 count = counter.get();
+  if (u64(count) <= u64(bound)) return count;
+  report(GP_BAD_COUNT, count, bound);
+  return 0;
+}
+
 // A bound, and perhaps a count on the device. A count out of range is an async error, and counts as
 // 0.
 struct Length {
@@ -158,10 +165,11 @@ struct Length {
 
   GP_INLINE i64 get() const {
     if (!counter.data) return bound;
-    const i64 count = counter.get();
-    if (u64(count) <= u64(bound)) return count;
-    report(GP_BAD_COUNT, count, bound);
-    return 0;
+    // Lengths are read in many places, so only the usual types are read inline.
+    i64 count = -1;
+    if (counter.bytes == 8 || counter.bytes == -8) count = *static_cast<i64 *>(counter.data);
+    if (counter.bytes == 4 || counter.bytes == -4) count = *static_cast<i32 *>(counter.data);
+    return u64(count) <= u64(bound) ? count : checked_count(counter, bound, report);
   }
 };
 

@@ -104,11 +104,11 @@ template <class Parameter> GP_INLINE bool has_own_items(const Parameter &paramet
     return true;
 }
 
-// The parameter for the statements at index `i`, once has_own_items has said yes.
-template <class Parameter> GP_INLINE auto parameter_at(const Parameter &parameter, i64 i) {
-  auto value = parameter.get();
+// A parameter's value for the statements at index `i`, once has_own_items has said yes.
+template <class Parameter, class Value>
+GP_INLINE Value parameter_at(const Parameter &, Value value, i64 i) {
   if constexpr (access_of<Parameter> >= GP_OWN_AT_TIMES)
-    if constexpr (!has_bools<ItemOf<decltype(parameter.base)>>)
+    if constexpr (!has_bools<ItemOf<decltype(Parameter::base)>>)
       value.own = {true, i, value.data + i, nullptr};
   return value;
 }

@@ -21,7 +21,8 @@ template <class Request> void each(const Request &request, const gp_cpu_plan &pl
       // With no checks in it, the compiler can vectorise the loop.
       const auto run = [&](const auto &...parameters) {
         if (!(has_own_items(parameters, end) && ...)) return false;
-        for (i64 i = begin; i < end; i++) op.gp_run(i, parameter_at(parameters, i)...);
+        for (i64 i = begin; i < end; i++)
+          op.gp_run(i, parameter_at(parameters, parameters.get(), i)...);
         return true;
       };
       if (op.gp_with_parameters(run)) return;

@@ -1,6 +1,7 @@
-// The histogram. It adds to `out`, which the host has cleared.
+// The histogram.
 #pragma once
 
+#include <gpuprim/common/bins.hpp>
 #include <gpuprim/cpu/tasks.hpp>
 
 namespace gpuprim {
@@ -9,6 +10,8 @@ namespace gpuprim {
 template <class Request> void histogram(const Request &request, const gp_cpu_plan &plan) {
   const u32 bins = u32(request.bins);
   const i64 length = request.length.get(), share = greater<i64>(divide_up(length, plan.pieces), 1);
+  check_binning(request.binning, bins, 0, 1);
+  for (u32 bin = 0; bin < bins; bin++) request.out.data[bin] = 0;
   for_chunks(plan, length, share, [&](i64 piece, i64 begin, i64 end) {
     GP_LOCAL(in);
     const auto bin_of = request.binning.prepare(bins);

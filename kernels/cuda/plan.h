@@ -9,6 +9,8 @@
 
 enum { GP_PHASE_FLAGS = 64, GP_LARGEST_COALESCED_ITEM = 128 };
 
+enum { GP_WORKSPACE_COUNTS = 4096 }; // at least one for each value of each digit
+
 // Lives as long as a stream. Every kernel leaves it ready for the next, so nothing is cleared
 // between launches. The tiles' look-back statuses follow it.
 typedef struct gp_workspace {
@@ -17,7 +19,7 @@ typedef struct gp_workspace {
   unsigned taken_tasks, padding[27];
   unsigned finished_tasks, more_padding[31]; // blocks poll it, so it has a cache line to itself
   unsigned flags[GP_PHASE_FLAGS];
-  unsigned long long digit_counts[GP_MAX_DIGITS * GP_RADIX];
+  unsigned long long counts[GP_WORKSPACE_COUNTS];
 } gp_workspace;
 
 typedef struct gp_radix_pass {
@@ -95,14 +97,15 @@ typedef struct gp_multiway_plan {
 } gp_multiway_plan;
 
 typedef struct gp_merge_plan {
-  void *cuts;        // what crosses the start of each window
-  long long *splits; // null if each tile finds its own
-  int *rounds;       // of merging, that the longest segment needs
-  int window, capacity;
+  void *cuts;                  // what crosses the start of each window
+  long long *splits;           // null if each tile finds its own
+  int *rounds;                 // of merging, that the longest segment needs
+  int window, chunk, capacity; // in items; a chunk is a power of two of windows
 } gp_merge_plan;
 
 typedef struct gp_histogram_plan {
   int copies_log2; // of the counters in shared memory; negative if they do not fit
+  unsigned slices; // of the bins, each of which has its own blocks
 } gp_histogram_plan;
 
 typedef struct gp_shortlist_plan {

@@ -188,6 +188,15 @@ static int index_view(lua_State *L) {
   return gp_enter(L);
 }
 
+// Likewise, most lengths need none of a call's machinery.
+static int measure_view(lua_State *L) {
+  const gp_handle *handle = gp_to_handle(L, 1, gp_view_tag);
+  const gp_node *view = handle && !handle->context->closed ? handle->object : NULL;
+  if (!view || !view->memory || view->memory->freed || view->count) return gp_enter(L);
+  lua_pushinteger(L, view->length);
+  return 1;
+}
+
 // What tostring says before the items: whether it is a buffer, a view, write-only or freed.
 static int kind_of(lua_State *L, gp_context *context) {
   const gp_node *view = gp_check_view(L, context, 1, 0);
@@ -212,7 +221,10 @@ void gp_open_buffers(lua_State *L, gp_context *context) {
   lua_pushcclosure(L, index_view, 3);
   lua_setfield(L, -2, "__index");
   gp_set_binding(L, context, "__newindex", &write);
-  gp_set_binding(L, context, "__len", &measure);
+  lua_pushlightuserdata(L, context);
+  lua_pushlightuserdata(L, (void *)&measure);
+  lua_pushcclosure(L, measure_view, 2);
+  lua_setfield(L, -2, "__len");
   gp_set_binding(L, context, "kind_of", &kind);
   lua_pushcfunction(L, free_view);
   lua_setfield(L, -2, "__close");

@@ -194,11 +194,14 @@ void gp_check_no_more(lua_State *L, gp_context *context, int last) {
 }
 
 gp_handle *gp_to_handle(lua_State *L, int index, const char *tag) {
-  if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return NULL;
+  gp_handle *handle = lua_touserdata(L, index);
+  if (!handle || lua_rawlen(L, index) < sizeof *handle) return NULL;
+  if (handle->tag == tag) return handle;
+  if (!lua_getmetatable(L, index)) return NULL;
   lua_rawgetp(L, LUA_REGISTRYINDEX, tag);
   const bool matches = lua_rawequal(L, -1, -2);
   lua_pop(L, 2);
-  return matches ? lua_touserdata(L, index) : NULL;
+  return matches ? handle : NULL;
 }
 
 static int collect_handle(lua_State *L) {
@@ -206,6 +209,7 @@ static int collect_handle(lua_State *L) {
   if (!handle) return 0;
   if (!handle->context->closed) gp_release(handle->context, handle->object);
   handle->object = handle->owned = NULL;
+  handle->tag = NULL;
   gp_set_weight(handle, 0);
   return 0;
 }
@@ -243,7 +247,7 @@ gp_handle *gp_push_handle(lua_State *L, gp_context *context, const char *tag, co
   gp_check(L, context);
   collect_handles_if_due(L, (gp_module *)context);
   gp_handle *handle = lua_newuserdatauv(L, sizeof *handle, 0);
-  *handle = (gp_handle){context, gp_retain(object), NULL, 0};
+  *handle = (gp_handle){context, gp_retain(object), NULL, 0, NULL};
   gp_set_weight(handle, 1);
   lua_rawgetp(L, LUA_REGISTRYINDEX, tag);
   lua_setmetatable(L, -2);

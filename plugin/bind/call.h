@@ -51,9 +51,10 @@ void gp_check_no_more(lua_State *L, gp_context *context, int last);
 // Userdata that hold one reference to a core object. A static `tag` names their type.
 typedef struct gp_handle {
   gp_context *context;
-  void *object;   // NULL once it has been freed or collected
-  void *owned;    // a buffer's memory, if freeing the handle frees it
-  int64_t weight; // about how many kilobytes of the host's it keeps
+  void *object;    // NULL once it has been freed or collected
+  void *owned;     // a buffer's memory, if freeing the handle frees it
+  int64_t weight;  // about how many kilobytes of the host's it keeps
+  const char *tag; // if set, a quick test of its type; collection clears it, as memory is reused
 } gp_handle;
 
 // Leaves the new metatable on the stack.

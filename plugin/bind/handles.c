@@ -46,6 +46,7 @@ gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned us
 
 void gp_push_view(lua_State *L, gp_context *context, const gp_node *view, bool owns) {
   gp_handle *handle = gp_push_handle(L, context, gp_view_tag, view);
+  handle->tag = gp_view_tag;
   handle->owned = owns ? view->memory : NULL;
 }
 

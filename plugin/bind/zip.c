@@ -2,7 +2,6 @@
 #include "bind/handles.h"
 #include "bind/types.h"
 #include "bind/views.h"
-#include "common/abi.h"
 #include "expr/view.h"
 
 #include <stdlib.h>
@@ -26,10 +25,14 @@ static const gp_type *column_type(lua_State *L, gp_context *context) {
 }
 
 static const gp_type *struct_by_alphabet(lua_State *L, gp_context *context) {
-  gp_field *fields = gp_temporary(context, GP_MAX_FIELDS * sizeof *fields);
-  gp_check(L, context);
+  gp_field few[16], *fields = few;
   int count = 0;
   for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
+    if (count == GP_COUNT_OF(few)) {
+      fields = gp_temporary(context, GP_MAX_FIELDS * sizeof *fields);
+      gp_check(L, context);
+      memcpy(fields, few, sizeof few);
+    }
     if (count == GP_MAX_FIELDS)
       GP_REFUSE(L, context, "there are too many columns; the limit is 1,024 fields");
     const char *name = gp_check_string(L, context, -2, "a column's name");
@@ -70,7 +73,7 @@ int gp_bind_zip(lua_State *L, gp_context *context) {
               gp_describe(L, 1));
   const gp_type *type =
       lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context) : gp_check_type(L, context, 2);
-  gp_node **columns = gp_temporary(context, GP_MAX_ITEM_BYTES * sizeof(gp_node *));
+  gp_node **columns = gp_temporary(context, (size_t)type->size * sizeof(gp_node *));
   gp_check(L, context);
   if (type->kind != GP_STRUCT)
     GP_REFUSE(L, context, "columns zip into a struct, not into %s", type->name);

@@ -15,7 +15,7 @@
 typedef struct compilation {
   const char *source;
   int arch;
-  bool relaxed;  // may take more registers than the tuning wants
+  int relaxed;   // 1: a few more registers than the tuning wants; 2: all that it needs
   bool deep;     // may nest templates past NVRTC's 200
   bool cautious; // is not optimised by ptxas
   bool as_ptx;
@@ -110,7 +110,7 @@ static void run_nvrtc(compilation *job) {
   const char *options[MAX_OPTIONS];
   int count = list_options(nvrtc, job->arch, job->as_ptx, target, options);
   if (!job->naming) options[count++] = "--fmad=false"; // or an item would round by what reads it
-  if (job->relaxed) options[count++] = "-DGP_MIN_BLOCKS=1";
+  if (job->relaxed) options[count++] = job->relaxed == 1 ? "-DGP_RELAXED=1" : "-DGP_RELAXED=2";
   if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
   if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
@@ -165,14 +165,16 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
     run_nvrtc(&job);
   }
   // An operator that needs many registers does better with fewer blocks than with spills.
-  if (job.result == GP_NVRTC_SUCCESS && !naming &&
-      reported(gp_text_string(log), " bytes spill stores") > 0) {
-    job.relaxed = true;
+  while (job.result == GP_NVRTC_SUCCESS && !naming && job.relaxed < 2 &&
+         reported(gp_text_string(log), " bytes spill stores") > 0) {
+    const bool is_near = reported(gp_text_string(log), " bytes spill stores") <= 32;
+    job.relaxed += is_near ? 1 : 2 - job.relaxed;
     run_nvrtc(&job);
   }
   if (job.result == GP_NVRTC_SUCCESS && !binary->portable &&
       gp_is_miscompiled(&binary->code, arch)) {
-    job.relaxed = job.cautious = true;
+    job.relaxed = 2;
+    job.cautious = true;
     run_nvrtc(&job);
   }
   if (job.result == GP_NVRTC_SUCCESS && binary->portable) {
@@ -203,11 +205,12 @@ static void write_entry(gp_text *source, const gp_variant *variant, int64_t requ
       variant->items_per_thread / variant->vector_items, variant->look_back, variant->offset_bytes,
       variant->shared_bytes);
   gp_text_print(source,
-                "#ifndef GP_MIN_BLOCKS\n#define GP_MIN_BLOCKS %d\n#endif\n"
+                "#if GP_RELAXED == 2\n#define GP_MIN_BLOCKS 1\n#elif GP_RELAXED == 1\n"
+                "#define GP_MIN_BLOCKS %d\n#else\n#define GP_MIN_BLOCKS %d\n#endif\n"
                 "extern \"C\" __global__ void __launch_bounds__(%d, GP_MIN_BLOCKS)\n"
                 "gp_kernel(const %s, const gp_plan plan) {\n  gpuprim::await_earlier_kernel();\n"
                 "  gpuprim::%s<gp_tuning>(request, plan);\n}\n",
-                variant->min_blocks, variant->threads,
+                (int)gp_max(variant->min_blocks - 1, 1), variant->min_blocks, variant->threads,
                 request_bytes > GP_MAX_ARGUMENT_BYTES ? "gp_request &request"
                                                       : "__grid_constant__ gp_request request",
                 variant->name);

@@ -66,20 +66,21 @@ void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_by
   gp_launch_resident(launcher, &kernel);
 }
 
-static int64_t counting_blocks(const gp_launcher *launcher, const gp_kernel *kernel) {
+static int64_t counting_blocks(const gp_launcher *launcher, const gp_kernel *kernel, int teams) {
   // A block's counters have 32 bits.
-  return gp_max(gp_min(gp_tiles(launcher, kernel), kernel->resident_blocks),
+  return gp_max(gp_min(gp_tiles(launcher, kernel), kernel->resident_blocks / teams),
                 (launcher->length >> 31) + 1);
 }
 
 int gp_counter_copies_log2(const gp_launcher *launcher, const gp_kernel *kernel, int64_t counters) {
   const int64_t room = kernel->variant.shared_bytes / 4;
-  const int64_t most = gp_min(room, launcher->length / counting_blocks(launcher, kernel) / 2);
+  const int64_t most = gp_min(room, launcher->length / counting_blocks(launcher, kernel, 1) / 2);
   int log2 = counters <= room ? 0 : -1;
   while (0 <= log2 && log2 < 5 && counters << (log2 + 1) <= most) log2++;
   return log2;
 }
 
-void gp_launch_counting(gp_launcher *launcher, const gp_kernel *kernel, int64_t counters) {
-  launch_sharing(launcher, kernel, counting_blocks(launcher, kernel), 4 * counters);
+void gp_launch_counting(gp_launcher *launcher, const gp_kernel *kernel, int64_t counters,
+                        int teams) {
+  launch_sharing(launcher, kernel, teams * counting_blocks(launcher, kernel, teams), 4 * counters);
 }

@@ -50,4 +50,6 @@ void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_by
 // For kernels with a block histogram. Gives how many copies of its counters a block can hold, and
 // has items enough to repay clearing; negative if not even one fits.
 int gp_counter_copies_log2(const gp_launcher *launcher, const gp_kernel *kernel, int64_t counters);
-void gp_launch_counting(gp_launcher *launcher, const gp_kernel *kernel, int64_t counters);
+// Each of the `teams` of blocks reads all the items.
+void gp_launch_counting(gp_launcher *launcher, const gp_kernel *kernel, int64_t counters,
+                        int teams);

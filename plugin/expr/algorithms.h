@@ -46,7 +46,7 @@
 
 #define GP_SLOTS_segmented_reduce(X) GP_SLOTS_OF_A_FOLD(X) X(READ, segments) X(WRITE, out)
 
-// It adds to `out`, a buffer of i64.
+// `out` is a buffer of i64.
 #define GP_SLOTS_histogram(X) X(READ, in) X(READ, binning) X(WRITE, out) X(NUMBER, bins)
 
 // All four are buffers, and values are unsigned integers. Unless `has_values`, the values' two repeat

@@ -13,9 +13,11 @@ static const char keywords[] =
     " volatile wchar_t while xor xor_eq INFINITY NAN NULL ";
 
 bool gp_is_listed(const char *list, const char *word, size_t length) {
-  for (const char *space = list; space[1]; space = strchr(space + 1, ' '))
-    if (strncmp(space + 1, word, length) == 0 && space[1 + length] == ' ') return true;
-  return false;
+  char spaced[32] = " "; // no listed word is longer
+  if (length + 3 > sizeof spaced) return false;
+  memcpy(spaced + 1, word, length);
+  spaced[length + 1] = ' ';
+  return strstr(list, spaced);
 }
 
 bool gp_is_reserved(const char *name, size_t length) {

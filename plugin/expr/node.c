@@ -69,6 +69,7 @@ static void inherit(gp_context *context, gp_node *node) {
     node->packed_bytes += child->packed_bytes;
     node->depth = (int)gp_max(node->depth, child->depth);
     node->views += child->views;
+    node->has_counts |= child->has_counts;
     node->parameters += child->parameters;
     if (gp_is_in_step(node, k)) node->aligned &= child->aligned;
     if (use != GP_SAME_ITEM && use != GP_ANY_ITEM) continue;
@@ -83,6 +84,8 @@ static void inherit(gp_context *context, gp_node *node) {
 }
 
 static gp_digest shape_of(const gp_node *node) {
+  // All such nodes of one kind are the same code.
+  if (node->kind->flags & GP_UNTYPED) return (gp_digest){0, (uintptr_t)node->kind};
   gp_hasher hasher = gp_hash_start();
   gp_hash_word(&hasher, (uintptr_t)node->kind);
   gp_hash_word(&hasher, (uint64_t)node->constant);
@@ -144,6 +147,7 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
                                            : !(kind->flags & GP_SCATTERS);
   inherit(context, node);
   if (gp_retain(node->count)) adopt_device(context, node, node->count->device);
+  node->has_counts |= node->count || kind == &gp_counter_kind;
   if (!node->packed_bytes) node->packed_bytes = 8;
 
   // Limits count the views that a script made, and not their parts.

@@ -61,6 +61,7 @@ struct gp_node {
   gp_device *device; // NULL if no buffer is beneath it
   int64_t packed_bytes;
   int depth, views, parameters;
+  bool has_counts; // here or beneath
   bool readable, writable, aligned;
   bool may_turn_whole; // an f64 parameter that would be an i64, were its value whole
 

@@ -150,6 +150,7 @@ void gp_check_uses(gp_context *context, const gp_uses *uses) {
 }
 
 void gp_snapshot_written_counts(gp_context *context, const gp_node *op, const gp_node *length) {
+  if (!op->has_counts && !length->count) return;
   footprints all;
   start(&all, context);
   trace_whole(&all, op, false, false);

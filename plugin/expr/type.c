@@ -144,11 +144,10 @@ const gp_type *gp_pair(gp_context *context, const gp_type *first, const gp_type 
 }
 
 const gp_field *gp_find_field(gp_context *context, const gp_type *type, const char *name) {
-  gp_spelling spelling = {.word = name};
-  for (int k = 0; k < type->field_count; k++) {
+  for (int k = 0; k < type->field_count; k++)
     if (strcmp(type->fields[k].name, name) == 0) return &type->fields[k];
-    gp_spelling_offer(&spelling, type->fields[k].name);
-  }
+  gp_spelling spelling = {.word = name};
+  for (int k = 0; k < type->field_count; k++) gp_spelling_offer(&spelling, type->fields[k].name);
   if (type->field_count)
     gp_fail(context, GP_ARGUMENT, "%s has no field '%.80s'; %s", type->name, name,
             gp_spelling_advice(&spelling, "fields"));

@@ -2,7 +2,6 @@
 
 #include "prim/counts.h"
 #include "prim/reduce.h"
-#include "runtime/device.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,9 +15,7 @@ static const gp_node_kind data_range_kind = {
 static const gp_node_kind finite_range_kind = {.name = "FiniteRange", .header = "bins"};
 static const gp_node_kind hull_kind = {.name = "Hull", .header = "bins"};
 static const gp_node_kind edge_bins_kind = {
-    .name = "EdgeBins", .header = "bins", .children = {GP_READ_ONLY}};
-static const gp_node_kind check_edge_kind = {
-    .name = "CheckEdge", .header = "bins", .children = {GP_READ_ONLY}, .flags = GP_HAS_REPORTER};
+    .name = "EdgeBins", .header = "bins", .children = {GP_READ_ONLY}, .flags = GP_HAS_REPORTER};
 
 static gp_node *given_range(gp_context *context, const gp_type *type, const gp_bound range[2]) {
   const bool is_whole = range[0].is_whole && range[1].is_whole;
@@ -44,11 +41,6 @@ static gp_node *data_range(gp_context *context, gp_node *x) {
                  .children = {gp_reduce_on_device(context, &fold)});
 }
 
-static gp_node *given_edges(gp_context *context, gp_node *edges) {
-  gp_for_each(context, edges->length, GP_NODE(context, &check_edge_kind, .children = {edges}));
-  return GP_NODE(context, &edge_bins_kind, .children = {edges});
-}
-
 gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *options) {
   gp_node *edges = options->edges ? gp_padded(context, options->edges) : NULL,
           *out = options->out[0];
@@ -71,11 +63,9 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
   if (out) gp_check_uses(context, &(gp_uses){.outputs = {output.result}, .inputs = {x, edges}});
   gp_node *counts =
       gp_is_buffer(output.sink) && !extent.count ? output.sink : gp_empty(context, &gp_i64, bins);
-  gp_node *binning = edges                ? given_edges(context, edges)
+  gp_node *binning = edges                ? GP_NODE(context, &edge_bins_kind, .children = {edges})
                      : options->has_range ? given_range(context, x->type, options->range)
                                           : data_range(context, x);
-  gp_use_node(context, counts, true);
-  gp_zero(context, context->call->device, gp_address(counts), gp_bytes(counts));
   GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
   if (counts != output.sink) gp_copy_items(context, counts, output.sink);
   return (gp_results){{output.result}};

@@ -21,20 +21,25 @@ GP_INLINE void each(const Request &request, const gp_plan &) {
 // A parameter, as the statements see it at the indexes `first`, `first + 32` and so on.
 template <class Tuning, class Parameter> class Rows {
 public:
-  GP_INLINE Rows(const Parameter &parameter, i64 first) : parameter(parameter), first(first) {
-    if constexpr (access_of<Parameter> == GP_NEARBY) {
-      const auto array = parameter.get();
-      GP_FOR_ITEMS(row) {
-        if (first + row * warp_lanes < array.size) prefetch(array.data + first + row * warp_lanes);
-      }
+  GP_INLINE Rows(const Parameter &parameter, i64 first)
+      : parameter(parameter), value(parameter.get()), first(first) {
+    if constexpr (access_of<Parameter> == GP_NEARBY || access_of<Parameter> == GP_OWN) {
+      constexpr int step = greater<int>(128 / sizeof(*value.data), 1); // a cache line
+#pragma unroll 1
+      for (int at = lane_index() * step; at < Span<Tuning>::capacity; at += warp_lanes * step)
+        if (first - lane_index() + at < value.size)
+          prefetch(value.data + first - lane_index() + at);
     }
   }
 
-  GP_INLINE auto get(int row) const { return parameter_at(parameter, first + row * warp_lanes); }
+  GP_INLINE auto get(int row) const {
+    return parameter_at(parameter, value, first + row * warp_lanes);
+  }
   GP_INLINE void store() const {}
 
 private:
   const Parameter &parameter;
+  decltype(parameter.get()) value;
   i64 first;
 };
 
@@ -106,11 +111,23 @@ GP_INLINE void run_rows(const Op &op, i64 first, Parameters &&...parameters) {
   (parameters.store(), ...);
 }
 
+// Loads whose indexes need checking do not overlap. Then it is best to prefetch them, and to use
+// few registers, so that many warps can wait at once.
+template <class Tuning, class Op, class... Parameters>
+GP_INLINE void run_rows_in_turn(const Op &op, i64 first, Parameters &&...parameters) {
+#pragma unroll 1
+  for (int row = 0; row < Tuning::items_per_thread; row++)
+    op.gp_run(first + row * warp_lanes, parameters.get(row)...);
+}
+
 template <class Tuning, class Op, class... Parameters>
 GP_INLINE bool try_rows(const Op &op, const Span<Tuning> &span, const Parameters &...parameters) {
   if (!span.wide || !(has_own_items(parameters, span.first + span.count) && ...)) return false;
   const i64 first = span.first + lane_index();
-  run_rows<Tuning>(op, first, RowsOf<Tuning, Parameters>(parameters, first)...);
+  if constexpr (((access_of<Parameters> == GP_NEARBY) || ...))
+    run_rows_in_turn<Tuning>(op, first, Rows<Tuning, Parameters>(parameters, first)...);
+  else
+    run_rows<Tuning>(op, first, RowsOf<Tuning, Parameters>(parameters, first)...);
   return true;
 }
 

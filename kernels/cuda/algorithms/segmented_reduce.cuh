@@ -29,11 +29,10 @@ public:
   using T = ItemOf<decltype(Request::in)>;
 
   GP_INLINE Piece(const Request &request, const gp_plan &plan, TileQueue &queue)
-      : request(request), path(request.segments, plan.segmented.pieces),
-        statuses(reinterpret_cast<Status<T> *>(plan.workspace + 1)) {
+      : request(request), path(request.segments, plan.segmented.pieces), plan(plan) {
     queue.next();
     epoch = queue.epoch;
-    index = i64(queue.tile) * Span<Tuning>::warps + warp_index();
+    index = queue.tile * Span<Tuning>::warps + warp_index();
     first = ended_before(path, index), last = ended_before(path, index + 1);
     if (index == 0 && path.count == 0) request.segments.check(0);
   }
@@ -46,7 +45,7 @@ public:
     const i64 begin = greater(open.first, path.item_at(last, index));
     const i64 end = lesser(open.second, path.item_at(last, index + 1));
     if (is_shared(open) && begin < end) part = fold(begin, end);
-    if (lane_index() == 0) statuses[index].publish(part, epoch);
+    if (lane_index() == 0) statuses()[index].publish(part, epoch);
   }
 
   // 32 at a time. A lane does a short one alone; the warp does the others together.
@@ -81,9 +80,14 @@ private:
   static constexpr int short_segment = 32, longest_unshared = 512;
   const Request &request;
   const SegmentPath<decltype(Request::segments)> path;
-  Status<T> *statuses;
+  const gp_plan &plan;
   u32 epoch;
-  i64 index, first, last; // the segments from `first` up to `last` end in it
+  u32 index;
+  i64 first, last; // the segments from `first` up to `last` end in it
+
+  GP_INLINE Status<T> *statuses() const {
+    return reinterpret_cast<Status<T> *>(plan.workspace + 1);
+  }
 
   // {-1, -1} unless it lies on the path; the offset at fault may then be another segment's.
   GP_INLINE Extent extent_of(i64 segment) const {
@@ -98,7 +102,8 @@ private:
   }
 
   GP_INLINE bool is_shared(Extent extent) const {
-    return extent.second - extent.first > greater<i64>(path.piece_length, longest_unshared);
+    const i64 size = extent.second - extent.first;
+    return size > path.piece_length && size > longest_unshared;
   }
 
   GP_INLINE T fold(i64 begin, i64 end) const {
@@ -111,8 +116,8 @@ private:
 #pragma unroll 1
     for (i64 from = path.piece_of(first, shuffle(begin, 0)); from < index; from += window) {
       const T parts = fold_statuses<Tuning::look_back, T>(
-          [&](int k) { return statuses + from + k; }, int(lesser<i64>(index - from, window)), epoch,
-          request.op);
+          [&](int k) { return statuses() + from + k; }, int(lesser<i64>(index - from, window)),
+          epoch, request.op);
       if (lane_index() == 0) total.append(parts, request.op);
     }
     if (lane_index() == 0) begin = lesser(path.first_item(first, index), end);

@@ -19,21 +19,22 @@ public:
 
   GP_INLINE Shortlist(const Request &request, const gp_shortlist_plan &plan)
       : request(request), plan(plan), length(request.length.get()),
-        piece_items(divide_up<i64>(length, i64(pieces()) * stretch) * stretch) {}
+        stretches(u32(divide_up<i64>(length, i64(pieces()) * stretch))) {}
 
   GP_INLINE void guess(u32 seed) const {
     constexpr int rows = GP_SHORTLIST_SAMPLES / Tuning::threads;
     Threshold<Rank> found{~Rank(0), length};
     if (length > request.capacity) {
+      const int wanted = samples_wanted(request.wanted.get(), length);
       i64 offsets[rows];
       Rank ranks[rows];
+      const int thread = fresh_thread_index();
 #pragma unroll
       for (int row = 0; row < rows; row++) {
         offsets[row] =
-            sample_offset(row * Tuning::threads + threadIdx.x, GP_SHORTLIST_SAMPLES, length, seed);
+            sample_offset(row * Tuning::threads + thread, GP_SHORTLIST_SAMPLES, length, seed);
         ranks[row] = rank_of(request, request.keys.get(offsets[row]));
       }
-      const int wanted = samples_wanted(request.wanted.get(), length);
       found = find_threshold<Rank>(wanted, length, [&](const Threshold<Rank> &threshold) {
         int count = 0;
 #pragma unroll
@@ -101,9 +102,17 @@ public:
       end += shuffle(through, warp_lanes - 1);
     });
     __syncwarp();
+    constexpr int rows = lesser(+Tuning::items_per_thread, 4); // in sorted keys, one warp has many
 #pragma unroll 1
-    for (i64 at = begin + lane_index(); at < end; at += warp_lanes)
-      request.keys_out.set(at, request.keys.get(request.offsets.get(at)));
+    for (i64 at = begin + lane_index(); at < end; at += rows * warp_lanes) {
+      const Striped layout{int(lesser<i64>(end - 1 - at, stretch))};
+      i64 offsets[rows];
+      ItemOf<decltype(request.keys)> keys[rows];
+      load_vector(request.offsets, at, offsets, layout);
+#pragma unroll
+      for (int row = 0; row < rows; row++) keys[row] = request.keys.get(offsets[row]);
+      store_vector(request.keys_out, at, keys, layout);
+    }
     return true;
   }
 
@@ -112,16 +121,17 @@ private:
   static constexpr int warps = Span<Tuning>::warps, stretch = warp_lanes * warp_lanes;
   const Request &request;
   const gp_shortlist_plan &plan;
-  i64 length, piece_items;
+  i64 length;
+  u32 stretches; // in a piece
 
   static GP_INLINE u32 pieces() { return gridDim.x * warps; }
   static GP_INLINE u32 piece_of(u32 task) { return task * warps + warp_index(); }
 
   template <class Visit> GP_INLINE void for_stretches(u32 task, Visit visit) const {
-    const i64 begin = piece_of(task) * piece_items, end = lesser(begin + piece_items, length);
+    i64 first = i64(piece_of(task)) * stretches * stretch;
 #pragma unroll 1
-    for (i64 first = begin; first < end; first += stretch)
-      visit(first, int(lesser<i64>(end - first, stretch)));
+    for (u32 left = stretches; left > 0 && first < length; left--, first += stretch)
+      visit(first, int(lesser<i64>(length - first, stretch)));
   }
 };
 

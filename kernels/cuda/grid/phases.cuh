@@ -14,35 +14,41 @@ public:
   // A barrier.
   GP_INLINE explicit Phases(gp_workspace *workspace)
       : workspace(workspace), tickets(&workspace->taken_tasks) {
-    if (!is_alone()) draw();
+    if (threadIdx.x == 0) tickets.received() = ~0U, state() = {};
+    draw();
   }
 
   // Calls `task(k)` for some of the k below `count`, with a barrier after each.
   template <class Task> GP_INLINE void run(u32 count, Task task) {
     wait();
-    u32 done = 0;
-    for (; ticket < issued + count; done++) {
-      task(ticket - issued);
+    while (tickets.received() - state().issued < count) {
+      task(tickets.received() - state().issued);
+      if (threadIdx.x == 0) state().done++;
       draw();
     }
-    issued += count;
-    if (threadIdx.x != 0 || done == 0 || is_alone()) return;
+    is_pending = true;
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+    const u32 done = state().done;
+    state() = {state().issued + count, 0};
+    if (done == 0 || is_alone()) return;
     ptx::fence<ptx::device>();
     atomicAdd(&workspace->finished_tasks, done);
   }
 
   // A task may ask for the next; the answer travels while it finishes.
   GP_INLINE void request() {
-    if (!requested) tickets.request(is_alone());
+    if (threadIdx.x == 0 && is_alone()) tickets.drawn = tickets.received();
+    if (!requested || is_alone()) tickets.request(is_alone());
     requested = true;
   }
 
   // Until the phases so far are over. A barrier, if they may not be.
   GP_INLINE void wait() {
-    if (awaited == issued) return;
-    awaited = issued;
+    if (!is_pending) return;
+    is_pending = false;
     if (threadIdx.x == 0 && !is_alone()) {
-      while (ptx::load<ptx::relaxed>(&workspace->finished_tasks) < issued) {
+      while (ptx::load<ptx::relaxed>(&workspace->finished_tasks) < state().issued) {
       }
       ptx::fence<ptx::device>();
     }
@@ -67,15 +73,25 @@ public:
 private:
   gp_workspace *workspace;
   Tickets<u32> tickets;
-  u32 ticket = 0, issued = 0, awaited = 0;
-  bool requested = false;
+  bool requested = false, is_pending = false;
+
+  // In shared memory, which leaves the registers to the tasks.
+  struct State {
+    u32 issued; // the tasks of the phases so far
+    u32 done;   // by this block, in this phase
+  };
+  static GP_INLINE State &state() {
+    __shared__ State shared;
+    return shared;
+  }
 
   static GP_INLINE bool is_alone() { return gridDim.x == 1; }
 
   GP_INLINE void draw() {
     request();
     __syncthreads();
-    ticket = tickets.receive();
+    tickets.receive();
+    tickets.drawn = 0;
     requested = false;
   }
 };

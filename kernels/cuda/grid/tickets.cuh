@@ -22,10 +22,14 @@ public:
 
   // Gives all threads the ticket that was last requested. A barrier.
   GP_INLINE Word receive() const {
-    __shared__ Word shared;
-    if (threadIdx.x == 0) shared = drawn;
+    if (threadIdx.x == 0) received() = drawn;
     __syncthreads();
-    return shared;
+    return received();
+  }
+
+  static GP_INLINE Word &received() {
+    __shared__ Word ticket;
+    return ticket;
   }
 
   GP_INLINE void restart_at(Word ticket) const { ptx::store<ptx::relaxed>(counter, ticket); }

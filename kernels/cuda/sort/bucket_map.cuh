@@ -23,8 +23,8 @@ struct Enclose {
 };
 
 // Keys often crowd toward zero, or toward the bound that is nearest to it. So cells are cut by the
-// distance from that centre, as floats are: on each side, 16 to each of 32 binades. The last binade
-// is for keys beyond the bounds.
+// distance from that centre, as floats are: on each side, 16 to each of 32 binades. Half of the
+// last binade is for keys beyond the bounds.
 template <class Key> class Scale {
 public:
   Scale() = default;
@@ -32,7 +32,7 @@ public:
       : centre(greater(bounds.low, lesser(Key(0), bounds.high))),
         shrink(descending ? -0x1p-96F : 0x1p-96F) {
     const Real reach = greater(from_centre(bounds.high), -from_centre(bounds.low));
-    factor = 1 / lesser(greater(reach, 1 / limit), limit);
+    factor = Real(1.5) / lesser(greater(reach, 1 / limit), limit);
   }
 
   // A key's *step*: its cell, above 16 bits that say how far into the cell it is. Cells before the
@@ -51,6 +51,12 @@ public:
   // A step's place in the table, and its cell's among all cells in order.
   static GP_INLINE u32 entry_of(u32 step) { return (step >> 16) % GP_BUCKET_CELLS; }
   static GP_INLINE u32 cell_of(u32 step) { return entry_of(step) ^ GP_BUCKET_CELLS / 2; }
+  // Cells are twice as wide in each binade as in the one before.
+  static GP_INLINE int binade_of(int cell) {
+    return (cell < GP_BUCKET_CELLS / 2 ? GP_BUCKET_CELLS / 2 - 1 - cell
+                                       : cell - GP_BUCKET_CELLS / 2) /
+           16;
+  }
   static GP_INLINE u32 first_step(u32 cell) { return ((cell - GP_BUCKET_CELLS / 2) & 0xfff) << 16; }
 
 private:

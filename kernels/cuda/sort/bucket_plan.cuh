@@ -10,7 +10,7 @@
 namespace gpuprim {
 
 // Shares the buckets out among the cells, by how many of the sample each has. A cell counts as the
-// fullest of itself and its neighbours, as its keys may crowd to one side. It counts a little more
+// densest of itself and its neighbours, as its keys may crowd to one side. It counts a little more
 // for the keys that the sample missed, above all if some were seen nearby. Barriers.
 template <class Key> GP_INLINE void write_cells(gp_buckets &buckets, const u32 *sampled) {
   const int cell = threadIdx.x;
@@ -18,10 +18,11 @@ template <class Key> GP_INLINE void write_cells(gp_buckets &buckets, const u32 *
 #pragma unroll
   for (int away = -8; away <= 8; away++) {
     const u32 hits = u32(cell + away) < GP_BUCKET_CELLS ? sampled[cell + away] : 0;
-    if (away * away <= 1) fullest = greater(fullest, hits);
+    const int wider = Scale<Key>::binade_of(cell) - Scale<Key>::binade_of(cell + away);
+    if (away * away <= 1) fullest = greater(fullest, hits << (1 + wider));
     nearby |= hits;
   }
-  const u32 weight = 2 * fullest + (nearby ? 6 : 1);
+  const u32 weight = fullest + (nearby ? 6 : 1); // in halves of a sample
   const u32 total = block_total<GP_BUCKET_CELLS>(weight, Plus{});
   const u32 before = block_exclusive_sum<GP_BUCKET_CELLS>(weight);
   const f32 unit = 65535.0F / f32(total);

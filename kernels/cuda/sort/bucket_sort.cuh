@@ -37,7 +37,7 @@ GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
   };
   const auto from = is_short ? sorting.in() : sorting.out();
   auto to = sorting.out();
-  if (request.drops_keys) to.keys = nullptr;
+  to.drops_keys = request.drops_keys;
 
   // The last buckets were written last, so they may still be in the cache.
   int bucket = (is_short ? 0 : int(buckets->parents << buckets->child_bits) - 1) - int(blockIdx.x);

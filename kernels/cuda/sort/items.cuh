@@ -11,9 +11,14 @@ namespace gpuprim {
 // Keys and their values, in an array each.
 template <class Key, class Value, bool has_values> struct KeysAndValues {
   using Item = Either<has_values, Pair<Key, Value>, Key>;
-  Key *keys;     // null to drop those that are written
+  Key *keys;
   Value *values; // null to read positions instead, which count from `origin`
   i64 origin = 0;
+  bool drops_keys = false; // that are written
+
+  GP_INLINE KeysAndValues from(i64 first) const {
+    return {keys + first, values + first, 0, drops_keys};
+  }
 
   GP_INLINE Item get(i64 i) const {
     if constexpr (has_values)
@@ -24,7 +29,7 @@ template <class Key, class Value, bool has_values> struct KeysAndValues {
 
   GP_INLINE void set(i64 i, const Item &item) const {
     if constexpr (has_values) {
-      if (keys) keys[i] = item.first;
+      if (!drops_keys) keys[i] = item.first;
       values[i] = item.second;
     } else {
       keys[i] = item;

@@ -1,8 +1,8 @@
 // The merge sort: of segments, by number or with `less`, and of one long run of items with `less`.
 //
-// 1. `sort_windows`: the items are cut into windows, a little shorter than a tile. A block sorts on
-//    chip the segments that begin in its window. A segment too long for a tile is cut into chunks,
-//    each as long as a window, and the block sorts the chunks that begin in its window.
+// 1. `sort_windows`: the items are cut into windows, shorter than a tile. A block sorts on chip the
+//    segments that begin in its window. A segment too long for a tile is cut into chunks, and the
+//    block sorts those that begin in its window.
 // 2. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
 //    The rounds are phases of one launch, and each moves only the segments that still need it.
 #pragma once
@@ -19,6 +19,7 @@ struct Chunk {
   i64 first, end;
   Cut segment;
   int rounds;
+  u32 windows_before; // it, in its segment
 
   // Rounds alternate between the two homes, and end in the output.
   template <class By> GP_INLINE auto home(const By &sorting, const gp_plan &plan, int round) const {
@@ -29,20 +30,24 @@ struct Chunk {
 GP_INLINE int rounds_for(const Cut &segment, const gp_plan &plan) {
   const i64 size = segment.end - segment.begin;
   if (size <= plan.merge.capacity) return 0;
-  // The window's top bit tells the answer to within one.
-  const int rounds = leading_zeros(u64(plan.merge.window)) - leading_zeros(u64(size));
-  return rounds + (i64(plan.merge.window) << rounds < size);
+  // The top bits tell the answer to within one.
+  const int rounds = leading_zeros(u64(plan.merge.chunk)) - leading_zeros(u64(size));
+  return rounds + (i64(plan.merge.chunk) << rounds < size);
+}
+
+GP_INLINE u32 windows_in_a_chunk(const gp_plan &plan) {
+  return 1U << (leading_zeros(u32(plan.merge.window)) - leading_zeros(u32(plan.merge.chunk)));
 }
 
 template <class Request> struct Window {
   const gp_plan &plan;
-  i64 first, end;
+  u32 index;
+  i64 first;
   Cut entering, leaving; // the segments that cross its ends
 
   GP_INLINE Window(const gp_plan &plan, u32 index, i64 length)
-      : plan(plan), first(i64(index) * plan.merge.window),
-        end(lesser(first + plan.merge.window, length)), entering(cut_at(index, length)),
-        leaving(cut_at(index + 1, length)) {}
+      : plan(plan), index(index), first(i64(index) * plan.merge.window),
+        entering(cut_at(index, length)), leaving(cut_at(index + 1, length)) {}
 
   static GP_INLINE u32 count(const gp_plan &plan, i64 length) {
     return u32(divide_up<i64>(length, plan.merge.window));
@@ -53,8 +58,10 @@ template <class Request> struct Window {
     const Cut segment = of_leaving ? leaving : entering;
     const int rounds = rounds_for(segment, plan);
     if (rounds == 0 || (of_leaving && segment.begin < first)) return {};
-    const i64 begin = of_leaving ? segment.begin : first + segment.begin % plan.merge.window;
-    return {begin, lesser(begin + plan.merge.window, segment.end), segment, rounds};
+    const u32 later = index - u32(segment.begin / plan.merge.window); // than its first window
+    if (later & (windows_in_a_chunk(plan) - 1)) return {};
+    const i64 begin = segment.begin + i64(later) * plan.merge.window;
+    return {begin, lesser(begin + plan.merge.chunk, segment.end), segment, rounds, later};
   }
 
   // Parts 0 and 2 are those chunks. Part 1 is the whole segments that fit a tile together; if the
@@ -124,9 +131,9 @@ GP_INLINE void sort_part(const Request &request, const gp_plan &plan, const Chun
         map.mark(request.segments, part.first, greater<i64>(low - 1, 0), high, longest_short);
     tile.await_load();
     if (has_long)
-      tile.sort_into(map, home, part.first);
+      tile.sort_into(map, home.from(part.first));
     else
-      tile.sort_short_into(map, home, part.first);
+      tile.sort_short_into(map, home.from(part.first));
   } else {
     tile.load([&](int k) { return in.get(part.first + k); });
     bool held = true;
@@ -149,19 +156,23 @@ GP_INLINE void copy_stretch(const From &from, const To &to, i64 first, i64 end) 
 template <class Tuning, class Request>
 GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
   const Sorting<Request> sorting{request};
-  const i64 length = request.length.get();
-  const u32 windows = Window<Request>::count(plan, length);
+  const u32 windows = Window<Request>::count(plan, request.length.get());
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_merge_sort);
   Phases phases(plan.workspace);
-  Extent extent{0, length}; // items outside it are copied, as all are if the offsets are bad
-  if constexpr (Request::segmented)
-    extent =
-        cut_segments<Tuning>(request, plan, phases, windows) ? request.segments.extent() : Extent{};
-  else if (is_first_thread())
+  // Shared memory spares registers. Items outside `extent` are copied, as all are if the offsets
+  // are bad.
+  __shared__ i64 length;
+  __shared__ Extent extent;
+  if (threadIdx.x == 0) length = request.length.get(), extent = {0, length};
+  if constexpr (Request::segmented) {
+    const bool are_good = cut_segments<Tuning>(request, plan, phases, windows);
+    if (threadIdx.x == 0) extent = are_good ? request.segments.extent() : Extent{};
+  } else if (is_first_thread()) {
     *plan.merge.rounds = rounds_for({0, length}, plan);
+  }
+  __syncthreads();
 
   phases.run(windows, [&](u32 index) {
-    phases.request();
 #pragma unroll 1
     for (int k = 0; k < 3 && extent.first < extent.second; k++) {
       const Window<Request> window(plan, index, length);
@@ -169,6 +180,7 @@ GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
       if (part.first < part.end)
         sort_part<Tuning>(request, plan, part, window.entering.next, window.leaving.next);
     }
+    phases.request();
     const i64 first = i64(index) * plan.merge.window,
               end = lesser(first + plan.merge.window, length);
 #pragma unroll 1
@@ -198,9 +210,9 @@ GP_INLINE void merge_chunks(const Request &request, const gp_plan &plan) {
   for (int round = 0; round < *plan.merge.rounds; round++) {
     const auto merging_at = [&](u32 window, int slot) {
       const Chunk chunk = chunk_at(window, slot);
-      const i64 run = i64(plan.merge.window) << round;
-      const u32 index = window - u32(chunk.segment.begin / plan.merge.window);
-      const i64 taken = i64(index & ((2U << round) - 1)) * plan.merge.window;
+      const i64 run = i64(plan.merge.chunk) << round;
+      const u32 merged = 2 * windows_in_a_chunk(plan) << round;
+      const i64 taken = i64(chunk.windows_before & (merged - 1)) * plan.merge.window;
       const i64 first = chunk.first - taken, middle = lesser(first + run, chunk.segment.end);
       const Home from = chunk.home(sorting, plan, round);
       return Merging<Home, Home, Home, true>{from,

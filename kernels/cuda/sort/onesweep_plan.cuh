@@ -50,7 +50,7 @@ GP_INLINE void plan_radix_passes(const Request &request, const gp_plan &plan) {
 #pragma unroll
   for (int index = 0; index < digits; index++) {
     if (threadIdx.x >= GP_RADIX) break;
-    u64 &count = plan.workspace->digit_counts[index * GP_RADIX + threadIdx.x];
+    u64 &count = plan.workspace->counts[index * GP_RADIX + threadIdx.x];
     counts[index] = count;
     count = 0;
   }
@@ -90,8 +90,7 @@ GP_INLINE void count_all_digits(const Request &request, const gp_plan &plan, Sha
     for (int index = 0; index < digits; index++)
       histogram.add(index * GP_RADIX + u8(ordered >> index * GP_RADIX_BITS));
   });
-  histogram.for_counts(
-      [&](u32 bin, u64 count) { atomicAdd(plan.workspace->digit_counts + bin, count); });
+  histogram.for_counts([&](u32 bin, u64 count) { atomicAdd(plan.workspace->counts + bin, count); });
 }
 
 } // namespace gpuprim

@@ -23,7 +23,7 @@ GP_INLINE auto empty_tile(const ByLess<Request> &, int count) {
 template <class By, class Tile>
 GP_INLINE void sort_tile(const By &sorting, Tile &tile, const typename By::Home &out, i64 first) {
   if constexpr (By::by_number) {
-    tile.sort_into(NoSegments{tile.size()}, out, first);
+    tile.sort_into(NoSegments{tile.size()}, out.from(first));
   } else {
     if (!tile.sort(sorting.less()) && threadIdx.x == 0) sorting.request.length.report(GP_BAD_ORDER);
     tile.store(out, first);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuprim/common/order.hpp>
+#include <gpuprim/tile/lanes.cuh>
 
 namespace gpuprim {
 
@@ -13,11 +14,20 @@ template <class Word> struct Spread {
   GP_INLINE int shared_low_bits() const { return varying ? trailing_zeros(varying) : 0; }
 };
 
-struct Widen {
-  template <class Word> GP_INLINE Spread<Word> operator()(Spread<Word> a, Spread<Word> b) const {
-    return {lesser(a.low, b.low), greater(a.high, b.high), a.varying | b.varying};
-  }
-};
+template <class Word> GP_INLINE Spread<Word> widen(Spread<Word> a, Spread<Word> b) {
+  return {lesser(a.low, b.low), greater(a.high, b.high), a.varying | b.varying};
+}
+
+// All lanes get that of all.
+template <class Word> GP_INLINE Spread<Word> warp_spread(Spread<Word> own) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(Word) == 4)
+    return {__reduce_min_sync(all_lanes, own.low), __reduce_max_sync(all_lanes, own.high),
+            __reduce_or_sync(all_lanes, own.varying)};
+  else
+#endif
+    return shuffle(warp_reduce(own, widen<Word>), 0);
+}
 
 // Each suits keys that crowd more toward their low end than the one before does.
 enum Spacing { even_in_value, even_in_bits, even_in_logarithm };

@@ -61,30 +61,28 @@ public:
     __syncthreads();
   }
 
-  // Writes the items, with each segment in order, to `out` from `first` on. There must be some.
+  // Writes the items, with each segment in order, to `out`. There must be some.
   template <class Segments, class Out>
-  GP_INLINE void sort_into(const Segments &segments, const Out &out, i64 first) const {
+  GP_INLINE void sort_into(const Segments &segments, const Out &out) const {
     const Spread<Word> spread = measure();
     const int likeliest = Interpolation<Key>::likeliest(spread);
 #pragma unroll 1
     for (int spacing = likeliest; spacing < likeliest + 2; spacing++)
-      if (list_by_bin({spread, spacing}, segments)) return rank_in_bins(out, first);
+      if (list_by_bin({spread, spacing}, segments)) return rank_in_bins(out);
 
     const u32 *const sources = list_by_digits(spread, segments);
 #pragma unroll 4
     for (int place = threadIdx.x; place < count; place += threads)
-      out.set(first + place, get(sources[place]));
+      out.set(place, get(sources[place]));
   }
 
   // The same, where each segment is short enough to be a bin.
   template <class Segments, class Out>
-  GP_INLINE void sort_short_into(const Segments &segments, const Out &out, i64 first) const {
+  GP_INLINE void sort_short_into(const Segments &segments, const Out &out) const {
 #pragma unroll 1
     for (int source = threadIdx.x; source < count; source += threads) {
-      const int begin = segments.around(source).begin, size = segments.around(source).size;
-      const int before =
-          count_before(source, source - begin, size, [&](int k) { return begin + k; });
-      out.set(first + begin + before, get(source));
+      const Places segment = segments.around(source);
+      out.set(place_among(source, source, segment, [](int k) { return k; }), get(source));
     }
   }
 
@@ -142,9 +140,11 @@ private:
 #pragma unroll 4
     for (int source = threadIdx.x; source < count; source += threads) {
       const Word bits = bits_at(source);
-      spread = Widen{}(spread, {bits, bits, bits ^ first});
+      spread = widen(spread, {bits, bits, bits ^ first});
     }
-    return block_total<threads>(spread, Widen{});
+    __shared__ Spread<Word> of_warps[threads / warp_lanes];
+    post_warp_total(of_warps, warp_spread(spread));
+    return warp_spread(of_warps[lane_index() % (threads / warp_lanes)]);
   }
 
   // Leaves a word for each place: from the top, an item's source in 16 bits, the size of its bin in
@@ -211,29 +211,33 @@ private:
     __syncthreads();
   }
 
-  // How many of a bin go before `source`, which is its item number `own`.
-  template <class SourceOf>
-  GP_INLINE int count_before(int source, int own, int size, SourceOf source_of) const {
+  // Where `source` goes in its bin, in whose list it stands at `own`.
+  template <class SourceAt>
+  GP_INLINE u32 place_among(int source, int own, Places bin, SourceAt source_at) const {
     const Word bits = bits_at(source);
-    int before = 0;
+    const int last = bin.begin + bin.size - 1;
+    u32 place = bin.begin;
 #pragma unroll 1
-    for (int k = 1; k < size; k++) {
-      const int other = source_of(k <= own ? k - 1 : k);
-      const Word theirs = bits_at(other);
-      before += (theirs < bits) | ((theirs == bits) & (other < source));
+    for (int k = bin.begin; k < last; k++) {
+      const u32 other = source_at(k == own ? last : k);
+      const Word theirs = bits_at(int(other));
+      if constexpr (sizeof(Word) == 4)
+        place += (u64(theirs) << 32 | other) < (u64(bits) << 32 | u32(source));
+      else
+        place += (theirs < bits) | ((theirs == bits) & (other < u32(source)));
     }
-    return before;
+    return place;
   }
 
-  template <class Out> GP_INLINE void rank_in_bins(const Out &out, i64 first) const {
+  template <class Out> GP_INLINE void rank_in_bins(const Out &out) const {
     const u32 *const words = shared().words;
 #pragma unroll 1
     for (int place = threadIdx.x; place < count; place += threads) {
-      const int source = int(words[place] >> 16), own = u8(words[place]), begin = place - own;
+      const u32 word = words[place];
+      const int source = int(word >> 16);
       const Item item = get(source);
-      const int before = count_before(source, own, u8(words[place] >> 8),
-                                      [&](int k) { return int(words[begin + k] >> 16); });
-      out.set(first + (begin + before), item);
+      const Places bin{place - u8(word), u8(word >> 8)};
+      out.set(place_among(source, place, bin, [&](int k) { return words[k] >> 16; }), item);
     }
   }
 

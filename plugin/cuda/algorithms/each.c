@@ -5,11 +5,13 @@
 
 enum { PLAIN, IN_ROWS };
 enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
+enum { ROWS_IN_TURN = 8 };
 // With fewer items, a thread for each does not fill the GPU.
 enum { FEWEST_IN_ROWS = 1 << 19 };
 
 typedef struct held_items {
   int64_t loaded_bytes, bytes, widest, widest_coalesced;
+  bool has_nearby; // then nothing is held, and the rows are not unrolled
 } held_items;
 
 static held_items held_by(const gp_node *op) {
@@ -19,6 +21,7 @@ static held_items held_by(const gp_node *op) {
     if (access == GP_ANYWHERE || access == GP_OWN_AT_TIMES) continue;
     const gp_traffic item = gp_traffic_of(op->children[k]->children[0]);
     all.loaded_bytes += access == GP_OWN_ASSIGNED ? 0 : item.bytes;
+    all.has_nearby |= access == GP_NEARBY;
     if (access == GP_NEARBY) continue;
     all.bytes += gp_register_bytes(op->children[k]->type);
     all.widest = gp_max(all.widest, op->children[k]->type->kind == GP_STRUCT ? item.bytes : 0);
@@ -28,6 +31,7 @@ static held_items held_by(const gp_node *op) {
 }
 
 static int rows_for(const gp_node *op, held_items held) {
+  if (held.has_nearby) return ROWS_IN_TURN;
   int64_t tokens = 1;
   for (int k = 0; op->op && k < op->op->source_count; k++)
     tokens += op->op->sources[k]->token_count;
@@ -53,9 +57,11 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   variants[PLAIN] = tile;
   if (!can_hold(held)) return;
   tile.name = "each_in_rows";
-  tile.shared_bytes = gp_coalescing_bytes(THREADS, held.widest_coalesced);
-  if (held.widest) variants[PLAIN] = tile; // even one struct moves faster whole
+  tile.shared_bytes = held.has_nearby ? 0 : gp_coalescing_bytes(THREADS, held.widest_coalesced);
+  if (held.widest && !held.has_nearby) variants[PLAIN] = tile; // even one struct moves faster whole
   tile.items_per_thread = rows;
+  if (held.has_nearby && gp_affordable_copies(request->each.op->op) >= MOST_ROWS)
+    tile.min_blocks = 5;
   if (rows > 1) variants[IN_ROWS] = tile;
 }
 

@@ -11,13 +11,22 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 }
 
 static void launch(gp_launcher *launcher) {
+  enum { MOST_SLICES = 4 };
+  const gp_request *request = launcher->request;
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
+  const int64_t bins = request->histogram.bins,
+                room = gp_max(kernel.variant.shared_bytes / 4 - 1, 1);
+  const bool are_bytes = request->histogram.in->type->size == 1;
+  const int64_t slices = are_bytes || bins > MOST_SLICES * room ? 1 : gp_divide_up(bins, room);
   // Bytes are counted by value. Otherwise one more counter takes the items that are dropped.
-  const bool are_bytes = launcher->request->histogram.in->type->size == 1;
-  const int64_t counters = are_bytes ? 256 : launcher->request->histogram.bins + 1;
+  const int64_t counters = are_bytes ? 256 : gp_divide_up(bins, slices) + 1;
   const int log2 = gp_counter_copies_log2(launcher, &kernel, counters);
-  launcher->plan.histogram.copies_log2 = log2;
-  gp_launch_counting(launcher, &kernel, log2 < 0 ? 0 : counters << log2);
+  launcher->plan.histogram = (gp_histogram_plan){log2, (unsigned)slices};
+  gp_use_workspace(launcher, 0);
+  if (bins > GP_WORKSPACE_COUNTS)
+    gp_zero(launcher->context, &launcher->gpu->device, gp_address(request->histogram.out),
+            8 * bins);
+  gp_launch_counting(launcher, &kernel, log2 < 0 ? 0 : counters << log2, (int)slices);
 }
 
 const gp_cuda_algorithm gp_cuda_histogram = {list_variants, launch};

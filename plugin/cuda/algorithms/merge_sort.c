@@ -3,8 +3,9 @@
 
 static const char header[] = "sort/merge_sort.cuh";
 
-// A window is shorter than a tile by this fraction, to leave room for a segment that ends after it.
-enum { SEGMENT_ROOM = 8 };
+// A window is shorter than a tile by this fraction at least, to leave room for a segment that ends
+// after it.
+enum { SEGMENT_ROOM = 8, SHORTEST_WINDOW = 1000 };
 
 void gp_list_merge_sort(const gp_request *request, int arch, gp_variant *variants) {
   gp_variant sort =
@@ -25,11 +26,16 @@ void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants) {
   const gp_node *segments = gp_sort_segments(launcher->request);
   gp_merge_plan *plan = &launcher->plan.merge;
   plan->capacity = variants[GP_SORT_WINDOWS].threads * variants[GP_SORT_WINDOWS].items_per_thread;
-  plan->window = variants[GP_SORT_WINDOWS].tile_items;
+  plan->chunk = plan->window = variants[GP_SORT_WINDOWS].tile_items;
   const bool may_merge = launcher->length > plan->capacity;
   const gp_kernel sort = gp_kernel_for(launcher, GP_SORT_WINDOWS);
   const gp_kernel merge = may_merge ? gp_kernel_for(launcher, GP_MERGE_CHUNKS) : sort;
-  const int64_t windows = gp_tiles(launcher, &sort);
+  // Shorter windows share few items out among more blocks. With so few, each tile of a merge finds
+  // its own splits.
+  int64_t windows = gp_tiles(launcher, &sort);
+  while (segments && plan->window % 2 == 0 && plan->window > SHORTEST_WINDOW &&
+         2 * windows <= gp_min(sort.resident_blocks, merge.resident_blocks))
+    windows = gp_max(gp_divide_up(launcher->length, plan->window /= 2), 1);
   plan->rounds = gp_launch_scratch(launcher, sizeof *plan->rounds);
   if (segments) plan->cuts = gp_launch_scratch(launcher, (windows + 1) * 3 * 8);
   if (may_merge) {
@@ -41,5 +47,5 @@ void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants) {
   // There may be far more offsets to check than items.
   const int64_t checks = segments ? segments->length / (4 * (int64_t)plan->capacity) : 0;
   gp_launch_blocks(launcher, &sort, gp_min(gp_max(windows, checks), sort.resident_blocks));
-  if (may_merge) gp_launch_resident(launcher, &merge);
+  if (may_merge) gp_launch_blocks(launcher, &merge, gp_min(windows, merge.resident_blocks));
 }

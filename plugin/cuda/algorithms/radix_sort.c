@@ -7,7 +7,7 @@ static const gp_tuning one_launch = {
 static const gp_tuning narrow = {
     .threads = 512, .bytes_per_thread = 104, .min_blocks = 2, .look_back = 2};
 static const gp_tuning wide = {
-    .threads = 512, .bytes_per_thread = 248, .min_blocks = 1, .look_back = 4};
+    .threads = 512, .bytes_per_thread = 256, .min_blocks = 1, .look_back = 4};
 
 // Past the first length, a launch for each step, in the shape that suits it, repays the host's
 // time. Past the second, a count and its two flags no longer fit a 32-bit status.
@@ -84,7 +84,7 @@ static void launch_each_step(gp_launcher *launcher, const gp_variant *variants) 
 
   const int64_t digits = digit_counters(launcher) << gp_max(launcher->plan.radix.copies_log2, 0);
   const int64_t words = gp_max(gp_max(digits, buckets.most_buckets), GP_BUCKET_SAMPLE_WORDS);
-  gp_launch_counting(launcher, &plan, gp_min(words, plan.variant.shared_bytes / 4));
+  gp_launch_counting(launcher, &plan, gp_min(words, plan.variant.shared_bytes / 4), 1);
   gp_launch_resident(launcher, &passes);
   gp_launch_bucket_sort(launcher, &buckets);
 }

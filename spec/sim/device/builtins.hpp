@@ -67,6 +67,19 @@ extern "C" [[gnu::visibility("hidden")]] void *__tls_get_addr(const unsigned lon
 
 inline void __syncthreads() { gp_sim::machine->barrier(0); }
 inline int __syncthreads_count(int vote) { return gp_sim::machine->barrier(vote != 0); }
+#define GP_SIM_REDUCTION(name, expression)                                                         \
+  inline unsigned name(unsigned mask, unsigned a) {                                                \
+    for (int distance = 1; distance < 32; distance *= 2) {                                         \
+      const unsigned b = __shfl_sync(mask, a, int(threadIdx.x % 32) ^ distance);                   \
+      a = (expression);                                                                            \
+    }                                                                                              \
+    return a;                                                                                      \
+  }
+GP_SIM_REDUCTION(__reduce_min_sync, a < b ? a : b)
+GP_SIM_REDUCTION(__reduce_max_sync, a < b ? b : a)
+GP_SIM_REDUCTION(__reduce_or_sync, a | b)
+#undef GP_SIM_REDUCTION
+
 inline float __fdividef(float a, float b) { return a / b; }
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 inline void __nanosleep(unsigned) { gp_sim::machine->pause(true); }
