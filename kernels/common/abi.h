@@ -57,6 +57,9 @@ typedef enum gp_access {
 enum { GP_ACCESS_BITS = 7, GP_IS_WRITTEN = 8, GP_MAY_TIDY = 16 };
 enum { GP_LARGEST_HELD_ITEM = 128 };
 
+// A find answers with the item too, if it is no larger than this.
+enum { GP_LARGEST_FOUND_ITEM = 64 };
+
 // A shortlist's threshold is one of so many samples.
 enum { GP_SHORTLIST_SAMPLES = 4096 };
 

@@ -47,13 +47,7 @@ GP_INLINE void for_parts(const Request &request, Visit visit) {
   if constexpr (Request::parts > 2) visit(2, request.out2, request.count2);
 }
 
-// Hands a reduction's result to the host if it is waiting for `answer`, else to `out`.
-template <class T, class Out>
-GP_INLINE void deliver(const Maybe<T> &result, u64 *answer, const Out &out) {
-  if (!answer) {
-    if (result.present) out.set(0, result.value);
-    return;
-  }
+template <class T> GP_INLINE void send_answer(const Maybe<T> &result, u64 *answer) {
   constexpr int count = divide_up<int>(sizeof(T), 4);
   u32 words[count] = {};
   copy_bytes(words, &result.value, sizeof(T));
@@ -65,6 +59,15 @@ GP_INLINE void deliver(const Maybe<T> &result, u64 *answer, const Out &out) {
     answer[k] = state | words[k];
 #endif
   }
+}
+
+// Hands a reduction's result to the host if it is waiting for `answer`, else to `out`.
+template <class T, class Out>
+GP_INLINE void deliver(const Maybe<T> &result, u64 *answer, const Out &out) {
+  if (answer)
+    send_answer(result, answer);
+  else if (result.present)
+    out.set(0, result.value);
 }
 
 template <class Request> GP_INLINE auto init_of(const Request &request) {

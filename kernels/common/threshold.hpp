@@ -40,7 +40,8 @@ GP_INLINE Threshold<Rank> find_threshold(int wanted, i64 length, Count admitted)
     if (count >= wanted) threshold.rank -= bit;
     if (count == wanted) return threshold;
   }
-  for (i64 bit = i64(1) << (63 - leading_zeros(u64(length))); bit; bit >>= 1) {
+  for (int shift = 63 - leading_zeros(u64(length)); shift >= 0; shift--) {
+    const i64 bit = i64(1) << shift;
     const int count = admitted(Threshold<Rank>{threshold.rank, threshold.offset - bit});
     if (count >= wanted) threshold.offset -= bit;
     if (count == wanted) break;

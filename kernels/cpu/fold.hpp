@@ -1,6 +1,7 @@
 // One thread totals any stretch of a view, in order.
 #pragma once
 
+#include <gpuprim/common/operators.hpp>
 #include <gpuprim/cpu/tasks.hpp>
 
 namespace gpuprim {
@@ -32,6 +33,28 @@ ItemOf<View> fold(const View &view, i64 begin, i64 end, const Op &op) {
     for (int k = 0; k < 4; k++) totals[k] = op(totals[k], view.get(i + k * quarter));
   for (i64 i = begin + 4 * quarter; i < end; i++) totals[3] = op(totals[3], view.get(i));
   return op(op(totals[0], totals[1]), op(totals[2], totals[3]));
+}
+
+// For argmin and argmax. The least of some integers vectorises, where a fold of pairs would not; so
+// this finds the group with the best item first, and then the item.
+template <class View, class T, bool largest>
+T fold(const View &view, i64 begin, i64 end, const Extreme<T, largest> &) {
+  constexpr i64 group = 256;
+  using Rank = OrderedBits<decltype(T::first)>;
+  const auto rank_at = [&](i64 i) {
+    const auto key = view.get(i).first;
+    return is_nan(key) ? 0 : largest ? Rank(~ordered_bits(key)) : ordered_bits(key);
+  };
+  Rank best = ~Rank(0);
+  i64 at = begin;
+  for (i64 first = begin; first < end; first += group) {
+    Rank least = ~Rank(0);
+    for (i64 i = first; i < lesser(first + group, end); i++)
+      least = lesser<Rank>(least, rank_at(i));
+    if (least < best) best = least, at = first;
+  }
+  while (at < end - 1 && rank_at(at) != best) at++;
+  return view.get(at);
 }
 
 } // namespace gpuprim

@@ -50,6 +50,7 @@ static void plan_merge_sort(const gp_request *request, gp_cpu_plan *plan, int64_
 static const cpu_algorithm cpu_copy = {"cpu/elementwise.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_each = {"cpu/elementwise.hpp", GP_CPU_EACH_CHUNK, NULL};
 static const cpu_algorithm cpu_reduce = {"cpu/reduce.hpp", GP_CPU_CHUNK, plan_reduce};
+static const cpu_algorithm cpu_find = {"cpu/find.hpp", 4 * GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_scan = {"cpu/scan.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_compact = {"cpu/compact.hpp", GP_CPU_COMPACTION_CHUNK, NULL};
 static const cpu_algorithm cpu_reduce_runs = {"cpu/compact.hpp", GP_CPU_COMPACTION_CHUNK, NULL};
@@ -91,7 +92,8 @@ void gp_cpu_run(const gp_job *job) {
   gp_context *context = job->context;
   gp_device *device = job->device;
   const gp_request *request = job->request;
-  const bool answers = request->algorithm == GP_ALGORITHM_reduce && request->reduce.answers;
+  const bool answers = request->algorithm == GP_ALGORITHM_find ||
+                       (request->algorithm == GP_ALGORITHM_reduce && request->reduce.answers);
   gp_cpu_plan plan = {.threads = context->settings.threads,
                       .answer = answers ? device->mailbox->answer : NULL};
   int64_t bytes[GP_COUNT_OF(plan.scratch)] = {0};

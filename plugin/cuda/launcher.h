@@ -28,6 +28,11 @@ void *gp_launch_scratch(const gp_launcher *launcher, int64_t bytes);
 // Comes after all scratch, whose allocation may run a finalizer that replaces the workspace.
 void gp_use_workspace(gp_launcher *launcher, int64_t status_bytes);
 
+// Where a kernel writes what the host waits for.
+static inline void *gp_answer_address(const gp_launcher *launcher) {
+  return launcher->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, answer);
+}
+
 void gp_launch_blocks(gp_launcher *launcher, const gp_kernel *kernel, int64_t blocks);
 // For kernels whose blocks stride over tiles that do not depend on each other.
 void gp_launch_tiles(gp_launcher *launcher, const gp_kernel *kernel);

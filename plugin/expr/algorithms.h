@@ -11,8 +11,8 @@
 
 // clang-format off
 #define GP_ALGORITHMS(X)                                                                           \
-  X(copy) X(each) X(reduce) X(scan) X(compact) X(reduce_runs) X(segmented_reduce) X(histogram)     \
-  X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist)
+  X(copy) X(each) X(reduce) X(find) X(scan) X(compact) X(reduce_runs) X(segmented_reduce)          \
+  X(histogram) X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist)
 
 // `init` is always there, and holds zeros unless `has_init`.
 #define GP_SLOTS_OF_A_FOLD(X) X(READ, in) X(READ, op) X(READ, init) X(NUMBER, has_init)
@@ -25,6 +25,9 @@
 
 // With `answers`, the result goes to the mailbox's answer, not to `out`.
 #define GP_SLOTS_reduce(X) GP_SLOTS_OF_A_FOLD(X) X(WRITE, out) X(HOST, answers)
+
+// Answers with the offset of the first item that passes, and with that item unless it is large.
+#define GP_SLOTS_find(X) X(READ, in) X(READ, passes)
 
 // If `segmented`, the total starts anew at each of `heads`, a view of bools; or with `has_segments`
 // at each of `segments`. Items outside those are copied from `original` to `original_out`.

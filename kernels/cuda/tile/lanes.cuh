@@ -69,7 +69,7 @@ GP_INLINE T warp_reduce(T value, const Op &op, int count = lanes) {
 #pragma unroll(is_opaque <T> ? 1 : 5)
   for (int distance = 1; distance < lanes; distance *= 2) {
     const T later = shuffle_down(value, distance);
-    if (lane_index() + distance < count) value = op(value, later);
+    if (lane_index() < count - distance) value = op(value, later);
   }
   return value;
 }

@@ -32,9 +32,7 @@ static void launch(gp_launcher *launcher) {
     launcher->plan.reduce.partials = gp_launch_scratch(launcher, blocks * item);
     gp_use_workspace(launcher, 0);
   }
-  if (launcher->request->reduce.answers)
-    launcher->plan.reduce.answer =
-        (void *)(launcher->gpu->device.mailbox_memory.data + offsetof(gp_mailbox, answer));
+  if (launcher->request->reduce.answers) launcher->plan.reduce.answer = gp_answer_address(launcher);
   gp_launch_blocks(launcher, &kernel, blocks);
 }
 
