@@ -17,9 +17,13 @@ template <class Tuning, class Request> class Shortlist {
 public:
   using Rank = RankOf<Request>;
 
+  // A barrier must follow.
   GP_INLINE Shortlist(const Request &request, const gp_shortlist_plan &plan)
-      : request(request), plan(plan), length(request.length.get()),
-        stretches(u32(divide_up<i64>(length, i64(pieces()) * stretch))) {}
+      : request(request), plan(plan) {
+    if (threadIdx.x > 0) return;
+    length = request.length.get();
+    stretches = u32(divide_up<i64>(length, i64(pieces()) * stretch));
+  }
 
   GP_INLINE void guess(u32 seed) const {
     constexpr int rows = GP_SHORTLIST_SAMPLES / Tuning::threads;
@@ -121,8 +125,14 @@ private:
   static constexpr int warps = Span<Tuning>::warps, stretch = warp_lanes * warp_lanes;
   const Request &request;
   const gp_shortlist_plan &plan;
-  i64 length;
-  u32 stretches; // in a piece
+  // In shared memory, which spares registers.
+  i64 &length = shared().first;
+  u32 &stretches = shared().second; // in a piece
+
+  static GP_INLINE Pair<i64, u32> &shared() {
+    __shared__ Pair<i64, u32> sizes;
+    return sizes;
+  }
 
   static GP_INLINE u32 pieces() { return gridDim.x * warps; }
   static GP_INLINE u32 piece_of(u32 task) { return task * warps + warp_index(); }

@@ -70,7 +70,7 @@ inline int __syncthreads_count(int vote) { return gp_sim::machine->barrier(vote 
 #define GP_SIM_REDUCTION(name, expression)                                                         \
   inline unsigned name(unsigned mask, unsigned a) {                                                \
     for (int distance = 1; distance < 32; distance *= 2) {                                         \
-      const unsigned b = __shfl_sync(mask, a, int(threadIdx.x % 32) ^ distance);                   \
+      const unsigned b = gp_sim::shuffle(mask, a, threadIdx.x % 32 ^ distance);                    \
       a = (expression);                                                                            \
     }                                                                                              \
     return a;                                                                                      \
