@@ -1,6 +1,7 @@
 // What a search for the first item that passes tells the host.
 #pragma once
 
+#include <gpuprim/common/buffer.hpp>
 #include <gpuprim/common/runs.hpp>
 
 namespace gpuprim {

@@ -24,27 +24,32 @@ gp_node *gp_reduce_on_device(gp_context *context, const gp_fold *fold) {
   return total;
 }
 
-// The kernel writes straight to the host's memory, so one launch is all that it takes.
-static void reduce_to_host(gp_context *context, const gp_fold *fold, gp_answer *answer) {
+// Gives whether the kernel had a result. It fills `to` in whole words of four bytes.
+static bool await_answer(gp_context *context, void *to, int64_t bytes) {
   gp_device *device = context->call->device;
-  const gp_type *computed = gp_arithmetic(fold->type);
-  const size_t count = (size_t)gp_divide_up(computed->size, 4);
-  // Never written, but with it the kernel is the one that the option `out` uses.
-  gp_node *out = gp_mailbox_buffer(context, fold->type, 1);
-  if (!gp_may_wait(context)) return;
-  run_reduce(context, fold, out, true);
+  const size_t count = (size_t)gp_divide_up(bytes, 4);
   gp_wait(context, device, (int)count);
   // After a failure the kernel may still be running, and must not answer the next call.
   if (gp_failed(context)) device->backend->drain(device);
 
   unsigned long long *words = device->mailbox->answer;
-  if (!gp_failed(context) && words[0] >> 32 == GP_HAS_RESULT) {
-    answer->type = fold->type;
-    for (size_t k = 0; k < count; k++) memcpy(answer->item + 4 * k, &words[k], 4);
-    if (computed != fold->type)
-      gp_store_float(fold->type, answer->item, gp_load_float(computed, answer->item));
-  }
+  const bool has_result = !gp_failed(context) && words[0] >> 32 == GP_HAS_RESULT;
+  for (size_t k = 0; has_result && k < count; k++) memcpy((char *)to + 4 * k, &words[k], 4);
   memset(words, GP_PENDING, count * sizeof *words);
+  return has_result;
+}
+
+// The kernel writes straight to the host's memory, so one launch is all that it takes.
+static void reduce_to_host(gp_context *context, const gp_fold *fold, gp_answer *answer) {
+  const gp_type *computed = gp_arithmetic(fold->type);
+  // Never written, but with it the kernel is the one that the option `out` uses.
+  gp_node *out = gp_mailbox_buffer(context, fold->type, 1);
+  if (!gp_may_wait(context)) return;
+  run_reduce(context, fold, out, true);
+  if (!await_answer(context, answer->item, computed->size)) return;
+  answer->type = fold->type;
+  if (computed != fold->type)
+    gp_store_float(fold->type, answer->item, gp_load_float(computed, answer->item));
 }
 
 void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options,
@@ -87,28 +92,25 @@ void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_opti
   answer->type = x->type;
 }
 
-// Stretches grow eightfold, so an early find is quick and a late one costs few waits.
 void gp_find(gp_context *context, gp_node *x, const gp_operator *predicate,
              const gp_options *options, gp_answer *answer) {
-  x = gp_settle(context, x);
-  gp_node *test = GP_NODE(context, &offset_if_kind, .type = &gp_i64,
-                          .children = {gp_predicate(context, predicate, x->type)});
-  gp_node *offsets = gp_map(context, x, test);
-  gp_node *least = gp_combiner(context, gp_named_operator(GP_MIN), &gp_i64, &gp_i64, false);
-  int64_t found = INT64_MAX, first = 0, stretch = 1 << 20;
-  do {
-    const gp_fold fold = gp_plain_fold(
-        context, gp_slice(context, offsets, first, gp_min(stretch, x->length - first)), least);
-    reduce_to_host(context, &fold, answer);
-    if (answer->type) found = gp_load_integer(&gp_i64, answer->item);
-    first += stretch;
-    stretch *= 8;
-  } while (found == INT64_MAX && first < x->length && !gp_failed(context));
-
-  answer->type = found == INT64_MAX ? NULL : x->type;
+  const bool has_item = x->type->size <= GP_LARGEST_FOUND_ITEM;
+  const gp_type *found = gp_pair(context, &gp_i64, has_item ? x->type : &gp_u8);
+  gp_node *passes = gp_predicate(context, predicate, x->type);
+  if (!gp_device_started(context, context->call->device) || !gp_may_wait(context)) return;
+  GP_RUN(context, find, x, .in = x, .passes = passes);
+  const bool is_found = await_answer(context, answer->item, found->size);
   // Other data may have an item to read, which takes a kernel if `x` is a view.
-  if (context->precompilation) gp_download(context, gp_slice(context, x, 0, 0), answer->item);
-  if (!answer->type) return;
-  answer->position = options->base + found;
-  gp_download(context, gp_slice(context, x, found, 1), answer->item);
+  gp_node *items = has_item ? NULL : gp_with_count(context, x, NULL);
+  if (items && context->precompilation)
+    gp_download(context, gp_slice(context, items, 0, 0), answer->item);
+  if (!is_found) return;
+
+  const int64_t offset = gp_load_integer(&gp_i64, answer->item);
+  answer->type = x->type;
+  answer->position = options->base + offset;
+  if (has_item)
+    memmove(answer->item, answer->item + found->fields[1].offset, (size_t)x->type->size);
+  else
+    gp_download(context, gp_slice(context, items, offset, 1), answer->item);
 }
