@@ -4,41 +4,36 @@ local gp = require "gpuprim"
 local REQUESTS, QUANTILES = 200000, { 0.5, 0.9, 0.99 }
 
 local server = gp.random("u32", REQUESTS, 1):map "x % 8 + 1"
-local latency = gp.zip({ server = server, luck = gp.random("f64", REQUESTS, 2) })
-  :map("-1000.0 * x.server * log(1 - x.luck)", "i32"):copy() -- microseconds
+local latency = gp.map({ server = server, luck = gp.random("f64", REQUESTS, 2) },
+  "-1000.0 * server * log(1 - luck)", "i32") -- microseconds
 
 local keys, values = server:sort_by_key(latency)
-local servers, totals = keys:reduce_by_key(values, "sum", { type = "i64" })
-local _, sizes = keys:run_lengths()
-
-local offsets = gp.buffer("i64", #sizes + 1)
-sizes:scan { out = offsets:slice(2) }
-local ranked = values:segmented_sort(offsets)
-
-local function quantile(q)
-  local places = sizes:map { "offsets[i] + i64(q * (x - 1)) + 1", offsets = offsets, q = q }
-  return ranked:gather(places):totable()
+local servers, sizes = keys:run_lengths()
+local groups = { offsets = keys:run_offsets() }
+local means, columns = values:mean(groups), {}
+for k, q in ipairs(QUANTILES) do
+  columns[k] = values:quantile(q, groups)
 end
-local columns = { quantile(QUANTILES[1]), quantile(QUANTILES[2]), quantile(QUANTILES[3]) }
 
 print "server requests     mean   median      90%      99%"
 for row, name in ipairs(servers:totable()) do
-  print(("%6d %8d %8.1f %8d %8d %8d"):format(name, sizes[row], totals[row] / sizes[row],
+  print(("%6d %8d %8.1f %8.0f %8.0f %8.0f"):format(name, sizes[row], means[row],
     columns[1][row], columns[2][row], columns[3][row]))
 end
 
 -- The same in plain Lua.
-local groups, latencies = {}, latency:totable()
+local plain, latencies = {}, latency:totable()
 for k, name in ipairs(server:totable()) do
-  groups[name] = groups[name] or { total = 0 }
-  groups[name].total = groups[name].total + latencies[k]
-  table.insert(groups[name], latencies[k])
+  plain[name] = plain[name] or { total = 0 }
+  plain[name].total = plain[name].total + latencies[k]
+  table.insert(plain[name], latencies[k])
 end
-assert(#servers == #groups, "wrong number of groups")
-for row, group in ipairs(groups) do
+assert(#servers == #plain, "wrong number of groups")
+for row, group in ipairs(plain) do
   table.sort(group)
-  assert(servers[row] == row and sizes[row] == #group and totals[row] == group.total, "wrong total")
+  assert(sizes[row] == #group and means[row] == group.total / #group, "wrong mean")
   for k, q in ipairs(QUANTILES) do
-    assert(columns[k][row] == group[math.floor(q * (#group - 1)) + 1], "wrong quantile")
+    local below, found = math.floor(q * (#group - 1)) + 1, columns[k][row]
+    assert(group[below] <= found and found <= group[below + 1], "wrong quantile")
   end
 end

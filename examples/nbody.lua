@@ -5,8 +5,7 @@ local gp = require "gpuprim"
 
 local BODIES, STEPS, DT, SOFTENING = 600, 4, 0.01, 0.01
 
-local Body = gp.struct("Body", { { "pos", "f32", 3 }, { "mass", "f32" } }, { align = 16 })
-local Vector = gp.struct("Vector", { { "v", "f32", 3 } })
+local Body = gp.struct("Body", { { "pos", "f32x3" }, { "mass", "f32" } }, { align = 16 })
 
 local mod = gp.module([=[
   #include <gpuprim/block.cuh>
@@ -14,29 +13,28 @@ local mod = gp.module([=[
   __constant__ f32 softening;
 
   // A thread has one body, and the block passes all the others through shared memory.
-  __global__ void attract(const Body *bodies, Vector *accelerations, int n) {
+  __global__ void attract(const Body *bodies, f32x3 *accelerations, int n) {
     const gp::Block<128> block;
     __shared__ Body tile[block.threads];
     const int start = blockIdx.x * block.threads;
     Body mine;
     block.first(n - start).load(mine, bodies + start);
 
-    Vector pull = {};
+    f32x3 pull = {};
     for (int first = 0; first < n; first += block.threads) {
       // Past the end it loads zeros: bodies with no mass.
       block.first(n - first).load(tile[block.rank()], bodies + first);
       block.sync();
       for (const Body &other : tile) {
-        f32 d[3], square = softening;
-        for (int k = 0; k < 3; k++) d[k] = other.pos[k] - mine.pos[k], square += d[k] * d[k];
-        const f32 inverse = rsqrtf(square);
-        for (int k = 0; k < 3; k++) pull.v[k] += d[k] * other.mass * inverse * inverse * inverse;
+        const f32x3 d = other.pos - mine.pos;
+        const f32 inverse = rsqrtf(softening + d.x * d.x + d.y * d.y + d.z * d.z);
+        pull += d * (other.mass * inverse * inverse * inverse);
       }
       block.sync();
     }
     block.first(n - start).store(pull, accelerations + start);
   }
-]=], { types = { Body, Vector } })
+]=], { types = { Body, gp.f32x3 } })
 mod:global("softening", "f32"):fill(SOFTENING)
 
 math.randomseed(1)
@@ -47,19 +45,14 @@ for k = 1, BODIES do
 end
 
 local bodies = gp.buffer(Body, start)
-local velocities, accelerations = gp.buffer(Vector, BODIES), gp.empty(Vector, BODIES)
+local velocities, accelerations = gp.buffer("f32x3", BODIES), gp.empty("f32x3", BODIES)
 for _ = 1, STEPS do
   mod:launch("attract", { items = BODIES }, bodies, accelerations, BODIES)
-  gp.each(BODIES, { [[
-    for (int k = 0; k < 3; k++) {
-      velocities[i].v[k] += accelerations[i].v[k] * dt;
-      bodies[i].pos[k] += velocities[i].v[k] * dt;
-    }]], bodies = bodies, velocities = velocities, accelerations = accelerations, dt = gp.f32(DT) })
+  velocities = velocities + DT * accelerations
+  gp.each(BODIES, { "bodies[i].pos += v[i] * dt;", bodies = bodies, v = velocities, dt = DT })
 end
 
-local energy = gp.zip({ body = bodies, velocity = velocities }):map([[
-  const f32 *v = x.velocity.v;
-  return x.body.mass * (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) / 2;]], "f64"):sum()
+local energy = gp.map({ body = bodies, v = velocities }, "body.mass * dot(v, v) / 2", "f64"):sum()
 print(("%d bodies on %s: after %d steps their kinetic energy is %.4e")
   :format(BODIES, gp.device().name, STEPS, energy))
 
@@ -90,7 +83,7 @@ for step = 1, STEPS do
 end
 assert(math.abs(energy / expected - 1) < 1e-4, "wrong energy")
 for index, body in ipairs(bodies:totable()) do
-  for k = 1, 3 do
-    assert(math.abs(body.pos[k] - start[index].pos[k]) < 1e-5, "wrong position of body " .. index)
+  for k, found in ipairs { body.pos.x, body.pos.y, body.pos.z } do
+    assert(math.abs(found - start[index].pos[k]) < 1e-5, "wrong position of body " .. index)
   end
 end

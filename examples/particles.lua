@@ -9,36 +9,31 @@ local TIME_STEPS = { 0.125, 0.25, 0.0625, 0.125, 0.0625, 0.125, 0.125, 0.1875 }
 math.randomseed(1)
 local start = {}
 for k = 1, PARTICLES do
-  start[k] = {
-    x = math.random(0, SIDE * 64 - 1) / 64, vx = math.random(-32, 32) / 8,
-    y = math.random(0, SIDE * 64 - 1) / 64, vy = math.random(-32, 32) / 8,
-  }
+  start[k] = { p = { math.random(0, SIDE * 64 - 1) / 64, math.random(0, SIDE * 64 - 1) / 64 },
+    v = { math.random(-32, 32) / 8, math.random(-32, 32) / 8 } }
 end
 
-local Particle =
-  gp.struct("Particle", { { "x", "f32" }, { "y", "f32" }, { "vx", "f32" }, { "vy", "f32" } })
+local Particle = gp.struct("Particle", { { "p", "f32x2" }, { "v", "f32x2" } })
 local particles = gp.buffer(Particle, start)
 local neighbours = gp.empty("i32", PARTICLES)
 local count = gp.buffer("i32", { PARTICLES })
 local alive = particles:first(count)
 local dt = gp.buffer("f32", 1)
 
-local move = { "{ x.x + x.vx * dt[0], x.y + x.vy * dt[0], x.vx, x.vy }", dt = dt }
-local inside = { "x.x >= 0 && x.x < side && x.y >= 0 && x.y < side", side = SIDE }
-local cell = { "i32(x.y) * side + i32(x.x)", side = SIDE }
+local move = { "{ x.p + x.v * dt[0], x.v }", dt = dt }
+local inside = { "min(x.p.x, x.p.y) >= 0 && max(x.p.x, x.p.y) < side", side = SIDE }
+local cell = { "i32(x.p.y) * side + i32(x.p.x)", side = SIDE }
 local COUNT_NEIGHBOURS = [[
-  Particle me = particles[i];
+  f32x2 me = particles[i].p;
   i64 left = max(i64(me.x) - 1, 0), right = min(i64(me.x) + 2, side), near = 0;
   for (i64 row = max(i64(me.y) - 1, 0); row < min(i64(me.y) + 2, side); row++)
-    for (i64 k = starts[row * side + left]; k < starts[row * side + right]; k++) {
-      f32 dx = particles[k].x - me.x, dy = particles[k].y - me.y;
-      near += k != i && dx * dx + dy * dy < 1;
-    }
+    for (i64 k = starts[row * side + left]; k < starts[row * side + right]; k++)
+      near += k != i && dot(particles[k].p - me, particles[k].p - me) < 1;
   neighbours[i] = near;]]
 
 local frame = gp.record(function()
-  local survivors = alive:map(move):select(inside, { count = count })
-  survivors:sort { by = survivors:map(cell, "i32"), out = particles }
+  alive:map(move):select(inside, { out = particles, count = count })
+  alive:sort { by = alive:map(cell, "i32"), out = particles }
   local starts = alive:map(cell, "i32"):lower_bound(gp.range(0, SIDE * SIDE), { base = 0 })
   gp.each(alive, { COUNT_NEIGHBOURS,
     particles = particles, starts = starts, neighbours = neighbours, side = SIDE })
@@ -51,14 +46,14 @@ for _, step in ipairs(TIME_STEPS) do
   elapsed = elapsed + step
 end
 
-local final, near = alive:totable(), neighbours:first(count):totable()
+local final, near = alive:field "p":totable(), neighbours:first(count):totable()
 print(("%d of %d particles are alive after %d frames on %s; the most crowded has %d neighbours")
   :format(#final, PARTICLES, #TIME_STEPS, gp.device().name, neighbours:first(count):max()))
 
 -- The same in plain Lua, pair by pair. A particle that leaves never comes back.
 local expected, unmatched = {}, {}
-for _, p in ipairs(start) do
-  local x, y = p.x + p.vx * elapsed, p.y + p.vy * elapsed
+for _, first in ipairs(start) do
+  local x, y = first.p[1] + first.v[1] * elapsed, first.p[2] + first.v[2] * elapsed
   if x >= 0 and x < SIDE and y >= 0 and y < SIDE then
     expected[#expected + 1] = { x = x, y = y }
   end

@@ -5,21 +5,12 @@ local gp = require "gpuprim"
 local SIDE, TOLERANCE = 48, 1e-9
 local N = SIDE * SIDE
 
--- Item i of A v, where A is the five-point Laplacian and the plate's rim is held at zero.
-local function laplacian(v)
-  return gp.range(0, N - 1):map({ [[
-    i64 column = x % side;
-    return 4 * v[x] - (column > 0 ? v[x - 1] : 0) - (column < side - 1 ? v[x + 1] : 0)
-                    - (x >= side ? v[x - side] : 0) - (x + side < v.size ? v[x + side] : 0);]],
-    v = v, side = SIDE }, "f64")
-end
+-- The five-point Laplacian, with the plate's rim held at zero.
+local LAPLACIAN = "4 * x - at(-1) - at(1) - at(0, -1) - at(0, 1)"
 
-local function dot(u, v, out) gp.zip({ u = u, v = v }):map("x.u * x.v", "f64"):sum { out = out } end
-
--- out = u + sign * top / bottom * v. Top and bottom are one-item buffers, so Lua never sees them.
-local function add_scaled(out, u, sign, top, bottom, v)
-  local op = { "x.u + sign * top[0] / bottom[0] * x.v", sign = sign, top = top, bottom = bottom }
-  gp.zip({ u = u, v = v }):map(op, "f64"):copy { out = out }
+-- out = u + scale * v. The scale is a one-item buffer, so Lua never sees it.
+local function add_scaled(out, u, scale, v)
+  gp.map({ u = u, v = v }, { "u + scale[0] * v", scale = scale }):copy { out = out }
 end
 
 local heat, temperature = gp.empty("f64", N), gp.empty("f64", N)
@@ -27,10 +18,10 @@ local turns = gp.empty("i32", 1)
 
 local solve = gp.record(function()
   local residual, direction = heat:copy(), heat:copy()
-  local squared, previous, curvature = gp.empty("f64", 1), gp.empty("f64", 1), gp.empty("f64", 1)
+  local squared, curvature = gp.empty("f64", 1), gp.empty("f64", 1)
   local unsettled = gp.empty("bool", 1)
   local function measure_residual()
-    dot(residual, residual, squared)
+    residual:dot(residual, { out = squared })
     squared:map({ "x > limit", limit = TOLERANCE ^ 2 }, "bool"):copy { out = unsettled }
   end
 
@@ -38,13 +29,13 @@ local solve = gp.record(function()
   turns:fill(0)
   measure_residual()
   gp.loop(unsettled, function()
-    local pushed = laplacian(direction):copy()
-    dot(direction, pushed, curvature)
-    add_scaled(temperature, temperature, 1, squared, curvature, direction)
-    add_scaled(residual, residual, -1, squared, curvature, pushed)
-    squared:copy { out = previous }
+    local pushed = direction:stencil(LAPLACIAN, { width = SIDE, edge = 0 }):copy()
+    local previous = squared:copy()
+    local step = previous / direction:dot(pushed, { out = curvature })
+    add_scaled(temperature, temperature, step, direction)
+    add_scaled(residual, residual, -step, pushed)
     measure_residual()
-    add_scaled(direction, residual, 1, squared, previous, direction)
+    add_scaled(direction, residual, squared / previous, direction)
     turns:map("x + 1"):copy { out = turns }
   end, { max = N })
 end)

@@ -14,14 +14,12 @@ for row = 1, SIZE do
   offsets[row + 1], vector[row] = #columns, math.random()
 end
 
--- The gather and the products are views: they happen inside the reduction, and take no memory.
-local product = gp.zip({
-  entry = gp.buffer("f64", entries),
-  factor = gp.buffer("f64", vector):gather(columns),
-}):map("x.entry * x.factor", "f64"):segmented_reduce(offsets, "sum")
+-- The gather is a view: it happens inside the reduction, and takes no memory.
+local factors = gp.buffer("f64", vector):gather(columns)
+local product = gp.buffer("f64", entries):dot(factors, { offsets = offsets })
 
 print(("%d rows, %d entries, on %s: the product's norm is %.6f")
-  :format(SIZE, #entries, gp.device().name, math.sqrt(product:map("x * x"):sum())))
+  :format(SIZE, #entries, gp.device().name, math.sqrt(product:dot(product))))
 
 -- The same in plain Lua, which adds in another order.
 assert(#product == SIZE, "wrong number of rows")

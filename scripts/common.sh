@@ -33,6 +33,8 @@ has_package() {
     lua-busted) has_lua_module busted.runner ;;
     lua-system) has_lua_module system ;;
     python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
+    python3-scipy) python3 -c 'import scipy' 2>/dev/null || /usr/bin/python3 -c 'import scipy' 2>/dev/null ;;
+    libzip-dev) compgen -G "/usr/lib*/libzip.so.[45]" >/dev/null || compgen -G "/usr/lib/*/libzip.so.[45]" >/dev/null ;;
     lua-check) has_command luacheck ;;
     libclang-rt-dev) compgen -G "/usr/lib/llvm-*/lib/clang/*/lib/*/*fuzzer*" >/dev/null ;;
     libgl1) compgen -G "/usr/lib/*/libGL.so.1" >/dev/null ;;
@@ -72,6 +74,9 @@ from_conda() {
 
 lua55=$root/build/tools/lua5.5
 need_lua55() { from_conda "$lua55" bin/luarocks lua=5.5 luarocks; }
+
+# want PACKAGE...: the same, but all that does not use them works without.
+want() { (need "$@") || echo "Going on without $*." >&2; }
 
 # shellcheck disable=SC2034 # for the scripts that source this one
 toolchain=(lua5.4 liblua5.4-dev cmake make g++)

@@ -14,6 +14,11 @@ typedef enum gp_async_error_kind {
   GP_BAD_EDGE,       // value: the edge's position
   GP_BAD_ORDER,
   GP_BAD_DIVISION,
+  GP_ZERO_DIVISOR,
+  GP_SHORT_OUT,          // value: the result's length; limit: that of `out`
+  GP_NARROW_NEEDED,      // value: the result's length
+  GP_BAD_REPEATS,        // value: the count
+  GP_BAD_QUANTILE,       // value: its position
   GP_ENDLESS_GRAPH_LOOP, // limit: the most turns
   GP_LUA_ERROR,          // this and all above it: the first of `messages`, the second, and so on
 } gp_async_error_kind;
@@ -59,6 +64,42 @@ enum { GP_LARGEST_HELD_ITEM = 128 };
 
 // A find answers with the item too, if it is no larger than this.
 enum { GP_LARGEST_FOUND_ITEM = 64 };
+
+// Lua's operators. Those from GP_BIT_AND on take only integers.
+typedef enum gp_operation {
+  GP_ADD,
+  GP_SUBTRACT,
+  GP_MULTIPLY,
+  GP_DIVIDE,
+  GP_FLOOR_DIVIDE,
+  GP_MODULO,
+  GP_POWER,
+  GP_NEGATE,
+  GP_BIT_AND,
+  GP_BIT_OR,
+  GP_BIT_XOR,
+  GP_BIT_NOT,
+  GP_SHIFT_LEFT,
+  GP_SHIFT_RIGHT,
+} gp_operation;
+
+// What a stencil finds past the edge of its grid.
+typedef enum gp_edge { GP_EDGE_CLAMP, GP_EDGE_WRAP, GP_EDGE_VALUE } gp_edge;
+
+// What common/sets.hpp is asked about each needle.
+typedef enum gp_question { GP_CONTAINED, GP_MATCHED, GP_UNMATCHED } gp_question;
+
+// The counts that `expand` totals beforehand, and the items whose mean is a variance's pivot.
+enum { GP_EXPAND_GROUP = 256, GP_VARIANCE_SAMPLES = 4096 };
+
+// An exact sum has 32-bit words for a type's whole range, for the carries of 2^48 items, and for
+// flags. A reduction first totals groups of items that lie a stride apart.
+enum {
+  GP_EXACT_F32_WORDS = 12,
+  GP_EXACT_F64_WORDS = 69,
+  GP_EXACT_GROUP = 128,
+  GP_EXACT_STRIDE = 32
+};
 
 // A shortlist's threshold is one of so many samples.
 enum { GP_SHORTLIST_SAMPLES = 4096 };

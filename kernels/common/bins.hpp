@@ -210,4 +210,15 @@ GP_INLINE void check_binning(const EdgeBins<T, Edges> &binning, u32 bins, u32 fi
 
 template <class Range> GP_INLINE void check_binning(const Range &, u32, u32, u32) {}
 
+// An item's bin; `bins` itself if it has none. As statements, it checks edge `k`.
+template <class, class Binning> struct BinOf {
+  Binning binning;
+  u64 bins;
+
+  template <class T> GP_INLINE u32 operator()(T x, i64) const {
+    return binning.prepare(u32(bins))(x);
+  }
+  GP_INLINE void operator()(i64 k) const { check_binning(binning, u32(bins), u32(k), u32(bins) + 1); }
+};
+
 } // namespace gpuprim

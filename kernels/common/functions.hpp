@@ -28,7 +28,7 @@ template <class... T> using Real = Either<(is_same<Arithmetic<T>, f32> && ...), 
 
 namespace gp_user {
 
-using gpuprim::uniform;
+using gpuprim::random_normal, gpuprim::uniform;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GP_MATH(name)                                                                              \
@@ -75,15 +75,49 @@ template <class T> GP_INLINE bool isinf(T x) { return fabs(x) == INFINITY; }
 template <class T> GP_INLINE bool isfinite(T x) { return fabs(x) < INFINITY; }
 template <class T> GP_INLINE bool signbit(T x) { return copysign(1.0F, x) < 0; }
 
-template <class A, class B> GP_INLINE auto min(A a, B b) {
-  using Result = gpuprim::Common<A, B, false>;
-  return gpuprim::is_below(b, a) || isnan(b) ? Result(b) : Result(a);
+template <class T> GP_INLINE gpuprim::Real<T> rsqrt(T x) {
+#ifdef __CUDACC_RTC__
+  if constexpr (sizeof(gpuprim::Real<T>) == 4)
+    return ::rsqrtf(x);
+  else
+    return ::rsqrt(f64(x));
+#else
+  return 1 / sqrt(x);
+#endif
 }
 
-template <class A, class B> GP_INLINE auto max(A a, B b) {
-  using Result = gpuprim::Common<A, B, true>;
-  return gpuprim::is_below(a, b) || isnan(b) ? Result(b) : Result(a);
+template <class To, class From> GP_INLINE To bit_cast(const From &x) {
+  static_assert(sizeof(To) == sizeof(From), "bit_cast needs two types of one size");
+  return gpuprim::tidied(gpuprim::from_bytes<To>(&x));
 }
+
+template <class To, class From> GP_INLINE To saturate_cast(From x) {
+  using namespace gpuprim;
+  if constexpr (components < To >> 0)
+    return by_component([](auto p) { return saturate_cast<Component<To>>(p); }, x);
+  else if constexpr (is_integer<From> && is_integer<To> && !is_same<To, bool>)
+    return is_below(x, lowest<To>) ? lowest<To> : is_below(highest<To>, x) ? highest<To> : To(x);
+  else
+    return convert<To>(x);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GP_EXTREME(name, larger)                                                                   \
+  template <class A, class B> GP_INLINE auto name(A a, B b) {                                      \
+    if constexpr (gpuprim::components < A >> 0 || gpuprim::components < B >> 0) {                  \
+      using V = gpuprim::VectorOf<A, B>;                                                           \
+      return gpuprim::by_component([](auto p, auto q) { return gp_user::name(p, q); },             \
+                                   gpuprim::convert<V>(a), gpuprim::convert<V>(b));                \
+    } else {                                                                                       \
+      using Result = gpuprim::Common<A, B, larger>;                                                \
+      const bool is_beaten = larger ? gpuprim::is_below(a, b) : gpuprim::is_below(b, a);           \
+      return is_beaten || isnan(b) ? Result(b) : Result(a);                                        \
+    }                                                                                              \
+  }
+GP_EXTREME(min, false)
+GP_EXTREME(max, true)
+#undef GP_EXTREME
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class T, class Low, class High> GP_INLINE auto clamp(T x, Low low, High high) {
   return min(max(x, low), high);
@@ -125,22 +159,37 @@ template <class T, class U, class V> GP_INLINE T atomicCAS(T *at, U expected, V 
 #ifdef GP_CUDA
 #define GP_NATIVE(name)                                                                            \
   if constexpr (gpuprim::is_integer<T> && sizeof(T) >= 4)                                          \
-    return ::name(at, bound);                                                                      \
+    return ::name(at, operand);                                                                    \
   else
 #else
 #define GP_NATIVE(name)
 #endif
 
 template <class T, class U> GP_INLINE T atomicMin(T *at, U value) {
-  const T bound = gpuprim::convert<T>(value);
-  GP_NATIVE(atomicMin) return gpuprim::atomic_update(at, [&](T old) { return min(old, bound); });
+  const T operand = gpuprim::convert<T>(value);
+  GP_NATIVE(atomicMin) return gpuprim::atomic_update(at, [&](T old) { return min(old, operand); });
 }
 
 template <class T, class U> GP_INLINE T atomicMax(T *at, U value) {
-  const T bound = gpuprim::convert<T>(value);
-  GP_NATIVE(atomicMax) return gpuprim::atomic_update(at, [&](T old) { return max(old, bound); });
+  const T operand = gpuprim::convert<T>(value);
+  GP_NATIVE(atomicMax) return gpuprim::atomic_update(at, [&](T old) { return max(old, operand); });
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GP_BITWISE(name, sign)                                                                     \
+  template <class T, class U> GP_INLINE T name(T *at, U value) {                                   \
+    static_assert(gpuprim::is_integer<T>, #name " takes integers");                                \
+    const T operand = gpuprim::convert<T>(value);                                                  \
+    GP_NATIVE(name) return gpuprim::atomic_update(at, [&](T old) { return old sign operand; });    \
+  }
+// clang-format off
+GP_BITWISE(atomicAnd, &) GP_BITWISE(atomicOr, |) GP_BITWISE(atomicXor, ^)
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
+
+#undef GP_BITWISE
 #undef GP_NATIVE
 
 } // namespace gp_user
+
+#include <gpuprim/common/vector_functions.hpp>

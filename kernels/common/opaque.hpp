@@ -22,6 +22,7 @@ template <class Struct> struct Opaque {
   GP_INLINE operator Struct &() { return whole; }
   GP_INLINE operator const Struct &() const { return whole; }
   GP_OUTLINE bool gp_equals(const Opaque &other) const { return whole.gp_equals(other.whole); }
+  GP_OUTLINE int gp_order(const Opaque &other) const { return whole.gp_order(other.whole); }
 };
 
 template <class Struct> struct Unwrapped<Opaque<Struct>> { using Type = Struct; };

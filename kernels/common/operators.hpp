@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpuprim/common/buffer.hpp>
-#include <gpuprim/common/order.hpp>
+#include <gpuprim/common/vectors.hpp>
 
 namespace gpuprim {
 
@@ -30,6 +30,22 @@ template <class T> struct alignas(8) Max {
   GP_INLINE T operator()(T a, T b) const { return is_below(a, b) || is_nan(b) ? b : a; }
 };
 
+#define GP_BY_COMPONENT(Name)                                                                      \
+  template <class T, int n> struct alignas(8) Name<Vector<T, n>> {                                 \
+    GP_INLINE Vector<T, n> operator()(const Vector<T, n> &a, const Vector<T, n> &b) const {        \
+      return by_component(Name<T>(), a, b);                                                        \
+    }                                                                                              \
+  }
+GP_BY_COMPONENT(Sum);
+GP_BY_COMPONENT(Product);
+GP_BY_COMPONENT(Difference);
+GP_BY_COMPONENT(And);
+GP_BY_COMPONENT(Or);
+GP_BY_COMPONENT(Xor);
+GP_BY_COMPONENT(Min);
+GP_BY_COMPONENT(Max);
+#undef GP_BY_COMPONENT
+
 // Of two items with their positions, the better, else the earlier. NaN beats everything.
 template <class T, bool largest> struct alignas(8) Extreme {
   GP_INLINE T operator()(const T &a, const T &b) const {
@@ -40,6 +56,12 @@ template <class T, bool largest> struct alignas(8) Extreme {
 
 template <class> struct alignas(8) Precedes {
   template <class A, class B> GP_INLINE bool operator()(A a, B b) const { return precedes(a, b); }
+};
+
+template <class> struct alignas(8) PrecedesByField {
+  template <class T> GP_INLINE bool operator()(const T &a, const T &b) const {
+    return order_of(a, b) < 0;
+  }
 };
 
 template <class> struct alignas(8) Equals {

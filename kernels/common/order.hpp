@@ -36,16 +36,47 @@ template <class A, class B> GP_INLINE bool precedes(A a, B b) {
 
 // Structs compare by field, so that padding never counts.
 template <class T> GP_INLINE bool equals(const T &a, const T &b) {
-  if constexpr (is_struct<T>)
+  if constexpr (components < T >> 0) {
+    bool all = true;
+    for (int k = 0; k < components<T>; k++) all &= equals(component(a, k), component(b, k));
+    return all;
+  } else if constexpr (is_struct<T>) {
     return a.gp_equals(b);
-  else
+  } else {
     return Arithmetic<T>(a) == Arithmetic<T>(b) || (is_nan(a) && is_nan(b));
+  }
 }
 
 template <class T, u64 count> GP_INLINE bool equals(const T (&a)[count], const T (&b)[count]) {
   bool all = true;
   for (u64 k = 0; k < count; k++) all &= equals(a[k], b[k]);
   return all;
+}
+
+// Negative if `a` comes first, and positive if `b` does. The first field that differs decides.
+template <class T> GP_INLINE int order_of(const T &a, const T &b) {
+  if constexpr (components < T >> 0) {
+    int order = 0;
+    for (int k = 0; k < components<T>; k++)
+      order = order ? order : order_of(component(a, k), component(b, k));
+    return order;
+  } else if constexpr (is_struct<T>) {
+    return a.gp_order(b);
+  } else {
+    return precedes(b, a) - precedes(a, b);
+  }
+}
+
+template <class T, u64 count> GP_INLINE int order_of(const T (&a)[count], const T (&b)[count]) {
+  int order = 0;
+  for (u64 k = 0; k < count; k++) order = order ? order : order_of(a[k], b[k]);
+  return order;
+}
+
+// The columns of a list in `by`.
+template <class A, class B> GP_INLINE int order_of(const Pair<A, B> &a, const Pair<A, B> &b) {
+  const int order = order_of(a.first, b.first);
+  return order ? order : order_of(a.second, b.second);
 }
 
 template <class T> using OrderedBits = Either<sizeof(T) == 8, u64, u32>;

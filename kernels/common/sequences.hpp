@@ -23,6 +23,18 @@ template <class T> struct FloatRange {
   }
 };
 
+// The last item is `last` itself. Integers are rounded down, as NumPy's are.
+template <class T> struct Linspace {
+  using Item = T;
+  f64 first, last, step;
+  i64 steps;
+
+  GP_INLINE T get(i64 i) const {
+    const f64 item = i == 0 ? first : i == steps ? last : f64(i) * step + first;
+    return convert<T>(is_integer<T> ? GP_BUILTIN(floor)(item) : item);
+  }
+};
+
 // A bijection in which every input bit reaches every output bit: SplitMix64's finalizer.
 GP_INLINE u64 scramble(u64 bits) {
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
@@ -53,6 +65,26 @@ template <class T> struct Random {
   u64 seed;
 
   GP_INLINE T get(i64 i) const { return uniform<T>(seed, i); }
+};
+
+// By the Box-Muller transform. The radius takes more bits than the angle, for the tails' sake.
+template <class T> GP_INLINE T random_normal(u64 seed, u64 i) {
+  static_assert(is_float<T>, "random_normal gives floats");
+  const u64 bits = random_bits(seed, i);
+  if constexpr (is_same<T, f64>) {
+    const f64 radius = GP_BUILTIN(sqrt)(-2 * GP_BUILTIN(log)(f64((bits >> 11) + 1) * 0x1p-53));
+    return radius * GP_BUILTIN(cos)(f64(scramble(bits) >> 11) * (6.283185307179586 * 0x1p-53));
+  } else {
+    const f32 radius = GP_BUILTIN(sqrtf)(-2 * GP_BUILTIN(logf)(f32((bits >> 24) + 1) * 0x1p-40F));
+    return T(radius * GP_BUILTIN(cosf)(f32(u32(bits) & 0xffffff) * (6.2831853F * 0x1p-24F)));
+  }
+}
+
+template <class T> struct RandomNormal {
+  using Item = T;
+  u64 seed;
+
+  GP_INLINE T get(i64 i) const { return random_normal<T>(seed, i); }
 };
 
 // A Feistel network over the next power of two, applied until it lands below `length`.

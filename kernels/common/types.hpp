@@ -191,9 +191,31 @@ template <class T> using Arithmetic = Either<is_half<T>, f32, Plain<T>>;
 template <class T> constexpr T highest = T(~0ULL >> (64 - 8 * sizeof(T) + is_signed<T>));
 template <class T> constexpr T lowest = is_signed<T> ? T(~0ULL << (8 * sizeof(T) - 1)) : T(0);
 
+// Of the vectors of vectors.hpp. Any other type has none, and stands for its own components.
+template <class T> struct Components {
+  using Type = T;
+  static constexpr int count = 0;
+};
+template <class T> using Component = typename Components<T>::Type;
+template <class T> constexpr int components = Components<T>::count;
+
+template <class T> GP_INLINE Component<T> component(const T &x, int k) {
+  if constexpr (components<T> == 0)
+    return x;
+  else
+    return reinterpret_cast<const Component<T> *>(&x)[k];
+}
+
 // As in C++, except that a float becomes an integer by saturating, and NaN becomes 0.
 template <class To, class From> GP_INLINE To convert(const From &from) {
-  if constexpr (is_float<From> && is_integer<To> && !is_same<To, bool>) {
+  if constexpr (components < To >> 0) {
+    static_assert(!is_struct<From> || components<From> == components<To>,
+                  "only a number, or a vector of as many components, converts to a vector");
+    Component<To> parts[components<To>];
+#pragma unroll
+    for (int k = 0; k < components<To>; k++) parts[k] = convert<Component<To>>(component(from, k));
+    return from_bytes<To>(parts);
+  } else if constexpr (is_float<From> && is_integer<To> && !is_same<To, bool>) {
     using Real = Arithmetic<From>;
     const Real value = from;
     if (value >= Real(highest<To>)) return highest<To>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuprim/common/buffer.hpp>
+#include <gpuprim/common/vectors.hpp>
 
 namespace gpuprim {
 
@@ -92,6 +93,42 @@ template <class T, class Base, class BaseLength, int use> struct ArrayParameter 
   }
 };
 
+// Any other view as a parameter. Its items are const, so that writing to one does not compile.
+template <class T, class View> struct ViewArray {
+  struct Unchecked {
+    const View &view;
+
+    GP_INLINE const Plain<T> operator[](i64 index) const { return view.get(index); }
+  } data;
+  i64 size;
+  Reporter report;
+
+  GP_INLINE bool gp_has(i64 index) const { return u64(index) < u64(size); }
+
+  template <class Index> GP_INLINE const Plain<T> operator[](Index index) const {
+    static_assert(is_integer<Index>, "an index must be an integer");
+    if (u64(index) < u64(size)) return data[i64(index)];
+    report(GP_BAD_INDEX, i64(index), size);
+    return {};
+  }
+};
+
+template <class T, class View, class ViewLength> struct ViewParameter {
+  View view;
+  ViewLength length;
+
+  GP_INLINE ViewArray<T, View> get() const { return {{view}, length.get(), length.report}; }
+};
+
+// A parameter as source sees it at index `i`. Only those of grids.hpp depend on that.
+template <class Parameter>
+GP_INLINE auto value_at(const Parameter &parameter, i64 i, int) -> decltype(parameter.get(i)) {
+  return parameter.get(i);
+}
+template <class Parameter> GP_INLINE auto value_at(const Parameter &parameter, i64, long) {
+  return parameter.get();
+}
+
 template <class Parameter> constexpr int access_of = GP_ANYWHERE;
 template <class T, class Base, class BaseLength, int use>
 constexpr int access_of<ArrayParameter<T, Base, BaseLength, use>> = use &GP_ACCESS_BITS;
@@ -134,7 +171,17 @@ using intmax_t = i64;
 using uintmax_t = u64;
 using size_t = u64;
 
-constexpr f64 M_PI = 3.14159265358979323846;
+#define GP_VECTORS(T)                                                                              \
+  using T##x2 = gpuprim::Vector<T, 2>;                                                             \
+  using T##x3 = gpuprim::Vector<T, 3>;                                                             \
+  using T##x4 = gpuprim::Vector<T, 4>;
+// clang-format off
+GP_VECTORS(i8) GP_VECTORS(i16) GP_VECTORS(i32) GP_VECTORS(i64) GP_VECTORS(f32)
+GP_VECTORS(u8) GP_VECTORS(u16) GP_VECTORS(u32) GP_VECTORS(u64) GP_VECTORS(f64)
+#undef GP_VECTORS
+    // clang-format on
+
+    constexpr f64 M_PI = 3.14159265358979323846;
 #ifdef __CUDACC_RTC__
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)

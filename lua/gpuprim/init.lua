@@ -20,10 +20,10 @@ local function lazily(module, name)
 end
 
 local views = getmetatable(gp.range(1, 0))
-for event, sign in pairs { add = "+", sub = "-", mul = "*", div = "/", lt = "<", le = "<=" } do
+for event, sign in pairs { lt = "<", le = "<=" } do
   views["__" .. event] = function()
-    error(("gpuprim argument error: %s: buffers have no arithmetic or order of their own; write an "
-      .. "operator, as in x:map \"x + 1\" or x:select \"x < 3\""):format(sign), 2)
+    error(("gpuprim argument error: %s: a comparison gives Lua one boolean, so buffers have none; "
+      .. "write x:map(\"x < 3\", \"bool\") or x:select \"x < 3\""):format(sign), 2)
   end
 end
 
@@ -33,8 +33,9 @@ getmetatable(gp.bool(true)).__tostring = lazily("gpuprim.show", "typed_value")
 
 gp.flow = lazily("gpuprim.flow", "new")
 gp.gl_buffer = lazily("gpuprim.opengl", "share")
-gp.load = lazily("gpuprim.npy", "load")
-gp.save = lazily("gpuprim.npy", "save")
+gp.load = lazily("gpuprim.npy.load", "load")
+gp.file_info = lazily("gpuprim.npy.load", "file_info")
+gp.save = lazily("gpuprim.npy.save", "save")
 gp.plot = lazily("gpuprim.plot", "plot")
 methods.save, methods.plot = gp.save, gp.plot
 

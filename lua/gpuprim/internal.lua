@@ -1,6 +1,8 @@
 -- What the C module offers to these Lua files alone.
 local core = require "gpuprim.core"
 
+---@alias gpuprim.ArchiveEntry { name: string, index: integer, size: number }
+
 ---@class (private) gpuprim.Internal
 ---@field methods table<string, function> those of buffers and views
 ---@field byte_order "<"|">" this machine's, as NumPy writes it
@@ -24,6 +26,10 @@ local core = require "gpuprim.core"
 ---@field map_gl fun(handle: userdata): lightuserdata
 ---@field unmap_gl fun(handle: userdata)
 ---@field free_gl fun(handle: userdata)
+---@field open_archive fun(path: string): userdata, gpuprim.ArchiveEntry[]
+---@field open_entry fun(archive: userdata, index: integer) in place of the one that was open
+---@field read_entry fun(archive: userdata, count: number): string shorter only at the end
+---@field close_archive fun(archive: userdata)
 ---@field is_terminal fun(descriptor: integer): boolean
 local internal = getmetatable(core.range(1, 0)).internal
 

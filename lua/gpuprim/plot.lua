@@ -2,6 +2,7 @@
 local gp = require "gpuprim.core" --[[@as gpuprim]]
 local align = require "gpuprim.columns"
 local errors = require "gpuprim.errors"
+local picture = require "gpuprim.picture"
 
 local MOST_BINS, LONGEST_BAR = 20, 40
 local FINEST = 1e-13 -- of a bin against its bounds, so that those differ in print
@@ -171,15 +172,20 @@ local function count_bins(x)
 end
 
 ---@param x gpuprim.View
+---@param options? gpuprim.PlotOptions
 ---@param extra nil
 ---@return string
-local function draw(x, extra)
+local function draw(x, options, extra)
   errors.check_readable(x)
   if x.type.fields then
     errors.refuse("items of type %s are no numbers; pick a field, as in x:field \"%s\"",
       x.type.name, x.type.fields[1][1])
   elseif extra ~= nil then
-    errors.refuse "it takes no options; to look closer, plot a select or a map of the items"
+    errors.refuse("the last argument, %s, is one too many", errors.describe(extra))
+  end
+  local width = errors.check_options(options, { "width" }).width
+  if width ~= nil then
+    return picture(x, width)
   end
   local bins, tallest = #x > 0 and count_bins(x) or {}, 0
   for _, bin in ipairs(bins) do
@@ -197,7 +203,8 @@ end
 
 return {
   ---@param x gpuprim.View
+  ---@param options? gpuprim.PlotOptions
   ---@param extra nil
   ---@return string
-  plot = function(x, extra) return (errors.run("plot", draw, x, extra)) end,
+  plot = function(x, options, extra) return (errors.run("plot", draw, x, options, extra)) end,
 }

@@ -226,6 +226,7 @@ void gp_open_buffers(lua_State *L, gp_context *context) {
   lua_pushcclosure(L, measure_view, 2);
   lua_setfield(L, -2, "__len");
   gp_set_binding(L, context, "kind_of", &kind);
+  gp_open_arithmetic(L, context);
   lua_pushcfunction(L, free_view);
   lua_setfield(L, -2, "__close");
   gp_push_internal(L, context);

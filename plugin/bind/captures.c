@@ -66,8 +66,15 @@ static void ask(lua_State *L, int translator, const char *name, int value) {
   lua_call(L, 1, 1);
 }
 
+// To a function, any view that it can read is a buffer.
 static const gp_node *to_buffer(const gp_handle *handle) {
-  return handle && handle->object && gp_is_buffer(handle->object) ? handle->object : NULL;
+  const gp_node *view = handle ? handle->object : NULL;
+  return view && view->readable ? view : NULL;
+}
+
+static bool has_device(lua_State *L, int index) {
+  const gp_node *view = to_buffer(gp_to_handle(L, index, gp_view_tag));
+  return view && view->device;
 }
 
 // Gives the kind of the value on top of the stack, and pushes its detail. A buffer's is its type.
@@ -197,7 +204,7 @@ static void search(lua_State *L, int translator, int closure, int queue) {
   for (int number = 2; number <= steps; number++, lua_settop(L, found)) {
     push_step(L, list, number, found);
     follow(L, step, step + 1);
-    if (to_buffer(gp_to_handle(L, value, gp_view_tag))) return;
+    if (has_device(L, value)) return;
     if (lua_isfunction(L, value) && !lua_iscfunction(L, value)) {
       if (lua_isnil(L, queue)) {
         lua_newtable(L);
@@ -221,7 +228,7 @@ static void search(lua_State *L, int translator, int closure, int queue) {
 void gp_push_captured_buffer(lua_State *L, int translator, int closure) {
   luaL_checkstack(L, 20, NULL);
   for (int number = 1; lua_getupvalue(L, closure, number); number++, lua_pop(L, 1))
-    if (to_buffer(gp_to_handle(L, -1, gp_view_tag))) return; // as is usual, and soon seen
+    if (has_device(L, -1)) return; // as is usual, and soon seen
   lua_pushnil(L);
   const int queue = lua_gettop(L), next = queue + 1;
   lua_pushvalue(L, closure);

@@ -82,7 +82,9 @@ static gp_operator *make_operator(lua_State *L, gp_context *context, int plan, i
 }
 
 static int translate_protected(lua_State *L) {
-  static const char *const signatures[] = {"binary", "unary", "statements"};
+  static const char *const signatures[] = {
+      [GP_BINARY] = "binary",     [GP_UNARY] = "unary", [GP_STATEMENTS] = "statements",
+      [GP_EMITTING] = "emitting", [GP_CELLS] = "cells", [GP_STENCIL] = "stencil"};
   static const char *const kinds[] = {"argument", "compile", "memory", "device", "state", NULL};
   translation *job = lua_touserdata(L, 1);
   push_translator(L);

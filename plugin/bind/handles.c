@@ -3,6 +3,7 @@
 #include "bind/devices.h"
 #include "bind/items.h"
 #include "expr/operator.h"
+#include "prim/concat.h"
 #include "prim/copy.h"
 
 const char gp_view_tag[] = "gpuprim buffer";
@@ -40,6 +41,7 @@ gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned us
   if (!(uses & GP_ANY_DEVICE)) gp_run_on(context, view->device);
   gp_check(L, context);
   gp_count_parameters(L, context, view->parameters);
+  if (view->has_formulas) gp_refresh_counts(context, view);
   if (gp_has_default_struct_type(view)) context->call->mapped_to = view->type->name;
   return view;
 }

@@ -99,6 +99,7 @@ void gp_push_internal(lua_State *L, gp_context *context) {
   gp_set_bindings(L, context, bindings);
   gp_set_bindings(L, context, gp_file_bindings);
   gp_add_opengl(L, context);
+  gp_open_archives(L, context);
   lua_pushcfunction(L, gp_require_script);
   lua_setfield(L, -2, "require");
   lua_pushstring(L, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ">" : "<");

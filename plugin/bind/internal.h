@@ -5,6 +5,8 @@
 
 extern const gp_binding gp_file_bindings[];
 
+// Adds the functions of archives.c to the table on top of the stack.
+void gp_open_archives(lua_State *L, gp_context *context);
 // Pushes the table that lua/gpuprim/internal.lua describes.
 void gp_push_internal(lua_State *L, gp_context *context);
 // Adds to the table on top of the stack.

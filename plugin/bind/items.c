@@ -168,6 +168,11 @@ static void store_item(lua_State *L, gp_context *context, const gp_type *type, c
     luaL_checkstack(L, 6, NULL);
     memset(item, 0, (size_t)type->size);
   }
+  if (type->component && lua_rawlen(L, -1) > 0) {
+    store_field(L, context, &(gp_field){.type = type->component, .count = type->field_count}, item,
+                at);
+    return;
+  }
   for (int k = 0; k < type->field_count; k++) {
     const gp_field *field = &type->fields[k];
     lua_getfield(L, -1, field->name);

@@ -62,9 +62,10 @@ gp_context *gp_context_of(lua_State *L) {
 // A function and its method are one value.
 static int export_all(lua_State *L, gp_context *context) {
   const gp_binding *const lists[] = {
-      gp_buffer_bindings,  gp_view_bindings,      gp_primitive_bindings, gp_device_bindings,
-      gp_setting_bindings, gp_scope_bindings,     gp_stream_bindings,    gp_module_bindings,
-      gp_foreign_bindings, gp_precompile_bindings};
+      gp_buffer_bindings,   gp_view_bindings,       gp_primitive_bindings, gp_device_bindings,
+      gp_setting_bindings,  gp_scope_bindings,      gp_stream_bindings,    gp_module_bindings,
+      gp_foreign_bindings,  gp_precompile_bindings, gp_grid_bindings,      gp_reduction_bindings,
+      gp_expansion_bindings};
   gp_clear_foreign_error(L);
   gp_open_scripts(L);
   gp_open_operators(L);

@@ -42,18 +42,13 @@ gp_node *gp_check_parameter(lua_State *L, gp_context *context, const char *name)
   if (!gp_is_view(L, -1)) {
     gp_node *typed = gp_to_typed_value(L, -1);
     if (typed) return typed;
-    GP_REFUSE(
-        L, context,
-        "the parameter '%.80s' is %s; it must be a number, a boolean, a typed value or a buffer",
-        name, gp_describe(L, -1));
+    GP_REFUSE(L, context,
+              "the parameter '%.80s' is %s; it must be a number, a boolean, a typed value, a "
+              "buffer or a view",
+              name, gp_describe(L, -1));
   }
-  gp_node *buffer = gp_check_view(L, context, -1, 0);
-  if (!gp_is_buffer(buffer))
-    GP_REFUSE(
-        L, context,
-        "the parameter '%.80s' is a view, which has no memory to index; copy it to a buffer first",
-        name);
-  return buffer;
+  gp_node *view = gp_check_view(L, context, -1, GP_READABLE);
+  return gp_is_buffer(view) ? view : gp_view_parameter(context, view);
 }
 
 static int count_parameters(lua_State *L, gp_context *context, int table, int64_t sources) {
@@ -85,7 +80,10 @@ static const gp_operator *check_table(lua_State *L, gp_context *context, int tab
   gp_check(L, context);
   for (int k = 1; k <= sources; k++) {
     lua_rawgeti(L, table, k);
-    gp_operator_add_source(context, op, gp_check_source(L, context, -1));
+    if (k > 1 && lua_type(L, -1) != LUA_TSTRING && gp_is_type(L, -1))
+      gp_operator_add_type(op, gp_check_type(L, context, -1));
+    else
+      gp_operator_add_source(context, op, gp_check_source(L, context, -1));
     lua_pop(L, 1);
   }
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {

@@ -6,6 +6,7 @@
 #include "bind/operators.h"
 #include "bind/types.h"
 #include "bind/views.h"
+#include "prim/offsets.h"
 
 #include <math.h>
 #include <string.h>
@@ -145,6 +146,36 @@ static void read_descending(lua_State *L, gp_context *context, gp_options *optio
   }
 }
 
+gp_node *gp_check_offsets(lua_State *L, gp_context *context, int index, const gp_node *x) {
+  if (lua_type(L, index) != LUA_TNUMBER) return gp_check_view_or_array(L, context, index, &gp_i64);
+  const int64_t size = gp_check_length(L, context, index, "a segment's length");
+  if (size == 0) GP_REFUSE(L, context, "a segment's length must be at least 1");
+  gp_choose_device(L, context);
+  return gp_even_offsets(context, x, size);
+}
+
+static void read_counts(lua_State *L, gp_context *context, const char *name, int count,
+                        gp_node **views) {
+  read_views(L, context, name, count, 0, views);
+  for (int k = 0; k < gp_max(count, 1); k++) gp_check_count(context, views[k]);
+}
+
+static gp_node *check_init_item(lua_State *L, gp_context *context) {
+  gp_node *view = gp_check_view(L, context, -1, GP_READABLE);
+  if (view->length != 1 || view->count)
+    GP_REFUSE(L, context, "it must be a value or a one-item buffer, not %s%lld items",
+              view->count ? "up to " : "", (long long)view->length);
+  return view;
+}
+
+// A Lua array of integers gives sums of integers, and any other one sums of floats.
+static gp_node *check_weights(lua_State *L, gp_context *context) {
+  const gp_type *type = lua_istable(L, -1) ? &gp_i64 : NULL;
+  for (int64_t k = 1; type && k <= (int64_t)lua_rawlen(L, -1); k++, lua_pop(L, 1))
+    if (lua_rawgeti(L, -1, k) == LUA_TNUMBER && !lua_isinteger(L, -1)) type = &gp_f64;
+  return gp_check_view_or_array(L, context, -1, type);
+}
+
 static void read_option(lua_State *L, gp_context *context, int option, const gp_option_rules *rules,
                         gp_options *options) {
   const char *name = option_names[option];
@@ -154,9 +185,21 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
                GP_WRITABLE | (rules->allowed & GP_OPTION(device) ? GP_ANY_DEVICE : 0),
                options->out);
     break;
-  case GP_OPTION_INDEX_count:
-    read_views(L, context, name, rules->counts, 0, options->count);
-    for (int k = 0; k < gp_max(rules->counts, 1); k++) gp_check_count(context, options->count[k]);
+  case GP_OPTION_INDEX_count: read_counts(L, context, name, rules->counts, options->count); break;
+  case GP_OPTION_INDEX_needed: read_counts(L, context, name, rules->counts, options->needed); break;
+  case GP_OPTION_INDEX_init:
+    if (gp_is_view(L, -1)) options->init_item = check_init_item(L, context);
+    break;
+  case GP_OPTION_INDEX_exact: options->exact = gp_check_boolean(L, context, -1, name); break;
+  case GP_OPTION_INDEX_ranks: options->ranks = gp_check_boolean(L, context, -1, name); break;
+  case GP_OPTION_INDEX_ddof:
+    options->ddof = lua_tonumber(L, -1);
+    if (lua_type(L, -1) != LUA_TNUMBER || !(options->ddof >= 0))
+      GP_REFUSE(L, context, "ddof must be a number from 0 up, not %s", gp_describe(L, -1));
+    break;
+  case GP_OPTION_INDEX_weights: options->weights = check_weights(L, context); break;
+  case GP_OPTION_INDEX_offsets:
+    options->offsets = gp_check_offsets(L, context, -1, rules->items);
     break;
   case GP_OPTION_INDEX_values: options->values = gp_check_view(L, context, -1, GP_READABLE); break;
   case GP_OPTION_INDEX_by: read_by(L, context, rules, options); break;
@@ -193,7 +236,8 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
 
 enum {
   NAMES_ITSELF = GP_OPTION(exclusive) | GP_OPTION(descending) | GP_OPTION(smallest) |
-                 GP_OPTION(base) | GP_OPTION(bits) | GP_OPTION(bins) | GP_OPTION(range),
+                 GP_OPTION(base) | GP_OPTION(bits) | GP_OPTION(bins) | GP_OPTION(range) |
+                 GP_OPTION(exact) | GP_OPTION(ranks) | GP_OPTION(ddof),
 };
 
 static int find_option(lua_State *L, int key, unsigned allowed) {
@@ -250,7 +294,7 @@ gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_opti
 
 void gp_read_init(lua_State *L, gp_context *context, int index, const gp_type *type,
                   gp_options *options) {
-  if (lua_istable(L, index) && lua_getfield(L, index, "init") != LUA_TNIL)
+  if (!options->init_item && lua_istable(L, index) && lua_getfield(L, index, "init") != LUA_TNIL)
     options->init = gp_check_value(L, context, -1, type, "init");
 }
 

@@ -39,7 +39,7 @@ const gp_type *gp_check_type(lua_State *L, gp_context *context, int index) {
   if (!type)
     GP_REFUSE(L, context,
               "there is no type \"%.40s\"; the names are bool, i8, i16, i32, i64, u8, u16, u32, "
-              "u64, f16, bf16, f32 and f64",
+              "u64, f16, bf16, f32 and f64, and vectors such as f32x3",
               name);
   return type;
 }
@@ -133,6 +133,8 @@ static int index_type(lua_State *L, gp_context *context) {
     lua_pushinteger(L, type->align);
   else if (strcmp(key, "fields") == 0 && type->field_count)
     push_fields(L, context, type);
+  else if (strcmp(key, "component") == 0 && type->component)
+    gp_push_type(L, context, type->component);
   else
     lua_pushnil(L);
   return 1;
@@ -180,5 +182,9 @@ void gp_open_types(lua_State *L, gp_context *context) {
   for (int k = 0; k < GP_COUNT_OF(gp_number_types); k++) {
     gp_push_type(L, context, gp_number_types[k]);
     lua_setfield(L, -2, gp_number_types[k]->name);
+    for (int count = 2; gp_vector(gp_number_types[k], count); count++) {
+      gp_push_type(L, context, gp_vector(gp_number_types[k], count));
+      lua_setfield(L, -2, gp_vector(gp_number_types[k], count)->name);
+    }
   }
 }

@@ -7,6 +7,7 @@
 #include "bind/options.h"
 #include "bind/types.h"
 #include "expr/number.h"
+#include "prim/concat.h"
 
 #include <math.h>
 #include <string.h>
@@ -106,6 +107,55 @@ static int random_items(lua_State *L, gp_context *context) {
   return gp_return_view(L, context, gp_random(context, type, length, optional_seed(L, context, 3)));
 }
 
+static int random_normal(lua_State *L, gp_context *context) {
+  gp_check_no_more(L, context, 3);
+  const gp_type *type = gp_check_type(L, context, 1);
+  if (type->kind != GP_FLOAT)
+    GP_REFUSE(L, context, "normal items are floats, not %s; map some into that", type->name);
+  const int64_t length = gp_check_length(L, context, 2, "the length");
+  return gp_return_view(L, context,
+                        gp_random_normal(context, type, length, optional_seed(L, context, 3)));
+}
+
+static int linspace(lua_State *L, gp_context *context) {
+  const gp_type *type =
+      gp_read_options(L, context, 4, (gp_option_rules){.allowed = GP_OPTION(type)}).type;
+  if (!type) type = &gp_f64;
+  if (type->kind != GP_FLOAT && !gp_is_integer(type))
+    GP_REFUSE(L, context, "the items are integers or floats, not %s", type->name);
+  double ends[2];
+  for (int k = 0; k < 2; k++) {
+    ends[k] = lua_tonumber(L, k + 1);
+    if (lua_type(L, k + 1) != LUA_TNUMBER || !isfinite(ends[k]))
+      GP_REFUSE(L, context, "first and last must be finite numbers, not %s", gp_describe(L, k + 1));
+    if (type->kind == GP_FLOAT) continue;
+    const bool is_held = fabs(ends[k]) < 0x1p53 && gp_holds(type, (int64_t)floor(ends[k])) &&
+                         (ends[k] >= 0 || type->kind == GP_SIGNED);
+    if (!is_held)
+      GP_REFUSE(L, context, "%s does not fit both %s and the f64 in which items are worked out",
+                gp_describe(L, k + 1), type->name);
+  }
+  if (!isfinite(ends[1] - ends[0])) GP_REFUSE(L, context, "last - first is too large for an f64");
+  const int64_t length = gp_check_length(L, context, 3, "the length");
+  return gp_return_view(L, context, gp_linspace(context, type, ends[0], ends[1], length));
+}
+
+static int concat(lua_State *L, gp_context *context) {
+  const int64_t count = lua_istable(L, 1) ? (int64_t)lua_rawlen(L, 1) : 0;
+  if (count == 0 || count > GP_MAX_VIEW_NODES / 2)
+    GP_REFUSE(L, context,
+              "expected a list of 1 to 2,048 buffers or views, as in gp.concat { a, b }");
+  gp_check_no_more(L, context, 1);
+  gp_check_keys(L, context, 1, (const char *[]){NULL}, count);
+  gp_node **parts = gp_temporary(context, (size_t)count * sizeof(gp_node *));
+  gp_check(L, context);
+  for (int k = 0; k < count; k++, lua_pop(L, 1)) {
+    lua_rawgeti(L, 1, k + 1);
+    parts[k] = gp_check_view(L, context, -1, GP_READABLE);
+  }
+  return gp_return_view(L, context, gp_concat(context, parts, (int)count));
+}
+
 static int shuffle(lua_State *L, gp_context *context) {
   const int64_t length = gp_check_length(L, context, 1, "the length");
   const bool has_seed = !lua_istable(L, 2);
@@ -128,6 +178,7 @@ static int discard(lua_State *L, gp_context *context) {
 
 static int map(lua_State *L, gp_context *context) {
   gp_check_no_more(L, context, 3);
+  if (lua_istable(L, 1)) return gp_bind_map_columns(L, context);
   gp_node *view = gp_check_view(L, context, 1, GP_READABLE);
   const bool is_named = !lua_isnoneornil(L, 3);
   const gp_type *type = is_named ? gp_check_type(L, context, 3) : view->type;
@@ -231,6 +282,9 @@ const gp_binding gp_view_bindings[] = {
     {"range", range, false},
     {"constant", constant, false},
     {"random", random_items, false},
+    {"random_normal", random_normal, false},
+    {"linspace", linspace, false},
+    {"concat", concat, false},
     {"shuffle", shuffle, false},
     {"discard", discard, false},
     {"zip", gp_bind_zip, false},

@@ -1,5 +1,6 @@
-// gp.zip: a table of named columns, as structs.
+// Tables of named columns: gp.zip, and gp.map of several inputs.
 #include "bind/handles.h"
+#include "bind/operators.h"
 #include "bind/types.h"
 #include "bind/views.h"
 #include "expr/view.h"
@@ -66,13 +67,7 @@ static int take_columns(lua_State *L, gp_context *context, const gp_field *field
   return (int)gp_max(field->count, 1);
 }
 
-int gp_bind_zip(lua_State *L, gp_context *context) {
-  gp_check_no_more(L, context, 2);
-  if (!lua_istable(L, 1))
-    GP_REFUSE(L, context, "the columns must be a table, as in { pos = p, vel = v }, not %s",
-              gp_describe(L, 1));
-  const gp_type *type =
-      lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context) : gp_check_type(L, context, 2);
+static gp_node *zip_columns(lua_State *L, gp_context *context, const gp_type *type) {
   gp_node **columns = gp_temporary(context, (size_t)type->size * sizeof(gp_node *));
   gp_check(L, context);
   if (type->kind != GP_STRUCT)
@@ -84,5 +79,39 @@ int gp_bind_zip(lua_State *L, gp_context *context) {
   int count = 0;
   for (int k = 0; k < type->field_count; k++)
     count += take_columns(L, context, &type->fields[k], columns + count);
-  return gp_return_view(L, context, gp_zip(context, type, columns, count));
+  return gp_zip(context, type, columns, count);
+}
+
+int gp_bind_zip(lua_State *L, gp_context *context) {
+  gp_check_no_more(L, context, 2);
+  if (!lua_istable(L, 1))
+    GP_REFUSE(L, context, "the columns must be a table, as in { pos = p, vel = v }, not %s",
+              gp_describe(L, 1));
+  const gp_type *type =
+      lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context) : gp_check_type(L, context, 2);
+  return gp_return_view(L, context, zip_columns(L, context, type));
+}
+
+int gp_bind_map_columns(lua_State *L, gp_context *context) {
+  lua_settop(L, 3);
+  lua_pushnil(L);
+  if (lua_rawlen(L, 1) > 0 || !lua_next(L, 1))
+    GP_REFUSE(
+        L, context,
+        "expected a buffer, a view, or columns with names, as in { p = pos, v = vel }; to map "
+        "a list, make a buffer with gp.buffer(type, table)");
+  lua_settop(L, 3);
+  gp_node *rows = zip_columns(L, context, struct_by_alphabet(L, context));
+  gp_check(L, context);
+  if (!rows->readable)
+    GP_REFUSE(L, context, "a column can only be written (it has onwrite or discard in it)");
+  const bool is_named = !lua_isnil(L, 3);
+  const gp_type *type = is_named ? gp_check_type(L, context, 3) : gp_common_field_type(rows->type);
+  if (!type)
+    GP_REFUSE(
+        L, context,
+        "the columns have no common type; name the result's, as in gp.map(columns, op, \"f64\")");
+  gp_node *op =
+      gp_columns_function(context, gp_check_operator(L, context, 2), rows->type, type, !is_named);
+  return gp_return_view(L, context, gp_map(context, rows, op));
 }

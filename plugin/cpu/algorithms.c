@@ -62,6 +62,8 @@ static const cpu_algorithm cpu_merge = {"cpu/merge.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_merge_sort = {"cpu/merge_sort.hpp", GP_CPU_CHUNK, plan_merge_sort};
 static const cpu_algorithm cpu_search = {"cpu/search.hpp", GP_CPU_EACH_CHUNK, NULL};
 static const cpu_algorithm cpu_shortlist = {"cpu/shortlist.hpp", GP_CPU_COMPACTION_CHUNK, NULL};
+static const cpu_algorithm cpu_expand = {"cpu/expand.hpp", GP_CPU_CHUNK, NULL};
+static const cpu_algorithm cpu_transpose = {"cpu/transpose.hpp", GP_CPU_CHUNK, NULL};
 
 #define GP_ENTRY(name) [GP_ALGORITHM_##name] = {#name, &cpu_##name},
 static const struct {

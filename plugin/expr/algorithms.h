@@ -12,7 +12,7 @@
 // clang-format off
 #define GP_ALGORITHMS(X)                                                                           \
   X(copy) X(each) X(reduce) X(find) X(scan) X(compact) X(reduce_runs) X(segmented_reduce)          \
-  X(histogram) X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist)
+  X(histogram) X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist) X(expand) X(transpose)
 
 // `init` is always there, and holds zeros unless `has_init`.
 #define GP_SLOTS_OF_A_FOLD(X) X(READ, in) X(READ, op) X(READ, init) X(NUMBER, has_init)
@@ -78,4 +78,13 @@
 #define GP_SLOTS_shortlist(X)                                                                      \
   X(READ, keys) X(READ, wanted) X(WRITE, keys_out) X(WRITE, offsets) X(WRITE, count)               \
   X(NUMBER, flip) X(NUMBER, capacity) X(NUMBER, seed)
+
+// `ends` is the running total of the counts, after each group of them. Of the result's first
+// `capacity` items, `out` takes the owners, and `ranks` the ranks plus their owners' `starts`.
+#define GP_SLOTS_expand(X)                                                                         \
+  X(READ, counts) X(READ, ends) X(READ, starts) X(WRITE, out) X(WRITE, ranks) X(NUMBER, origin)    \
+  X(NUMBER, capacity)
+
+// A copy whose `in` is a Transpose, with no count.
+#define GP_SLOTS_transpose(X) X(READ, in) X(WRITE, out)
 // clang-format on

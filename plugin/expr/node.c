@@ -35,16 +35,26 @@ static void destroy_node(gp_context *context, gp_object *object) {
   for (int k = 0; k < node->child_count; k++) gp_release(context, node->children[k]);
   gp_release(context, node->type);
   gp_release(context, node->count);
+  gp_release(context, node->formula);
   gp_release(context, node->memory);
   gp_release(context, node->op);
   gp_release(context, node->operand);
+}
+
+static bool is_same_formula(const gp_node *a, const gp_node *b) {
+  if (!a || !b || a->kind != b->kind || gp_address(a) != gp_address(b)) return false;
+  bool is_same = a->word_count == b->word_count &&
+                 (!a->word_count || memcmp(a->words, b->words, 8 * (size_t)a->word_count) == 0);
+  for (int k = 0; k < a->child_count; k++)
+    is_same &= is_same_formula(a->children[k], b->children[k]);
+  return is_same;
 }
 
 gp_node *gp_shared_count(gp_context *context, const gp_node *a, const gp_node *b) {
   if (a->length != b->length)
     gp_fail(context, GP_ARGUMENT, "lengths %lld and %lld must match; slice the longer",
             (long long)a->length, (long long)b->length);
-  if (a->count && b->count &&
+  if (a->count && b->count && !is_same_formula(a->count->formula, b->count->formula) &&
       (gp_address(a->count) != gp_address(b->count) || a->count->type != b->count->type))
     gp_fail(context, GP_ARGUMENT,
             "views that must match have different counts; give first() the same one");
@@ -70,6 +80,7 @@ static void inherit(gp_context *context, gp_node *node) {
     node->depth = (int)gp_max(node->depth, child->depth);
     node->views += child->views;
     node->has_counts |= child->has_counts;
+    node->has_formulas |= child->has_formulas;
     node->parameters += child->parameters;
     if (gp_is_in_step(node, k)) node->aligned &= child->aligned;
     if (use != GP_SAME_ITEM && use != GP_ANY_ITEM) continue;
@@ -144,10 +155,11 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
     node->aligned = (uintptr_t)gp_address(node) % 16 == 0;
   else
     node->aligned = kind == &gp_slice_kind ? node->words[0] % GP_LONGEST_VECTOR == 0
-                                           : !(kind->flags & GP_SCATTERS);
+                                           : !(kind->flags & (GP_SCATTERS | GP_READS_AROUND));
   inherit(context, node);
   if (gp_retain(node->count)) adopt_device(context, node, node->count->device);
   node->has_counts |= node->count || kind == &gp_counter_kind;
+  node->has_formulas |= node->count && node->count->formula;
   if (!node->packed_bytes) node->packed_bytes = 8;
 
   // Limits count the views that a script made, and not their parts.
@@ -199,6 +211,7 @@ void gp_check_alive(gp_context *context, const gp_node *node) {
   if (node->memory && node->memory->freed)
     gp_fail(context, GP_STATE, "a buffer is used after it was freed");
   if (node->count) gp_check_alive(context, node->count);
+  if (node->formula) gp_check_alive(context, node->formula);
   for (int k = 0; k < node->child_count; k++) gp_check_alive(context, node->children[k]);
 }
 

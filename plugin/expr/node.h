@@ -18,6 +18,7 @@ typedef enum gp_node_flag {
   GP_MOVES_ITEMS = 128, // its items are those of its first child, unchanged but for their order
   GP_READS_NEIGHBOURS = 256, // of its first child, it reads the same item and the one before
   GP_SCATTERS = 512,         // its second child holds positions, which a warp best takes in order
+  GP_READS_AROUND = 1024,    // it reads near each item, so a warp best takes those in order
 } gp_node_flag;
 
 // How a node uses one of its children.
@@ -29,7 +30,7 @@ typedef enum gp_child_role {
   GP_WRITTEN,   // at any item
 } gp_child_role;
 
-enum { GP_MAX_LISTED_CHILDREN = 4 };
+enum { GP_MAX_LISTED_CHILDREN = 5 };
 
 // Describes the struct `name<type, children..., constant>`, which is in kernels/common/HEADER.hpp.
 typedef struct gp_node_kind {
@@ -53,6 +54,9 @@ struct gp_node {
 
   int64_t length; // the bound, if there is a count
   gp_node *count; // a one-item buffer
+  // Of a count that follows from others, such as concat's: a length that works it out. Each call
+  // that is given such a view stores that in the buffer anew.
+  gp_node *formula;
   gp_memory *memory;
   int64_t offset; // in bytes
   const struct gp_operator *op;
@@ -64,6 +68,7 @@ struct gp_node {
   bool has_counts; // here or beneath
   bool readable, writable, aligned;
   bool may_turn_whole; // an f64 parameter that would be an i64, were its value whole
+  bool has_formulas;   // in its count, or in those of the views beneath it
 
   int child_count, word_count;
   gp_node **children;
@@ -75,7 +80,7 @@ struct gp_node {
 typedef struct gp_parts {
   const gp_type *type;
   gp_node *children[GP_MAX_LISTED_CHILDREN];
-  uint64_t words[4];
+  uint64_t words[5];
   int64_t constant, length;
   gp_node *count;
   gp_memory *memory;

@@ -1,5 +1,6 @@
 #include "expr/operator.h"
 
+#include "expr/helpers.h"
 #include "expr/names.h"
 
 #include <string.h>
@@ -28,6 +29,8 @@ static const gp_node_kind write_array_kind = {.name = "ArrayParameter",
                                               .header = "user",
                                               .children = {GP_WRITTEN, GP_READ_ONLY},
                                               .flags = GP_HAS_CONSTANT};
+static const gp_node_kind view_parameter_kind = {
+    .name = "ViewParameter", .header = "user", .children = {GP_READ_ONLY, GP_READ_ONLY}};
 static const gp_node_kind errors_kind = {
     .name = "LuaErrors", .header = "lua", .words = 1, .flags = GP_UNTYPED | GP_HAS_REPORTER};
 static const gp_node_kind convert_kind = {.name = "Convert", .header = "operators"};
@@ -47,6 +50,7 @@ static void destroy_operator(gp_context *context, gp_object *object) {
   const gp_operator *op = (gp_operator *)object;
   for (int k = 0; k < op->source_count; k++) gp_release(context, op->sources[k]);
   for (int k = 0; k < op->parameter_count; k++) gp_release(context, op->parameters[k].value);
+  for (int k = 0; k < op->type_count; k++) gp_release(context, op->types[k]);
   gp_release(context, op->messages);
 }
 
@@ -54,13 +58,18 @@ gp_operator *gp_operator_new(gp_context *context, int sources, int parameters) {
   if (parameters > GP_MAX_PARAMETERS)
     gp_fail(context, GP_ARGUMENT, "the operator has %d parameters; the limit is %d", parameters,
             GP_MAX_PARAMETERS);
-  const size_t bytes =
-      (size_t)sources * sizeof(gp_source *) + (size_t)parameters * sizeof(gp_parameter);
+  const size_t bytes = (size_t)sources * (sizeof(gp_source *) + sizeof(gp_type *)) +
+                       (size_t)parameters * sizeof(gp_parameter);
   gp_operator *op = gp_object_new(context, sizeof *op + bytes, destroy_operator);
   if (!op) return NULL;
   op->sources = (const gp_source **)(op + 1);
-  op->parameters = (gp_parameter *)(op->sources + sources);
+  op->types = (const gp_type **)(op->sources + sources);
+  op->parameters = (gp_parameter *)(op->types + sources);
   return op;
+}
+
+void gp_operator_add_type(gp_operator *op, const gp_type *type) {
+  op->types[op->type_count++] = gp_retain(type);
 }
 
 void gp_operator_add_source(gp_context *context, gp_operator *op, const gp_source *source) {
@@ -95,6 +104,7 @@ void gp_operator_finish(gp_operator *op) {
   for (int k = 0; k < op->source_count; k++) gp_hash_digest(&hasher, op->sources[k]->identity);
   for (int k = 0; k < op->parameter_count; k++)
     gp_hash_word(&hasher, (uint64_t)(op->parameters[k].name - op->sources[0]->mentions));
+  for (int k = 0; k < op->type_count; k++) gp_hash_digest(&hasher, op->types[k]->identity);
   op->identity = gp_hash_finish(&hasher);
 }
 
@@ -126,12 +136,65 @@ static void check_source(gp_context *context, const gp_source *source, bool has_
              "in { }");
 }
 
-static gp_node *bind_source(gp_context *context, const gp_operator *op, int signature,
-                            const gp_type *operand, const gp_type *result) {
-  static const char *const arguments[] = {" a b T ", " x i T ", " i "};
+static bool has_parameter(const gp_operator *op, const gp_mention *name) {
+  for (int k = 0; k < op->parameter_count; k++)
+    if (op->parameters[k].name == name) return true;
+  return false;
+}
+
+static const gp_operator *with_offers(gp_context *context, const gp_operator *op,
+                                      const gp_offer *offers) {
+  int count = 0;
+  while (offers[count].name) count++;
+  gp_operator *wider =
+      gp_operator_new(context, op->source_count + op->type_count, op->parameter_count + count);
+  if (!wider) return NULL;
+  wider->is_translated = op->is_translated;
+  wider->messages = gp_retain(op->messages);
+  for (int k = 0; k < op->source_count; k++) gp_operator_add_source(context, wider, op->sources[k]);
+  for (int k = 0; k < op->type_count; k++) gp_operator_add_type(wider, op->types[k]);
+  for (const gp_parameter *own = op->parameters; own < op->parameters + op->parameter_count; own++)
+    gp_operator_add_parameter(context, wider, own->name->name, own->name->length, own->value,
+                              own->is_written);
+  for (; offers->name; offers++) {
+    const size_t length = strlen(offers->name);
+    const gp_mention *name = gp_find_mention(op->sources[0], offers->name, length);
+    if (name && !has_parameter(op, name) && !gp_helpers_declare(op, offers->name))
+      gp_operator_add_parameter(context, wider, offers->name, length, offers->value, false);
+  }
+  gp_operator_finish(wider);
+  return wider;
+}
+
+static void check_parameter_name(gp_context *context, const gp_mention *name, int role,
+                                 const gp_type *operand) {
+  static const char *const arguments[] = {[GP_BINARY] = " a b T ",
+                                          [GP_UNARY] = " x i T ",
+                                          [GP_STATEMENTS] = " i ",
+                                          [GP_COLUMNS] = " i T ",
+                                          [GP_EMITTING] = " x i T emit "};
+  bool hides =
+      name->length <= strlen("emit") && gp_is_listed(arguments[role], name->name, name->length);
+  for (int k = 0; role == GP_COLUMNS && k < operand->field_count; k++)
+    hides |= strlen(operand->fields[k].name) == name->length &&
+             memcmp(operand->fields[k].name, name->name, name->length) == 0;
+  if (hides)
+    gp_fail(context, GP_ARGUMENT,
+            "the parameter '%.*s' would hide the operator's own '%.*s'; rename it",
+            (int)name->length, name->name, (int)name->length, name->name);
+}
+
+gp_node *gp_bind_with(gp_context *context, const gp_operator *op, int signature,
+                      const gp_type *operand, const gp_type *result, const gp_offer *offers) {
+  const int strict = signature & GP_STRICT;
+  int role = signature & ~GP_STRICT;
+  if (op->translate && role == GP_COLUMNS) role = GP_UNARY; // a function gets them as one table
   if (!gp_failed(context) && op->translate)
-    op = op->translate(context, op, signature, operand, result);
+    op = op->translate(context, op, role | strict, operand, result);
+  if (!gp_failed(context) && offers && !op->named) op = with_offers(context, op, offers);
   if (gp_failed(context)) return gp_placeholder();
+  role = role == GP_CELLS ? GP_STATEMENTS : role == GP_STENCIL ? GP_UNARY : role;
+  signature = role | strict;
   if (op->named) {
     gp_fail(context, GP_ARGUMENT,
             "the operator \"%s\" combines two items, which is not what is wanted here; give "
@@ -140,17 +203,17 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
     return gp_placeholder();
   }
   const bool is_statements = signature == GP_STATEMENTS;
-  check_source(context, op->sources[0], !is_statements);
+  check_source(context, op->sources[0], !is_statements && role != GP_EMITTING);
   bool knows_accesses = is_statements;
   for (int k = 0; k < op->source_count; k++) knows_accesses &= !op->sources[k]->may_use_addresses;
   gp_node **children = gp_temporary(context, (size_t)op->parameter_count * sizeof(gp_node *));
   for (int k = 0; children && k < op->parameter_count; k++) {
     const gp_mention *name = op->parameters[k].name;
-    if (name->length == 1 && gp_is_listed(arguments[signature & ~GP_STRICT], name->name, 1))
-      gp_fail(context, GP_ARGUMENT,
-              "the parameter '%c' would hide the operator's own '%c'; rename it", *name->name,
-              *name->name);
+    check_parameter_name(context, name, role, operand);
     gp_node *value = children[k] = op->parameters[k].value;
+    if (value->kind == &view_parameter_kind && op->parameters[k].is_written)
+      gp_fail(context, GP_ARGUMENT,
+              "the function writes to a view, which it can only read; write to a buffer");
     if (!gp_is_buffer(value)) continue;
     const bool is_written = op->is_translated ? op->parameters[k].is_written
                                               : is_statements && !value->memory->read_only;
@@ -167,12 +230,22 @@ static gp_node *bind_source(gp_context *context, const gp_operator *op, int sign
                  .operand = operand, .many = children, .child_count = op->parameter_count);
 }
 
+static gp_node *bind_source(gp_context *context, const gp_operator *op, int signature,
+                            const gp_type *operand, const gp_type *result) {
+  return gp_bind_with(context, op, signature, operand, result, NULL);
+}
+
+gp_node *gp_view_parameter(gp_context *context, gp_node *view) {
+  return GP_NODE(context, &view_parameter_kind, .type = view->type,
+                 .children = {view, gp_length_of(context, view)});
+}
+
 gp_node *gp_combiner(gp_context *context, const gp_operator *op, const gp_type *operand,
                      const gp_type *result, bool strict) {
   if (!op->named)
     return bind_source(context, op, GP_BINARY | (strict ? GP_STRICT : 0), operand, result);
   const bool is_bitwise = op->named >= GP_AND;
-  if (!gp_is_number(operand) || (is_bitwise && operand->kind == GP_FLOAT))
+  if (!gp_has_arithmetic(operand) || (is_bitwise && gp_component(operand)->kind == GP_FLOAT))
     gp_fail(context, GP_ARGUMENT, "\"%s\" takes %s, not %s%s", named_operators[op->named].name,
             is_bitwise ? "integers" : "numbers", operand->name,
             context->call->mapped_to ? "" : "; give an operator as source");
@@ -200,6 +273,23 @@ gp_node *gp_statements(gp_context *context, const gp_operator *op) {
   return bind_source(context, op, GP_STATEMENTS, NULL, NULL);
 }
 
+gp_node *gp_columns_function(gp_context *context, const gp_operator *op, const gp_type *columns,
+                             const gp_type *result, bool strict) {
+  for (int k = 0; k < columns->field_count; k++)
+    if (gp_is_listed(" i T ", columns->fields[k].name, strlen(columns->fields[k].name)))
+      gp_fail(context, GP_ARGUMENT, "the column '%s' would hide the operator's own '%s'; rename it",
+              columns->fields[k].name, columns->fields[k].name);
+  return bind_source(context, op, GP_COLUMNS | (strict ? GP_STRICT : 0), columns, result);
+}
+
+gp_node *gp_emitting(gp_context *context, const gp_operator *op, const gp_type *operand,
+                     const gp_type *result, bool strict) {
+  if (op->source_count && !gp_find_mention(op->sources[0], "emit", strlen("emit")))
+    gp_fail(context, GP_ARGUMENT,
+            "the source never calls emit; pass it each result, as in \"emit(x);\"");
+  return bind_source(context, op, GP_EMITTING | (strict ? GP_STRICT : 0), operand, result);
+}
+
 gp_access gp_access_of(const gp_node *parameter) {
   const bool is_array = parameter->kind == &read_array_kind || parameter->kind == &write_array_kind;
   return is_array ? parameter->constant & GP_ACCESS_BITS : GP_ANYWHERE;
@@ -207,7 +297,7 @@ gp_access gp_access_of(const gp_node *parameter) {
 
 bool gp_has_default_struct_type(const gp_node *view) {
   const gp_node *op = view->child_count == 2 && view->readable ? view->children[1] : NULL;
-  return op && op->op && op->constant & GP_STRICT && !gp_is_number(view->type) &&
+  return op && op->op && op->constant & GP_STRICT && !gp_has_arithmetic(view->type) &&
          !strchr(op->op->sources[0]->text, '{');
 }
 

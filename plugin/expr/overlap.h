@@ -5,7 +5,7 @@
 
 // NULLs are skipped.
 typedef struct gp_uses {
-  gp_node *outputs[6];
+  gp_node *outputs[9];
   gp_node *in_place[3]; // inputs that an output may replace, item for item
   gp_node *inputs[4];   // the other views, and operators
 } gp_uses;

@@ -53,13 +53,13 @@ static void pack_reporter(gp_context *context, const gp_mention *parameter, uint
                                 : gp_site_of_call(context));
 }
 
-// A count that is read may come from a snapshot. One inside another node is never written.
+// A count that is read may come from a snapshot.
 static uint64_t *pack(gp_context *context, const gp_node *node, bool is_written,
                       const gp_mention *parameter, uint64_t *to) {
   uint64_t *const end = to + node->packed_bytes / 8;
   const bool names_children = node->op && !node->op->is_translated;
   for (int k = 0; k < node->child_count; k++)
-    to = pack(context, node->children[k], false,
+    to = pack(context, node->children[k], gp_child_use(node, k) == GP_WRITTEN,
               names_children ? node->op->parameters[k].name : parameter, to);
   if (node->memory) {
     const bool is_read_count = node->kind == &gp_counter_kind && !is_written;

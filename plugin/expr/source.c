@@ -92,7 +92,7 @@ static void note_name(lexer *lex, const char *name) {
 
   gp_source *source = lex->source;
   source->mentions[source->mention_count++] =
-      (gp_mention){.name = name, .length = (uint32_t)length};
+      (gp_mention){.name = name, .length = (uint32_t)length, .is_outermost = lex->depth == 0};
   if (gp_is_listed(" return ", name, length)) {
     source->has_return = true;
     lex->return_depth = lex->depth;
@@ -180,7 +180,10 @@ static void index_mentions(gp_source *source) {
   int kept = 0;
   for (int k = 0; k < source->mention_count; k++) {
     gp_mention mention = source->mentions[k];
-    if (kept > 0 && compare_mentions(&source->mentions[kept - 1], &mention) == 0) continue;
+    if (kept > 0 && compare_mentions(&source->mentions[kept - 1], &mention) == 0) {
+      source->mentions[kept - 1].is_outermost |= mention.is_outermost;
+      continue;
+    }
     mention.is_usable = !gp_is_reserved(mention.name, mention.length);
     source->mentions[kept++] = mention;
   }

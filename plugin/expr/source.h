@@ -11,9 +11,10 @@ enum { GP_MAX_SOURCE_BYTES = 256 << 10 };
 typedef struct gp_mention {
   const char *name;
   uint32_t length;
-  bool is_usable;   // as a parameter's name
-  gp_access access; // if it names a buffer, and the source is the statements of `each`
-  int calls, cost;  // if it names a function; the latter if that is defined here. See cost.h
+  bool is_usable;    // as a parameter's name
+  bool is_outermost; // it stands outside all brackets somewhere, as a name that is declared does
+  gp_access access;  // if it names a buffer, and the source is the statements of `each`
+  int calls, cost;   // if it names a function; the latter if that is defined here. See cost.h
 } gp_mention;
 
 typedef struct gp_source {

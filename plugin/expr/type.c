@@ -30,10 +30,76 @@ const gp_type *const gp_number_types[13] = {&gp_bool, &gp_i8,  &gp_i16, &gp_i32,
                                             &gp_u8,   &gp_u16, &gp_u32, &gp_u64, &gp_f16,
                                             &gp_bf16, &gp_f32, &gp_f64};
 
+#define FIELD(T, bytes, name_, k)                                                                  \
+  { .name = (name_), .type = &gp_##T, .offset = (int64_t)(k) * (bytes) }
+#define VECTOR(T, bytes, serial, n)                                                                \
+  {                                                                                                \
+    .kind = GP_STRUCT, .name = #T "x" #n, .size = (int64_t)(n) * (bytes), .align = (bytes),        \
+    .identity = {(serial), (n)}, .depth = 1, .field_count = (n), .component = &gp_##T,             \
+    .fields = (gp_field[]) {                                                                       \
+      FIELD(T, bytes, "x", 0), FIELD(T, bytes, "y", 1), FIELD(T, bytes, "z", 2),                   \
+          FIELD(T, bytes, "w", 3)                                                                  \
+    }                                                                                              \
+  }
+#define VECTORS(...) VECTOR(__VA_ARGS__, 2), VECTOR(__VA_ARGS__, 3), VECTOR(__VA_ARGS__, 4)
+static const gp_type vectors[] = {VECTORS(i8, 1, 2),  VECTORS(i16, 2, 3), VECTORS(i32, 4, 4),
+                                  VECTORS(i64, 8, 5), VECTORS(u8, 1, 6),  VECTORS(u16, 2, 7),
+                                  VECTORS(u32, 4, 8), VECTORS(u64, 8, 9), VECTORS(f32, 4, 12),
+                                  VECTORS(f64, 8, 13)};
+
+const gp_type *gp_vector(const gp_type *component, int count) {
+  for (int k = 0; k < GP_COUNT_OF(vectors); k++)
+    if (vectors[k].component == component && vectors[k].field_count == count) return &vectors[k];
+  return NULL;
+}
+
 const gp_type *gp_type_named(const char *name) {
   for (int k = 0; k < GP_COUNT_OF(gp_number_types); k++)
     if (strcmp(gp_number_types[k]->name, name) == 0) return gp_number_types[k];
+  for (int k = 0; k < GP_COUNT_OF(vectors); k++)
+    if (strcmp(vectors[k].name, name) == 0) return &vectors[k];
   return NULL;
+}
+
+const gp_type *gp_shaped_like(const gp_type *like, const gp_type *component) {
+  return like->component ? gp_vector(gp_arithmetic(component), like->field_count) : component;
+}
+
+static const gp_type *common_number(const gp_type *a, const gp_type *b) {
+  if (a->kind > b->kind || (a->kind == b->kind && a->size > b->size)) return common_number(b, a);
+  if (a == b || a->kind == GP_BOOL) return b;
+  if (a->kind == b->kind) return a->size == b->size ? &gp_f32 : b; // f16 with bf16
+  // It takes twice the bytes to hold an integer in a float, or an unsigned one in a signed.
+  if (b->kind == GP_FLOAT) return b->size > a->size ? b : a->size == 2 ? &gp_f32 : &gp_f64;
+  if (a->size > b->size) return a;
+  return b == &gp_u8 ? &gp_i16 : b == &gp_u16 ? &gp_i32 : b == &gp_u32 ? &gp_i64 : NULL;
+}
+
+const gp_type *gp_common_type(const gp_type *a, const gp_type *b) {
+  if (gp_same_type(a, b)) return a;
+  if (!gp_has_arithmetic(a) || !gp_has_arithmetic(b) ||
+      (a->component && b->component && a->field_count != b->field_count))
+    return NULL;
+  const gp_type *number = common_number(gp_component(a), gp_component(b));
+  return number ? gp_shaped_like(a->component ? a : b, number) : NULL;
+}
+
+const gp_type *gp_check_common_type(gp_context *context, const gp_type *a, const gp_type *b) {
+  const gp_type *common = gp_common_type(a, b);
+  if (!common)
+    gp_fail(context, GP_ARGUMENT, "no type holds both %s and %s; convert one with map or copy",
+            a->name, b->name);
+  return common ? common : a;
+}
+
+// Floats go first, as u64 and a signed type do have a common type with one of those.
+const gp_type *gp_common_field_type(const gp_type *type) {
+  const gp_type *common = type->fields[0].type;
+  for (int k = 0; k < type->field_count; k++)
+    if (gp_component(type->fields[k].type)->kind == GP_FLOAT) common = type->fields[k].type;
+  for (int k = 0; k < type->field_count && common; k++)
+    common = gp_common_type(common, type->fields[k].type);
+  return common;
 }
 
 bool gp_holds(const gp_type *type, int64_t value) {
@@ -110,7 +176,8 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
 
 static void check_names(gp_context *context, const char *name, const gp_field *fields, int count) {
   gp_check_name(context, "struct", name, strlen(name));
-  if (gp_type_named(name) || strcmp(name, "T") == 0)
+  const gp_type *built_in = gp_type_named(name); // a script's own f32x3 hides ours
+  if ((built_in && gp_is_number(built_in)) || strcmp(name, "T") == 0)
     gp_fail(context, GP_ARGUMENT, "the struct name '%s' already names a type", name);
   for (int k = 0; k < count; k++) {
     gp_check_name(context, "field", fields[k].name, strlen(fields[k].name));

@@ -10,6 +10,10 @@ static const gp_node_kind float_range_kind = {
     .name = "FloatRange", .header = "sequences", .words = 3, .flags = GP_READABLE};
 static const gp_node_kind random_kind = {
     .name = "Random", .header = "sequences", .words = 1, .flags = GP_READABLE};
+static const gp_node_kind random_normal_kind = {
+    .name = "RandomNormal", .header = "sequences", .words = 1, .flags = GP_READABLE};
+static const gp_node_kind linspace_kind = {
+    .name = "Linspace", .header = "sequences", .words = 4, .flags = GP_READABLE};
 static const gp_node_kind shuffle_kind = {
     .name = "Shuffle", .header = "sequences", .words = 3, .flags = GP_READABLE};
 static const gp_node_kind discard_kind = {
@@ -48,6 +52,12 @@ gp_node *gp_empty(gp_context *context, const gp_type *type, int64_t length) {
   return GP_NODE(context, &gp_buffer_kind, .type = type, .length = length, .memory = memory);
 }
 
+gp_node *gp_empty_if_room(gp_context *context, const gp_type *type, int64_t length) {
+  gp_memory *memory = gp_try_allocate(context, context->call->device, length * type->size);
+  if (!memory && !gp_failed(context)) return NULL;
+  return GP_NODE(context, &gp_buffer_kind, .type = type, .length = length, .memory = memory);
+}
+
 gp_node *gp_empty_like(gp_context *context, const gp_type *type, const gp_node *like) {
   return gp_with_count(context, gp_empty(context, type, like->length), like->count);
 }
@@ -82,6 +92,18 @@ gp_node *gp_random(gp_context *context, const gp_type *type, int64_t length, uin
   return GP_NODE(context, &random_kind, .type = type, .words = {seed}, .length = length);
 }
 
+gp_node *gp_random_normal(gp_context *context, const gp_type *type, int64_t length, uint64_t seed) {
+  return GP_NODE(context, &random_normal_kind, .type = type, .words = {seed}, .length = length);
+}
+
+gp_node *gp_linspace(gp_context *context, const gp_type *type, double first, double last,
+                     int64_t length) {
+  const int64_t steps = gp_max(length - 1, 1);
+  gp_parts parts = {.type = type, .length = length, .words[3] = (uint64_t)steps};
+  memcpy(parts.words, (double[]){first, last, (last - first) / (double)steps}, 3 * sizeof(double));
+  return gp_node_new(context, &linspace_kind, &parts);
+}
+
 gp_node *gp_shuffle(gp_context *context, const gp_type *type, int64_t length, uint64_t seed,
                     int64_t base) {
   return GP_NODE(context, &shuffle_kind, .type = type,
@@ -101,7 +123,7 @@ gp_node *gp_onwrite(gp_context *context, gp_node *view, gp_node *op, const gp_ty
 }
 
 static gp_node *conversion(gp_context *context, const gp_type *from, const gp_type *to) {
-  if (!gp_is_number(from) || !gp_is_number(to))
+  if (!gp_has_arithmetic(from) || !gp_has_arithmetic(to) || from->field_count != to->field_count)
     gp_fail(context, GP_ARGUMENT, "items of type %s do not convert to %s; use map to say how",
             from->name, to->name);
   return gp_conversion(context, to);
@@ -236,6 +258,7 @@ gp_node *gp_with_count(gp_context *context, gp_node *view, gp_node *count) {
   if (gp_failed(context)) return counted;
   gp_release(context, counted->count);
   counted->count = gp_retain(count);
+  counted->has_formulas |= count && count->formula;
   if (count && !counted->device) counted->device = count->device;
   return counted;
 }

@@ -7,7 +7,9 @@ typedef enum gp_cache_policy { GP_USUAL, GP_STREAM, GP_KEEP, GP_READONLY } gp_ca
 
 // Not initialised. On the call's device, which must have been chosen.
 gp_node *gp_empty(gp_context *context, const gp_type *type, int64_t length);
-// The same, with the length and count of another view.
+// NULL, with no failure, if there is no room for it.
+gp_node *gp_empty_if_room(gp_context *context, const gp_type *type, int64_t length);
+// Like gp_empty, with the length and count of another view.
 gp_node *gp_empty_like(gp_context *context, const gp_type *type, const gp_node *like);
 // Items in the call's device's mailbox.
 gp_node *gp_mailbox_buffer(gp_context *context, const gp_type *type, int64_t length);
@@ -22,6 +24,9 @@ gp_node *gp_float_range(gp_context *context, const gp_type *type, double first, 
 // 0, 1, 2, ... for the items of a view.
 gp_node *gp_offsets_of(gp_context *context, const gp_node *view);
 gp_node *gp_random(gp_context *context, const gp_type *type, int64_t length, uint64_t seed);
+gp_node *gp_random_normal(gp_context *context, const gp_type *type, int64_t length, uint64_t seed);
+gp_node *gp_linspace(gp_context *context, const gp_type *type, double first, double last,
+                     int64_t length);
 gp_node *gp_shuffle(gp_context *context, const gp_type *type, int64_t length, uint64_t seed,
                     int64_t base);
 gp_node *gp_discard(gp_context *context, const gp_type *type, int64_t length);

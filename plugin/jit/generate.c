@@ -1,20 +1,22 @@
 #include "jit/generate.h"
 
 #include "expr/cost.h"
+#include "expr/helpers.h"
 #include "expr/slips/slips.h"
 
 #include <stdio.h>
 #include <string.h>
 
 typedef struct generator {
-  gp_program *program;
+  gp_context *context;
+  gp_program *program; // NULL for a module's types
   gp_text includes, body;
   gp_text declared; // an array of the identities that have a name already
   int copies;       // of each operator, that unrolling makes
 } generator;
 
 typedef struct spelling {
-  char text[40];
+  char text[48];
 } spelling;
 
 // Gives whether this is the first time, and the number by which it is known.
@@ -70,8 +72,13 @@ static void write_struct(generator *gen, const gp_type *type, int number) {
   for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
     gp_text_print(out, "    gp_all &= ::gpuprim::equals(%s, gp_other.%s);\n", field->name,
                   field->name);
-  gp_text_print(out, "    return gp_all;\n  }\n};\n}\nusing gp_type%d = gp_struct%d::%s;\n", number,
-                number, type->name);
+  gp_text_print(out, "    return gp_all;\n  }\n  template <class gp_self> GP_INLINE int gp_order("
+                     "const gp_self &gp_other) const {\n    int gp_sign = 0;\n");
+  for (const gp_field *field = type->fields; field < type->fields + type->field_count; field++)
+    gp_text_print(out, "    if (!gp_sign) gp_sign = ::gpuprim::order_of(%s, gp_other.%s);\n",
+                  field->name, field->name);
+  gp_text_print(out, "    return gp_sign;\n  }\n};\n}\nusing gp_type%d = gp_struct%d::%s;\n",
+                number, number, type->name);
 }
 
 static spelling declare_type(generator *gen, const gp_type *type) {
@@ -79,6 +86,11 @@ static spelling declare_type(generator *gen, const gp_type *type) {
   if (gp_is_number(type)) {
     snprintf(name.text, sizeof name.text, "%s%s",
              type == &gp_bool ? "" : "::gpuprim::", type->name);
+    return name;
+  }
+  if (type->component) {
+    snprintf(name.text, sizeof name.text, "::gpuprim::Vector<::gpuprim::%s, %d>",
+             type->component->name, type->field_count);
     return name;
   }
   int number = 0;
@@ -98,6 +110,7 @@ static spelling declare_type(generator *gen, const gp_type *type) {
 // Makes a struct, and those inside it, known by name. Of two with one name, the first has it.
 static void expose_struct(generator *gen, const gp_type *type, gp_text *exposed) {
   if (!type || type->kind != GP_STRUCT) return;
+  if (type->component && gen->program) return; // operators know them, and a helper may hide them
   const gp_type *const *earlier = (const gp_type **)exposed->data;
   for (size_t k = 0; k < exposed->length / sizeof(gp_type *); k++)
     if (strcmp(earlier[k]->name, type->name) == 0) return;
@@ -185,7 +198,8 @@ static void write_statements_call(gp_text *out, const gp_node *node) {
   for (int k = 0; k < node->child_count; k++)
     gp_text_print(out, "%sgp_parameter%d", k ? ", " : "", k);
   gp_text_print(out, ");\n  }\n  GP_INLINE void operator()(::gpuprim::i64 i) const { gp_run(i");
-  for (int k = 0; k < node->child_count; k++) gp_text_print(out, ", gp_parameter%d.get()", k);
+  for (int k = 0; k < node->child_count; k++)
+    gp_text_print(out, ", ::gpuprim::value_at(gp_parameter%d, i, 0)", k);
   gp_text_print(out, "); }\n  GP_INLINE void gp_run(const ::gpuprim::i64 i");
   for (int k = 0; k < node->child_count; k++) {
     gp_text_print(out, ",\n    ");
@@ -194,11 +208,54 @@ static void write_statements_call(gp_text *out, const gp_node *node) {
   gp_text_print(out, ") const {\n");
 }
 
+static int role_of(const gp_node *node) { return (int)node->constant & ~GP_STRICT; }
+
+static void write_parameters(gp_text *out, const gp_node *node) {
+  for (int k = 0; k < node->child_count; k++) {
+    gp_text_print(out, "    ");
+    write_parameter(out, node, k);
+    gp_text_print(out, " = ::gpuprim::value_at(gp_parameter%d, %s, 0);\n", k,
+                  role_of(node) == GP_BINARY ? "0" : "i");
+  }
+}
+
+static void write_emitting_call(generator *gen, const gp_node *node) {
+  gp_text_print(
+      &gen->body,
+      "  using T = ::gpuprim::Arithmetic<%s>;\n  using gp_result = %s;\n"
+      "  static constexpr bool gp_is_strict = %d;\n  template <class gp_E> GP_INLINE void "
+      "operator()(T &x, const ::gpuprim::i64 i, const gp_E &emit) const {\n",
+      declare_type(gen, node->operand).text, declare_item(gen, node->type).text,
+      node->constant & GP_STRICT && !node->op->is_translated);
+  write_parameters(&gen->body, node);
+}
+
+// Source must not see the columns' struct as x, nor its type as T, so it gets a function of its
+// own.
+static void write_columns_call(generator *gen, const gp_node *node, const char *result) {
+  gp_text *out = &gen->body;
+  const gp_type *columns = node->operand, *common = gp_common_field_type(columns);
+  gp_text_print(out,
+                "    return gp_by_name(x, i);\n  }\n"
+                "  GP_INLINE %s gp_by_name(const T &gp_columns, const ::gpuprim::i64 i) const {\n"
+                "    using T = ::gpuprim::Arithmetic<%s>;\n",
+                result, declare_type(gen, common ? common : node->type).text);
+  for (int k = 0; k < columns->field_count; k++) {
+    const char *name = columns->fields[k].name;
+    if (!gp_find_mention(node->op->sources[0], name, strlen(name))) continue;
+    if (columns->fields[k].count)
+      gp_text_print(out, "    const auto &%s = gp_columns.%s;\n", name, name);
+    else
+      gp_text_print(out, "    %s::gpuprim::Arithmetic<%s> %s = gp_columns.%s;\n",
+                    node->op->sources[0]->has_return ? "" : "const ",
+                    declare_type(gen, columns->fields[k].type).text, name, name);
+  }
+}
+
 static void write_call(generator *gen, const gp_node *node) {
   gp_text *out = &gen->body;
-  const int signature = (int)node->constant & ~GP_STRICT;
   // A body may change its operands. In an expression, "x = 5" is a slip.
-  const bool is_body = node->op->sources[0]->has_return, is_binary = signature == GP_BINARY;
+  const bool is_body = node->op->sources[0]->has_return, is_binary = role_of(node) == GP_BINARY;
   const char *const names = is_binary ? "a, b" : "x, i";
   const spelling result = declare_type(gen, node->type);
   const formals own = spell_formals("T", is_binary, !is_body, is_opaque(node->operand));
@@ -209,16 +266,25 @@ static void write_call(generator *gen, const gp_node *node) {
   const bool is_called = !is_wrapped && gp_is_heavy(node->op, gen->copies);
   gp_text_print(out, "  %s %s %s(%s) const {\n", is_called ? "GP_OUTLINE" : "GP_INLINE",
                 result.text, is_wrapped ? "gp_unwrapped" : "operator()", own.text);
-  if (gp_is_number(node->type) && !node->op->is_translated)
+  const bool converts = gp_is_number(node->type) && !node->op->is_translated;
+  char returned[sizeof result.text + 32];
+  snprintf(returned, sizeof returned, "::gpuprim::Returned<%s, %d>", result.text,
+           node->constant & GP_STRICT ? 1 : 0);
+  if (converts)
     gp_text_print(out,
-                  "    return gp_result(%s).value;\n  }\n  GP_INLINE ::gpuprim::Returned<%s, %d> "
-                  "gp_result(%s) const {\n",
-                  names, result.text, node->constant & GP_STRICT ? 1 : 0, own.text);
-  for (int k = 0; k < node->child_count; k++) {
-    gp_text_print(out, "    ");
-    write_parameter(out, node, k);
-    gp_text_print(out, " = gp_parameter%d.get();\n", k);
-  }
+                  "    return gp_result(%s).value;\n  }\n  GP_INLINE %s gp_result(%s) const {\n",
+                  names, returned, own.text);
+  if (role_of(node) == GP_COLUMNS) write_columns_call(gen, node, converts ? returned : result.text);
+  write_parameters(out, node);
+}
+
+static void write_fallbacks(generator *gen, const gp_operator *op) {
+  const char *names[GP_MAX_OVERLOADED_NAMES];
+  int lengths[GP_MAX_OVERLOADED_NAMES];
+  const int count = gp_overloaded_names(gen->context, op, names, lengths);
+  if (count) include(gen, "fallback");
+  for (int k = 0; k < count; k++)
+    gp_text_print(&gen->body, "GP_FALL_BACK(%.*s)\n", lengths[k], names[k]);
 }
 
 // Declares the functions and structs that a script's own source may name.
@@ -226,11 +292,13 @@ static void expose_names(generator *gen, const gp_node *node) {
   for (int k = 0; k < node->op->source_count; k++)
     if (strchr(node->op->sources[k]->text, '(')) include(gen, "functions");
   gp_text exposed = {0};
+  for (int k = 0; k < node->op->type_count; k++) expose_struct(gen, node->op->types[k], &exposed);
   expose_struct(gen, node->operand, &exposed);
   expose_struct(gen, node->type, &exposed);
   for (int k = 0; k < node->child_count; k++) expose_struct(gen, node->children[k]->type, &exposed);
   gen->body.failed |= exposed.failed;
   gp_text_free(&exposed);
+  write_fallbacks(gen, node->op);
 }
 
 static void write_operator(generator *gen, const gp_node *node, int number) {
@@ -248,9 +316,12 @@ static void write_operator(generator *gen, const gp_node *node, int number) {
     gp_text_print(out, "  %s gp_parameter%d;\n", declare_node(gen, node->children[k]).text, k);
   if (node->constant == GP_STATEMENTS)
     write_statements_call(out, node);
+  else if (role_of(node) == GP_EMITTING)
+    write_emitting_call(gen, node);
   else
     write_call(gen, node);
-  const bool is_expression = node->constant != GP_STATEMENTS && !op->sources[0]->has_return;
+  const bool is_expression =
+      role_of(node) != GP_STATEMENTS && role_of(node) != GP_EMITTING && !op->sources[0]->has_return;
   gp_text_print(out, is_expression ? "    { return\n" : "    {\n");
   write_source(gen, op->sources[0]);
   gp_text_print(out, "    ; }\n  }\n};\n}\nusing gp_node%d = gp_user::gp_scope%d::gp_operator;\n",
@@ -277,6 +348,8 @@ static spelling declare_node(generator *gen, const gp_node *node) {
     include(gen, node->kind->header);
     declare_type(gen, node->type);
     if (node->operand) declare_type(gen, node->operand);
+    for (int k = 0; node->op && k < node->op->type_count; k++)
+      declare_type(gen, node->op->types[k]);
     for (int k = 0; k < node->child_count; k++) declare_node(gen, node->children[k]);
     if (node->op)
       write_operator(gen, node, number);
@@ -308,8 +381,8 @@ static void write_request(generator *gen, const gp_request *request) {
 void gp_generate(gp_context *context, const gp_request *request, const gp_target *target,
                  const gp_variant *variant, gp_program *program) {
   GP_FOR_SLOTS(k, request) { gp_check_slips(context, gp_node_at(request, k)); }
-  generator gen = {.program = program, .copies = variant->items_per_thread};
-  include(&gen, "order");
+  generator gen = {.context = context, .program = program, .copies = variant->items_per_thread};
+  include(&gen, "vectors");
   write_request(&gen, request);
   gp_text_print(&program->text, "%s#include <gpuprim/%s>\n%s%s", target->compiler->prologue,
                 variant->header, gp_text_string(&gen.includes), gp_text_string(&gen.body));

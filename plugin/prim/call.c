@@ -1,11 +1,16 @@
 #include "prim/call.h"
 
+#include "expr/grid.h"
 #include "runtime/device.h"
 
 #include <string.h>
 
+// A larger item fills a sector of memory by itself, so transposing gains nothing from tiles.
+enum { LARGEST_TILED_ITEM = 24 };
+
 static const gp_node_kind equals_kind = {.name = "Equals", .header = "operators"};
 static const gp_node_kind precedes_kind = {.name = "Precedes", .header = "operators"};
+static const gp_node_kind by_field_kind = {.name = "PrecedesByField", .header = "operators"};
 static const gp_node_kind precedes_exactly_kind = {.name = "PrecedesExactly",
                                                    .header = "double_double"};
 static const gp_node_kind reversed_kind = {
@@ -37,17 +42,30 @@ gp_output gp_output_of(gp_context *context, gp_node *out, const gp_type *type, i
   return gp_output_like(context, out, type, &(gp_node){.length = length});
 }
 
-gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options,
-                            const gp_node *like, int64_t largest) {
+const gp_type *gp_position_type(gp_context *context, const gp_node *out, const gp_options *options,
+                                int64_t largest) {
   const gp_type *type = options->type ? options->type : out ? out->type : &gp_i64;
   const gp_type *const stages[] = {type, out ? out->type : type};
   for (int k = 0; k < 2; k++)
     if (!gp_is_integer(stages[k]) || !gp_holds(stages[k], gp_max(largest, 0)))
       gp_fail(context, GP_ARGUMENT, "%s cannot hold positions up to %lld; use a wider integer type",
               stages[k]->name, (long long)largest);
-  gp_output output = gp_output_like(context, out, type, like);
+  return type;
+}
+
+gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options,
+                            const gp_node *like, int64_t largest) {
+  gp_output output =
+      gp_output_like(context, out, gp_position_type(context, out, options, largest), like);
   output.sink = gp_write_as(context, output.sink, &gp_i64);
   return output;
+}
+
+void gp_check_same_type(gp_context *context, const gp_node *a, const gp_node *b) {
+  if (!gp_same_type(a->type, b->type))
+    gp_fail(context, GP_ARGUMENT,
+            "the types %s and %s must be the same; convert one with map or copy", a->type->name,
+            b->type->name);
 }
 
 void gp_match(gp_context *context, gp_node **a, gp_node **b) {
@@ -89,6 +107,8 @@ void gp_copy_items(gp_context *context, gp_node *from, gp_node *to) {
     gp_use_node(context, to, true);
     gp_transfer(context, context->call->device, GP_WITHIN, gp_address(to), gp_address(from),
                 gp_bytes(from));
+  } else if (gp_is_transpose(from) && from->type->size <= LARGEST_TILED_ITEM && !over->count) {
+    GP_RUN(context, transpose, over, .in = from, .out = to);
   } else {
     GP_RUN(context, copy, over, .in = from, .out = to);
   }
@@ -110,12 +130,9 @@ gp_node *gp_equality(gp_context *context, const gp_options *options, const gp_ty
 }
 
 gp_node *gp_ordering(gp_context *context, const gp_options *options, const gp_type *type) {
-  if (!options->less && !gp_is_number(type))
-    gp_fail(context, GP_ARGUMENT,
-            "items of type %s have no order of their own; give less, or sort by a field",
-            type->name);
-  gp_node *less = options->less ? gp_comparison(context, options->less, type)
-                                : GP_NODE(context, &precedes_kind, .type = &gp_bool);
+  gp_node *less = options->less
+                      ? gp_comparison(context, options->less, type)
+                      : GP_NODE(context, gp_is_number(type) ? &precedes_kind : &by_field_kind);
   return gp_directed(context, less, options);
 }
 

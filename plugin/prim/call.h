@@ -18,9 +18,13 @@ typedef struct gp_bound {
 
 // Zero is "not given", but for `base`.
 typedef struct gp_options {
-  gp_node *out[GP_MAX_RESULTS], *count[GP_MAX_RESULTS];
+  gp_node *out[GP_MAX_RESULTS], *count[GP_MAX_RESULTS], *needed[GP_MAX_RESULTS];
   const gp_type *type;
-  gp_node *init; // a Value
+  gp_node *init;      // a Value
+  gp_node *init_item; // or a view of one item
+  gp_node *offsets, *weights;
+  bool exact, ranks;
+  double ddof;
   gp_node *by, *values, *edges;
   int by_columns;    // if `by` was a list, which it now holds as pairs: (first, (second, third))
   unsigned reversed; // a bit for each of those that goes the other way
@@ -49,7 +53,11 @@ gp_output gp_output_of(gp_context *context, gp_node *out, const gp_type *type, i
 // i64.
 gp_output gp_positions_like(gp_context *context, gp_node *out, const gp_options *options,
                             const gp_node *like, int64_t largest);
+// Just that type.
+const gp_type *gp_position_type(gp_context *context, const gp_node *out, const gp_options *options,
+                                int64_t largest);
 
+void gp_check_same_type(gp_context *context, const gp_node *a, const gp_node *b);
 // Gives two inputs their shared count, or fails if their lengths differ.
 void gp_match(gp_context *context, gp_node **a, gp_node **b);
 // `view`, with the count of `out` if it has none of its own.

@@ -1,158 +1,138 @@
 #include "prim/compact.h"
 
-#include "runtime/device.h"
+#include "prim/counts.h"
+#include "prim/filling.h"
 
-// Results that are as long as the input until their counts are known.
-typedef struct outputs {
-  const gp_options *options;
-  int64_t bound;
-  int result_count, count_count;
-  gp_node *results[GP_MAX_RESULTS], *sinks[GP_MAX_RESULTS], *counts[GP_MAX_RESULTS];
-} outputs;
-
-// Without the option `count`, the counts go to the mailbox.
-static outputs start_outputs(gp_context *context, const gp_node *x, const gp_options *options,
-                             int count_count) {
-  outputs made = {.options = options, .bound = x->length, .count_count = count_count};
-  gp_node *mailbox = options->count[0] ? NULL : gp_mailbox_buffer(context, &gp_i64, count_count);
-  for (int k = 0; k < count_count; k++) {
-    gp_node *count = made.counts[k] =
-        mailbox ? gp_slice(context, mailbox, k, 1) : options->count[k];
-    if (count && !gp_holds(count->type, x->length))
-      gp_fail(context, GP_ARGUMENT, "a count of type %s cannot hold %lld; use a wider one",
-              count->type->name, (long long)x->length);
-  }
-  return made;
-}
-
-static gp_node *add_output(gp_context *context, outputs *made, const gp_type *type) {
-  gp_node *out = made->options->out[made->result_count];
-  if (out && out->length < made->bound)
-    gp_fail(context, GP_ARGUMENT, "out has %lld items, but must be as long as the input, %lld",
-            (long long)out->length, (long long)made->bound);
-  gp_node *result = out ? gp_with_count(context, out, NULL) : gp_empty(context, type, made->bound);
-  if (result->length > made->bound) result = gp_slice(context, result, 0, made->bound);
-  made->results[made->result_count] = result;
-  return made->sinks[made->result_count++] = gp_write_as(context, result, type);
-}
-
-static void check_outputs(gp_context *context, const outputs *made, gp_uses uses) {
-  for (int k = 0; k < GP_MAX_RESULTS; k++) {
-    uses.outputs[k] = made->options->out[k] ? made->results[k] : NULL;
-    uses.outputs[GP_MAX_RESULTS + k] = made->options->count[k];
-  }
-  gp_check_uses(context, &uses);
-}
-
-// A short result moves out of a large buffer, so as not to keep it.
-static gp_node *cut(gp_context *context, gp_node *result, int64_t length, bool is_new) {
-  if (length == result->length) return result;
-  gp_node *filled = gp_slice(context, result, 0, length);
-  const bool is_wasteful = is_new && gp_bytes(result) > 1 << 20 && length <= result->length / 8;
-  return is_wasteful ? gp_evaluate(context, filled) : filled;
-}
-
-static gp_results finish_outputs(gp_context *context, const outputs *made) {
-  gp_device *device = context->call->device;
-  const bool waits = !made->options->count[0];
-  if (waits) gp_wait(context, device, 0);
-  int64_t lengths[GP_MAX_RESULTS] = {0};
-  for (int k = 0; waits && k < made->count_count && !gp_failed(context); k++)
-    lengths[k] = device->mailbox->counts[k];
-
-  gp_results results = {{0}};
-  for (int k = 0; k < made->result_count; k++) {
-    const int count = made->count_count > 1 ? k : 0;
-    results.views[k] = waits
-                           ? cut(context, made->results[k], lengths[count], !made->options->out[k])
-                           : gp_with_count(context, made->results[k], made->counts[count]);
-  }
-  return results;
-}
+static const gp_node_kind flag_at_kind = {
+    .name = "FlagAt", .header = "filling", .children = {GP_READ_ONLY}};
+static const gp_node_kind run_bounds_kind = {.name = "RunBounds",
+                                             .header = "filling",
+                                             .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
+                                             .flags = GP_READABLE};
 
 // With `equal` it keeps the heads of runs. Otherwise an item goes to the part of the first
 // predicate that it passes, else to the next part, if there is one.
 typedef struct compaction {
   gp_node *in, *equal, *predicates[2];
   int parts;
-  gp_node *sinks[GP_MAX_RESULTS];
+  enum { WHOLE, WITH_VALUES, WITH_FLAGS } items; // in the last two, `in` has pairs
 } compaction;
 
-static gp_results compact(gp_context *context, compaction work, const outputs *made) {
-  check_outputs(context, made,
-                (gp_uses){.inputs = {work.in, work.equal, work.predicates[0], work.predicates[1]}});
-  gp_node *counters[GP_MAX_RESULTS] = {0};
-  for (int k = 0; k < work.parts; k++) counters[k] = gp_counter(context, made->counts[k]);
-  GP_RUN(context, compact, work.in, .in = work.in, .equal = work.equal,
-         .choose = work.predicates[0], .choose_next = work.predicates[1], .out0 = work.sinks[0],
-         .out1 = work.sinks[1], .out2 = work.sinks[2], .count0 = counters[0], .count1 = counters[1],
-         .count2 = counters[2], .parts = work.parts,
-         .predicates = !!work.predicates[0] + !!work.predicates[1]);
-  return finish_outputs(context, made);
+static void write_compaction(gp_context *context, const void *closure, gp_node *const *sinks,
+                             gp_node *const *counts) {
+  const compaction *work = closure;
+  gp_node *outs[GP_MAX_RESULTS] = {0}, *counters[GP_MAX_RESULTS] = {0};
+  for (int k = 0; k < work->parts; k++) {
+    outs[k] = sinks[k];
+    counters[k] = gp_counter(context, counts[k]);
+  }
+  if (work->items != WHOLE)
+    outs[0] = gp_zip_pair(
+        context, sinks[0],
+        work->items == WITH_VALUES ? sinks[1] : gp_discard(context, &gp_bool, sinks[0]->length));
+  GP_RUN(context, compact, work->in, .in = work->in, .equal = work->equal,
+         .choose = work->predicates[0], .choose_next = work->predicates[1], .out0 = outs[0],
+         .out1 = outs[1], .out2 = outs[2], .count0 = counters[0], .count1 = counters[1],
+         .count2 = counters[2], .parts = work->parts,
+         .predicates = !!work->predicates[0] + !!work->predicates[1]);
 }
 
-static gp_results divide(gp_context *context, gp_node *x, const gp_operator *first,
-                         const gp_operator *second, int parts, const gp_options *options) {
-  compaction work = {.in = x,
-                     .parts = parts,
-                     .predicates = {gp_predicate(context, first, x->type),
-                                    second ? gp_predicate(context, second, x->type) : NULL}};
-  outputs made = start_outputs(context, x, options, parts);
-  for (int k = 0; k < parts; k++) work.sinks[k] = add_output(context, &made, x->type);
-  return compact(context, work, &made);
+static gp_results compact(gp_context *context, compaction work, const gp_options *options) {
+  if (gp_failed(context)) return (gp_results){{gp_placeholder()}};
+  const gp_type *type = work.in->type;
+  gp_filling filling = {
+      .bound = work.in->length,
+      .results = work.items == WITH_VALUES ? 2 : work.parts,
+      .has_own_counts = work.parts > 1,
+      .reads = {.inputs = {work.in, work.equal, work.predicates[0], work.predicates[1]}},
+      .write = write_compaction,
+      .work = &work};
+  filling.may_overlap = filling.results == 1;
+  for (int k = 0; k < filling.results; k++)
+    filling.types[k] = work.items == WHOLE ? type : type->fields[k].type;
+  return gp_fill(context, &filling, options);
 }
 
-gp_results gp_select(gp_context *context, gp_node *x, const gp_operator *predicate,
-                     const gp_options *options) {
-  return divide(context, x, predicate, NULL, 1, options);
-}
-
-gp_results gp_partition(gp_context *context, gp_node *x, const gp_operator *first,
-                        const gp_operator *second, const gp_options *options) {
-  return divide(context, x, first, second, second ? 3 : 2, options);
-}
-
-gp_results gp_select_flagged(gp_context *context, gp_node *x, gp_node *flags,
-                             const gp_options *options) {
+static gp_node *as_bools(gp_context *context, gp_node *flags) {
   if (!gp_is_number(flags->type))
     gp_fail(context, GP_ARGUMENT, "flags must be booleans or numbers, not %s", flags->type->name);
-  gp_node *flagged = gp_zip_pair(context, x, gp_read_as(context, flags, &gp_bool));
-  outputs made = start_outputs(context, x, options, 1);
-  gp_node *sink = gp_zip_pair(context, add_output(context, &made, x->type),
-                              gp_discard(context, &gp_bool, x->length));
-  gp_node *flag = gp_member_at(context, &gp_bool, x->type->size);
-  return compact(context,
-                 (compaction){.in = flagged, .predicates = {flag}, .parts = 1, .sinks = {sink}},
-                 &made);
+  return gp_read_as(context, flags, &gp_bool);
+}
+
+gp_results gp_select(gp_context *context, gp_node *x, gp_test test, const gp_options *options) {
+  compaction work = {.in = x, .parts = 1};
+  if (test.flags) {
+    work.in = gp_zip_pair(context, x, as_bools(context, test.flags));
+    work.items = WITH_FLAGS;
+  }
+  work.predicates[0] = test.flags ? gp_member_at(context, &gp_bool, x->type->size)
+                                  : gp_predicate(context, test.predicate, x->type);
+  return compact(context, work, options);
+}
+
+gp_results gp_partition(gp_context *context, gp_node *x, const gp_test *tests, int count,
+                        const gp_options *options) {
+  compaction work = {.in = x, .parts = count + 1};
+  for (int k = 0; k < count; k++) {
+    gp_node *flags = tests[k].flags ? as_bools(context, tests[k].flags) : NULL;
+    if (flags) gp_match(context, &work.in, &flags);
+    work.predicates[k] = flags ? GP_NODE(context, &flag_at_kind, .children = {flags})
+                               : gp_predicate(context, tests[k].predicate, x->type);
+  }
+  return compact(context, work, options);
 }
 
 gp_results gp_unique(gp_context *context, gp_node *keys, gp_node *values,
                      const gp_options *options) {
   compaction work = {.in = keys, .equal = gp_equality(context, options, keys->type), .parts = 1};
-  if (values) work.in = gp_zip_pair(context, keys, values);
-  outputs made = start_outputs(context, keys, options, 1);
-  work.sinks[0] = add_output(context, &made, keys->type);
   if (values) {
+    work.in = gp_zip_pair(context, keys, values);
     work.equal = gp_by_first(context, work.equal);
-    work.sinks[0] = gp_zip_pair(context, work.sinks[0], add_output(context, &made, values->type));
+    work.items = WITH_VALUES;
   }
-  return compact(context, work, &made);
+  return compact(context, work, options);
+}
+
+gp_results gp_run_offsets(gp_context *context, gp_node *keys, const gp_options *options) {
+  const gp_node extent = gp_joint_extent(context, keys, &(gp_node){.length = 1});
+  const gp_type *type = gp_position_type(context, options->out[0], options, keys->length);
+  gp_node *bounds = GP_NODE(
+      context, &run_bounds_kind,
+      .children = {keys, gp_equality(context, options, keys->type), gp_length_of(context, keys)},
+      .length = extent.length, .count = extent.count);
+  return gp_select(context, gp_range(context, type, 0, 1, extent.length),
+                   (gp_test){.flags = bounds}, options);
+}
+
+typedef struct run_totals {
+  gp_node *keys, *equal;
+  gp_fold fold;
+  bool are_lengths;
+} run_totals;
+
+static void write_run_totals(gp_context *context, const void *closure, gp_node *const *sinks,
+                             gp_node *const *counts) {
+  const run_totals *work = closure;
+  GP_RUN(context, reduce_runs, work->keys, GP_FOLD_SLOTS(work->fold), .keys = work->keys,
+         .equal = work->equal, .keys_out = sinks[0],
+         .out = gp_fold_sink(context, &work->fold, sinks[1]),
+         .count = gp_counter(context, counts[0]), .are_lengths = work->are_lengths);
 }
 
 static gp_results reduce_runs(gp_context *context, gp_node *keys, gp_node *values,
                               const gp_operator *op, const gp_options *options, bool are_lengths) {
   gp_match(context, &keys, &values);
-  const gp_fold fold =
-      gp_fold_of(context, values, op, options, options->out[1], GP_REDUCE_WIDTH, false);
-  gp_node *equal = gp_equality(context, options, keys->type);
-  outputs made = start_outputs(context, keys, options, 1);
-  gp_node *keys_out = add_output(context, &made, keys->type);
-  gp_node *totals = gp_fold_sink(context, &fold, add_output(context, &made, fold.type));
-  check_outputs(context, &made, (gp_uses){.inputs = {keys, values, equal, fold.op}});
-  GP_RUN(context, reduce_runs, keys, GP_FOLD_SLOTS(fold), .keys = keys, .equal = equal,
-         .keys_out = keys_out, .out = totals, .count = gp_counter(context, made.counts[0]),
-         .are_lengths = are_lengths);
-  return finish_outputs(context, &made);
+  run_totals work = {.keys = keys, .are_lengths = are_lengths};
+  work.fold = gp_fold_of(context, values, op, options, options->out[1], GP_REDUCE_WIDTH, false);
+  work.equal = gp_equality(context, options, keys->type);
+  return gp_fill(context,
+                 &(gp_filling){.bound = keys->length,
+                               .results = 2,
+                               .types = {keys->type, work.fold.type},
+                               .reads = {.inputs = {keys, values, work.equal, work.fold.op}},
+                               .write = write_run_totals,
+                               .work = &work},
+                 options);
 }
 
 gp_results gp_reduce_by_key(gp_context *context, gp_node *keys, gp_node *values,

@@ -71,36 +71,39 @@ gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_oper
   gp_node *out = options->out[0];
   const gp_type *type = options->type ? options->type : out ? out->type : x->type;
   x = gp_read_as(context, gp_counted_by(context, x, out), type);
-  if (!op && !gp_is_number(type))
+  if (!op && !gp_has_arithmetic(type))
     gp_fail(context, GP_ARGUMENT,
             "items of type %s have no difference of their own; give an operator", type->name);
   gp_node *combine = op ? gp_combiner(context, op, type, type, !options->type && !out)
                         : GP_NODE(context, &difference_kind, .type = type);
   gp_node *differences = GP_NODE(context, &adjacent_kind, .type = type, .children = {x, combine},
                                  .length = x->length, .count = x->count);
+  if (out && gp_overlaps(context, out, differences))
+    differences = gp_evaluate(context, differences);
   return gp_copy(context, differences, &(gp_options){.out = {out}});
 }
 
-static bool share_memory(const gp_node *a, const gp_node *b) {
+// `a` is a buffer.
+static bool share_memory(gp_context *context, const gp_node *a, const gp_node *b) {
+  if (b->child_count) return gp_overlaps(context, a, b);
   return a->memory && b->memory && gp_address(a) < gp_address(b) + gp_bytes(b) &&
          gp_address(b) < gp_address(a) + gp_bytes(a);
 }
 
-static bool overlaps_another(const gp_node *statements, int parameter) {
+static bool overlaps_another(gp_context *context, const gp_node *statements, int parameter) {
   const gp_parameter *all = statements->op->parameters;
   for (int k = 0; k < statements->child_count; k++)
-    if (k != parameter && share_memory(all[parameter].value, all[k].value)) return true;
+    if (k != parameter && share_memory(context, all[parameter].value, all[k].value)) return true;
   return false;
 }
 
-void gp_each(gp_context *context, const gp_node *over, const gp_operator *op) {
-  gp_node *statements = gp_statements(context, op);
+void gp_each(gp_context *context, const gp_node *over, gp_node *statements) {
   gp_snapshot_written_counts(context, statements, over);
   bool has_own_items = false, may_hold = true;
   for (int k = 0; k < statements->child_count; k++) {
     const gp_access access = gp_access_of(statements->children[k]);
     has_own_items |= access >= GP_OWN_AT_TIMES;
-    may_hold &= access < GP_OWN || !overlaps_another(statements, k);
+    may_hold &= access < GP_OWN || !overlaps_another(context, statements, k);
   }
   GP_RUN(context, each, over, .op = statements, .has_own_items = has_own_items,
          .may_hold = may_hold);

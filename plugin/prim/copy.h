@@ -7,8 +7,8 @@
 gp_results gp_copy(gp_context *context, gp_node *x, const gp_options *options);
 gp_results gp_adjacent_difference(gp_context *context, gp_node *x, const gp_operator *op,
                                   const gp_options *options);
-// Runs statements once for each item of `over`.
-void gp_each(gp_context *context, const gp_node *over, const gp_operator *op);
+// Runs the node of some statements once for each item of `over`.
+void gp_each(gp_context *context, const gp_node *over, gp_node *statements);
 
 // These two take a view that has no count.
 void gp_upload(gp_context *context, gp_node *to, const void *items);

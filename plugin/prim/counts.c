@@ -9,6 +9,13 @@ static const gp_node_kind padded_kind = {.name = "Padded",
                                          .children = {GP_READ_ONLY, GP_READ_ONLY},
                                          .flags = GP_READABLE};
 
+static const gp_node_kind last_kind = {.name = "Last",
+                                       .header = "counts",
+                                       .children = {GP_READ_ONLY, GP_READ_ONLY},
+                                       .flags = GP_READABLE | GP_SELDOM_READ};
+static const gp_node_kind single_kind = {
+    .name = "Single", .header = "counts", .children = {GP_READ_ONLY}, .flags = GP_READABLE};
+
 static const gp_node nothing = {0};
 
 static gp_node derive_extent(gp_context *context, const gp_node *a, const gp_node *b, int64_t less,
@@ -40,4 +47,13 @@ gp_node *gp_padded(gp_context *context, gp_node *view) {
   if (!view->count) return view;
   return GP_NODE(context, &padded_kind, .type = view->type,
                  .children = {view, gp_length_of(context, view)}, .length = view->length);
+}
+
+gp_node *gp_last(gp_context *context, gp_node *view) {
+  return GP_NODE(context, &last_kind, .type = view->type,
+                 .children = {view, gp_length_of(context, view)}, .length = 1);
+}
+
+gp_node *gp_length_as_view(gp_context *context, gp_node *length) {
+  return GP_NODE(context, &single_kind, .type = &gp_i64, .children = {length}, .length = 1);
 }

@@ -11,6 +11,7 @@ typedef struct gp_fold {
   gp_node *in, *op;    // in its arithmetic type
   gp_node *init;
   bool has_init;
+  gp_node *rounding; // of an exact sum, from its accumulator to `type`; else NULL
 } gp_fold;
 
 #define GP_FOLD_SLOTS(fold)                                                                        \

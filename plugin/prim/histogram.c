@@ -2,6 +2,9 @@
 
 #include "prim/counts.h"
 #include "prim/reduce.h"
+#include "prim/search.h"
+#include "prim/segmented.h"
+#include "prim/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +19,8 @@ static const gp_node_kind finite_range_kind = {.name = "FiniteRange", .header = 
 static const gp_node_kind hull_kind = {.name = "Hull", .header = "bins"};
 static const gp_node_kind edge_bins_kind = {
     .name = "EdgeBins", .header = "bins", .children = {GP_READ_ONLY}, .flags = GP_HAS_REPORTER};
+static const gp_node_kind bin_of_kind = {
+    .name = "BinOf", .header = "bins", .children = {GP_READ_ONLY}, .words = 1};
 
 static gp_node *given_range(gp_context *context, const gp_type *type, const gp_bound range[2]) {
   const bool is_whole = range[0].is_whole && range[1].is_whole;
@@ -41,9 +46,27 @@ static gp_node *data_range(gp_context *context, gp_node *x) {
                  .children = {gp_reduce_on_device(context, &fold)});
 }
 
+// Atomics would add floats in another order each time, so the weights are sorted by their bins.
+static void add_weights(gp_context *context, gp_node *x, gp_node *weights, gp_node *binning,
+                        gp_node *sums) {
+  const int64_t bins = sums->length;
+  gp_node *bin_of = GP_NODE(context, &bin_of_kind, .type = &gp_u32, .children = {binning},
+                            .words = {(uint64_t)bins});
+  if (binning->kind == &edge_bins_kind) gp_for_each(context, bins + 1, bin_of);
+  const gp_results sorted = gp_sort(
+      context, gp_map(context, x, bin_of), weights,
+      &(gp_options){.has_bits = true, .bits = {0, 64 - __builtin_clzll((uint64_t)bins | 1)}});
+  if (gp_failed(context)) return;
+  const gp_results offsets =
+      gp_search(context, sorted.views[0], gp_range(context, &gp_u32, 0, 1, bins + 1), false,
+                &(gp_options){0});
+  gp_segmented_reduce(context, sorted.views[1], offsets.views[0], gp_named_operator(GP_SUM),
+                      &(gp_options){.out = {sums}});
+}
+
 gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *options) {
   gp_node *edges = options->edges ? gp_padded(context, options->edges) : NULL,
-          *out = options->out[0];
+          *out = options->out[0], *weights = options->weights;
   const int64_t bins = edges ? edges->length - 1 : options->bins;
   if (!gp_is_number(x->type) || (edges && edges->type->kind == GP_STRUCT))
     gp_fail(context, GP_ARGUMENT,
@@ -53,20 +76,28 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
   if (bins < 1) gp_fail(context, GP_ARGUMENT, "give bins, at least 1, or edges, at least 2");
   if (bins > MAX_BINS)
     gp_fail(context, GP_ARGUMENT, "%lld bins are past the limit of 2^28", (long long)bins);
-  if (out && gp_is_integer(out->type) && !gp_holds(out->type, x->length))
+  if (weights && !gp_is_number(weights->type))
+    gp_fail(context, GP_ARGUMENT, "weights must be numbers, not %s", weights->type->name);
+  if (weights) gp_match(context, &x, &weights);
+  if (out && !weights && gp_is_integer(out->type) && !gp_holds(out->type, x->length))
     gp_fail(context, GP_ARGUMENT, "%s cannot hold a count of %lld; use a wider type for out",
             out->type->name, (long long)x->length);
 
   const gp_node extent =
       edges ? gp_extent_between(context, options->edges) : (gp_node){.length = bins};
-  const gp_output output = gp_output_like(context, out, &gp_i64, &extent);
-  if (out) gp_check_uses(context, &(gp_uses){.outputs = {output.result}, .inputs = {x, edges}});
+  const gp_type *type = weights && weights->type->kind == GP_FLOAT ? &gp_f64 : &gp_i64;
+  const gp_output output = gp_output_like(context, out, type, &extent);
+  if (out)
+    gp_check_uses(context, &(gp_uses){.outputs = {output.result}, .inputs = {x, edges, weights}});
   gp_node *counts =
-      gp_is_buffer(output.sink) && !extent.count ? output.sink : gp_empty(context, &gp_i64, bins);
+      gp_is_buffer(output.sink) && !extent.count ? output.sink : gp_empty(context, type, bins);
   gp_node *binning = edges                ? GP_NODE(context, &edge_bins_kind, .children = {edges})
                      : options->has_range ? given_range(context, x->type, options->range)
                                           : data_range(context, x);
-  GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
+  if (weights)
+    add_weights(context, x, weights, binning, counts);
+  else
+    GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
   if (counts != output.sink) gp_copy_items(context, counts, output.sink);
   return (gp_results){{output.result}};
 }

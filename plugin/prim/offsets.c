@@ -7,6 +7,28 @@ static const gp_node_kind segments_kind = {.name = "Segments",
                                            .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
                                            .flags = GP_SELDOM_READ};
 
+static const gp_node_kind even_offsets_kind = {.name = "EvenOffsets",
+                                               .header = "counts",
+                                               .children = {GP_READ_ONLY},
+                                               .words = 1,
+                                               .flags = GP_READABLE};
+static const gp_node_kind even_offsets_length_kind = {
+    .name = "EvenOffsetsLength", .header = "counts", .children = {GP_READ_ONLY}, .words = 1};
+
+gp_node *gp_even_offsets_to_bound(gp_context *context, const gp_node *x, int64_t size) {
+  return GP_NODE(context, &even_offsets_kind, .type = &gp_i64,
+                 .children = {gp_length_of(context, x)}, .words = {(uint64_t)size},
+                 .length = gp_divide_up(x->length, size) + 1);
+}
+
+gp_node *gp_even_offsets(gp_context *context, const gp_node *x, int64_t size) {
+  gp_node *offsets = gp_even_offsets_to_bound(context, x, size);
+  if (!x->count) return offsets;
+  gp_node *length = GP_NODE(context, &even_offsets_length_kind,
+                            .children = {gp_length_of(context, x)}, .words = {(uint64_t)size});
+  return gp_with_count(context, offsets, gp_evaluate(context, gp_length_as_view(context, length)));
+}
+
 gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets) {
   if (!gp_is_integer(offsets->type))
     gp_fail(context, GP_ARGUMENT, "offsets must be integers, not %s", offsets->type->name);

@@ -2,14 +2,13 @@
 
 #include "expr/number.h"
 #include "prim/copy.h"
+#include "prim/exact.h"
 #include "runtime/graph.h"
 
 #include <string.h>
 
 static const gp_node_kind extreme_kind = {
     .name = "Extreme", .header = "operators", .flags = GP_HAS_CONSTANT};
-static const gp_node_kind offset_if_kind = {
-    .name = "OffsetIf", .header = "operators", .children = {GP_READ_ONLY}};
 
 static void run_reduce(gp_context *context, const gp_fold *fold, gp_node *out, bool answers) {
   GP_RUN(context, reduce, fold->in, GP_FOLD_SLOTS(*fold), .out = gp_fold_sink(context, fold, out),
@@ -55,7 +54,13 @@ static void reduce_to_host(gp_context *context, const gp_fold *fold, gp_answer *
 void gp_reduce(gp_context *context, gp_node *x, const gp_operator *op, const gp_options *options,
                gp_answer *answer) {
   gp_node *out = options->out[0];
-  const gp_fold fold = gp_fold_of(context, x, op, options, out, GP_REDUCE_WIDTH, true);
+  gp_fold fold = gp_fold_of(context, x, op, options, out, GP_REDUCE_WIDTH, true);
+  if (fold.rounding) fold = gp_grouped_exact_fold(context, fold);
+  if (!out && fold.rounding) { // the mailbox would get the accumulator
+    gp_download(context, gp_reduce_on_device(context, &fold), answer->item);
+    answer->type = gp_failed(context) ? NULL : fold.type;
+    return;
+  }
   if (!out) {
     reduce_to_host(context, &fold, answer);
     return;
@@ -77,18 +82,19 @@ void gp_check_room_to_count(gp_context *context, const gp_node *x, const gp_opti
               stages[k]->name, (long long)most, k ? " for out" : "");
 }
 
+gp_fold gp_extreme_fold(gp_context *context, gp_node *x, bool largest) {
+  gp_node *placed = gp_zip_pair(context, x, gp_offsets_of(context, x));
+  return gp_plain_fold(context, placed,
+                       GP_NODE(context, &extreme_kind, .type = placed->type, .constant = largest));
+}
+
 void gp_arg_extreme(gp_context *context, gp_node *x, bool largest, const gp_options *options,
                     gp_answer *answer) {
-  if (!gp_is_number(x->type))
-    gp_fail(context, GP_ARGUMENT, "items of type %s have no order of their own; pick a field first",
-            x->type->name);
-  gp_node *placed = gp_zip_pair(context, x, gp_offsets_of(context, x));
-  const gp_fold fold = gp_plain_fold(
-      context, placed, GP_NODE(context, &extreme_kind, .type = placed->type, .constant = largest));
+  const gp_fold fold = gp_extreme_fold(context, x, largest);
   reduce_to_host(context, &fold, answer);
   if (!answer->type) return;
   answer->position =
-      options->base + gp_load_integer(&gp_i64, answer->item + placed->type->fields[1].offset);
+      options->base + gp_load_integer(&gp_i64, answer->item + fold.type->fields[1].offset);
   answer->type = x->type;
 }
 

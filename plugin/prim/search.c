@@ -2,18 +2,11 @@
 
 #include "prim/counts.h"
 
-static void check_same_type(gp_context *context, const gp_node *a, const gp_node *b) {
-  if (!gp_same_type(a->type, b->type))
-    gp_fail(context, GP_ARGUMENT,
-            "the types %s and %s must be the same; convert one with map or copy", a->type->name,
-            b->type->name);
-}
-
 gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
                     const gp_options *options) {
   const bool has_values = values[0];
-  check_same_type(context, keys[0], keys[1]);
-  if (has_values) check_same_type(context, values[0], values[1]);
+  gp_check_same_type(context, keys[0], keys[1]);
+  if (has_values) gp_check_same_type(context, values[0], values[1]);
   gp_node *less = gp_ordering(context, options, keys[0]->type), *sides[2];
   for (int k = 0; k < 2; k++)
     sides[k] = has_values ? gp_zip_pair(context, keys[k], values[k]) : keys[k];
@@ -33,13 +26,17 @@ gp_results gp_merge(gp_context *context, gp_node *keys[2], gp_node *values[2],
   return (gp_results){{merged.result, moved.result}};
 }
 
+gp_node *gp_search_ordering(gp_context *context, const gp_node *sorted, const gp_node *needles,
+                            const gp_options *options) {
+  if (gp_is_double_double(needles->type)) return gp_exact_ordering(context, options);
+  if (options->less || !gp_is_number(sorted->type) || !gp_is_number(needles->type))
+    gp_check_same_type(context, sorted, needles);
+  return gp_ordering(context, options, sorted->type);
+}
+
 gp_results gp_search(gp_context *context, gp_node *sorted, gp_node *needles, bool upper,
                      const gp_options *options) {
-  gp_node *out = options->out[0], *less = gp_ordering(context, options, sorted->type);
-  if (gp_is_double_double(needles->type))
-    less = gp_exact_ordering(context, options);
-  else if (options->less || !gp_is_number(sorted->type) || !gp_is_number(needles->type))
-    check_same_type(context, sorted, needles);
+  gp_node *out = options->out[0], *less = gp_search_ordering(context, sorted, needles, options);
   needles = gp_counted_by(context, needles, out);
   const gp_output output =
       gp_positions_like(context, out, options, needles, sorted->length + options->base);

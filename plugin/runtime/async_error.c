@@ -59,6 +59,22 @@ void gp_describe_async_error(const gp_async_error *async_error, char *text, size
   case GP_BAD_DIVISION:
     snprintf(text, size, "integer division by zero, or of the lowest integer by -1");
     break;
+  case GP_ZERO_DIVISOR: snprintf(text, size, "integer division by zero"); break;
+  case GP_SHORT_OUT:
+    snprintf(text, size,
+             "the result has %lld items, but out has room for %lld; give a longer out, or give "
+             "needed to keep those that fit",
+             value, limit);
+    break;
+  case GP_NARROW_NEEDED:
+    snprintf(text, size, "the type of needed cannot hold %lld; use a wider one", value);
+    break;
+  case GP_BAD_REPEATS:
+    snprintf(text, size, "the count %lld is out of range: each must be from 0 to 2^48", value);
+    break;
+  case GP_BAD_QUANTILE:
+    snprintf(text, size, "item %lld of q is out of range: each must be from 0 to 1", value);
+    break;
   case GP_ENDLESS_GRAPH_LOOP:
     snprintf(text, size, "a loop did not end within %lld turns; clear its flag, or raise max",
              limit);

@@ -211,7 +211,7 @@ static void fail_out_of_memory(gp_context *context, const gp_device *device, int
           (long long)(limited ? limit : device->memory));
 }
 
-gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
+gp_memory *gp_try_allocate(gp_context *context, gp_device *device, int64_t bytes) {
   gp_memory *memory = gp_memory_new(context, device, NULL, 0);
   if (!memory || !gp_device_started(context, device)) return NULL;
   memory->recording = gp_recording_number(context, true);
@@ -228,10 +228,7 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
       allocation = take_allocation(context, device, bytes);
     }
   }
-  if (!allocation) {
-    fail_out_of_memory(context, device, bytes);
-    return NULL;
-  }
+  if (!allocation) return NULL;
 
   allocation->holders = 1;
   memory->allocation = allocation;
@@ -249,6 +246,12 @@ gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
   else
     gp_order_history(context, device, &allocation->history, true);
   return gp_failed(context) ? NULL : memory;
+}
+
+gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes) {
+  gp_memory *memory = gp_try_allocate(context, device, bytes);
+  if (!memory && !gp_failed(context)) fail_out_of_memory(context, device, bytes);
+  return memory;
 }
 
 void *gp_scratch(gp_context *context, gp_device *device, int64_t bytes) {

@@ -48,6 +48,8 @@ struct gp_memory {
 // Not initialised. NULL once the call has failed. May run the collector. It counts as written on
 // the current stream, so the call need declare no use of it.
 gp_memory *gp_allocate(gp_context *context, gp_device *device, int64_t bytes);
+// The same, but NULL with no failure if there is no room.
+gp_memory *gp_try_allocate(gp_context *context, gp_device *device, int64_t bytes);
 // The collector sees a buffer as a few bytes, so it is run as memory grows: here, by `bytes`.
 void gp_collect_if_due(gp_context *context, int64_t bytes);
 // Has borrowed memory count toward that too.

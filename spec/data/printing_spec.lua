@@ -136,6 +136,28 @@ i8[251]
     local Pair = gp.struct("Pair", { { "key", "u32" }, { "value", "f32" } })
     expect.error("argument", function() gp.buffer(Pair, 1):plot() end, "plot: ", 'x:field "key"')
     expect.error("argument", function() gp.plot { 1, 2 } end, "plot: ", "gp.buffer")
-    expect.error("argument", function() gp.range(1, 2):plot { bins = 3 } end, "no options")
+    expect.error("argument", function() gp.range(1, 2):plot { bins = 3 } end, "unknown option",
+      "width")
+  end)
+end)
+
+describe("a plot with a width #ci", function()
+  it("shades a small grid, two characters to a cell", function()
+    assert.equal('f32[3 by 2], from 0 (" ") to 9 ("@")\n|  ..++|\n|@@????|',
+      gp.buffer("f32", { 0, 1, 5, 9, 0 / 0, math.huge }):plot { width = 3 })
+    expect.error("argument", function() gp.buffer("f32", 5):plot { width = 3 } end, "rows of 3")
+  end)
+
+  it("shrinks a large one to fit a terminal", function()
+    local text = gp.range(0, 499999):map("x % 1000 >= 500 && x < 250000",
+      "bool"):plot { width = 1000 }
+    local lines = {}
+    for line in text:gmatch "|([^|]*)|" do
+      table.insert(lines, line)
+      assert.is_true(#line > 60 and #line <= 78)
+    end
+    assert.is_true(#lines > 15 and #lines <= 36)
+    assert.matches("^ +%S?@+$", lines[1])
+    assert.matches("^ +$", lines[#lines])
   end)
 end)

@@ -37,3 +37,16 @@ describe("our declarations of DLPack", function()
     assert(result.ok, result.output)
   end)
 end)
+
+describe("our declarations of libzip", function()
+  if not child.shell("echo '#include <zip.h>' | c++ -E -xc++ - >/dev/null").ok then
+    pending "agree with zip.h (libzip-dev has it)"
+    return
+  end
+
+  it("agree with zip.h", function()
+    local result = child.shell("c++ -std=c++17 -fsyntax-only -I plugin "
+      .. "spec/faults/libzip_declarations.cpp")
+    assert(result.ok, result.output)
+  end)
+end)

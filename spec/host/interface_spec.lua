@@ -87,7 +87,8 @@ describe("the stubs", function()
   -- An unknown option is refused before any value is looked at, so these calls compile nothing.
   it("give each method just the options that it takes", function()
     local x, candidates = gp.buffer("i32", 1), {}
-    local SAMPLES = { ["gpuprim.View"] = x, ["gpuprim.List"] = x, integer = 1 }
+    local SAMPLES = { ["gpuprim.View"] = x, ["gpuprim.List"] = x, ["gpuprim.Offsets"] = x,
+      ["number|gpuprim.List"] = 1, ["gpuprim.TypeName"] = "i32", integer = 1 }
     for name in pairs(all.classes) do
       for option in pairs(name:find "Options$" and declared(name, "fields") or {}) do
         candidates[option] = true

@@ -4,6 +4,9 @@ local expect = require "spec.support.expect"
 local machines = require "spec.faults.support.machines"
 local snippets = require "spec.support.snippets"
 
+-- These compile many kernels.
+local COSTLY = { ["docs/recipes.md"] = true, ["lua/gpuprim/types/sets.lua"] = true }
+
 local function run(code, machine)
   local folder <close> = child.folder()
   local source = 'gp = require "gpuprim"; ' .. snippets.instrument(code) .. "\ngp.sync()"
@@ -22,7 +25,8 @@ describe("the snippet", function()
     for _, snippet in ipairs(path == "docs/tutorial.md" and {} or snippets.find(path)) do
       local needs_gpu = path:find "/kernels%." or snippet.code:find "gp%.module"
       local needs_54 = path == "docs/functions.md" or snippet.code:find "Lua 5%.4"
-      it(("at %s:%d runs%s"):format(path, snippet.line, needs_54 and " #lua54" or ""), function()
+      local tags = (needs_54 and " #lua54" or "") .. (COSTLY[path] and " #ci" or "")
+      it(("at %s:%d runs%s"):format(path, snippet.line, tags), function()
         must_run(snippet.code, { snippet.printed }, needs_gpu and machines.sim)
       end)
     end

@@ -11,6 +11,8 @@ describe("#ci no local memory in", function()
     unique_by_key = "u8",
     run_lengths = "bf16",
     reduce_by_key = "Record16",
+    ["partition by flags"] = "f32",
+    run_offsets = "u16",
   })
 
   matrix.it("unique_by_key of narrow keys with wide values", function()

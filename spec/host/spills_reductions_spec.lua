@@ -11,5 +11,11 @@ describe("#ci no local memory in", function()
     argmax = "u64",
     find = "Record12",
     histogram = "u8",
+    dot = "f32",
+    ["sum exactly"] = "f32",
+    mean = "f32",
+    variance = "f32",
+    quantile = "f32",
+    ["histogram of weights"] = "f32",
   })
 end)

@@ -9,6 +9,7 @@ describe("no local memory in", function()
     scan = "Record32",
     ["scan exclusive"] = "u8",
     scan_by_key = "i64",
+    ["scan exactly"] = "f32",
   })
 
   matrix.it("scan of f64 by name", function()

@@ -6,5 +6,6 @@ describe("#ci no local memory in", function()
     segmented_scan = "f64",
     segmented_sort = "f32",
     ["segmented_sort with values"] = "u64",
+    ["variance by segment"] = "f32",
   })
 end)

@@ -14,7 +14,7 @@ describe("translating a Lua function #lua54", function()
   local function written(text)
     local chunk = "local x, count, list, other = ...\nreturn function(v)\n" .. text .. "\nend"
     local lazy = setmetatable({}, { __index = function() return {} end })
-    local other = { view = x:reverse(), typed = gp.f32(1), lazy = lazy }
+    local other = { view = x:onwrite "x", typed = gp.f32(1), lazy = lazy }
     return assert(load(chunk, "@game/rules.lua"))(x, 0, { 1, 2 }, other)
   end
 

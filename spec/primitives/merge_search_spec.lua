@@ -46,10 +46,8 @@ describe("merge is stable", function()
 end)
 
 describe("merge", function()
-  it("refuses sides of different types, and structs without `less`", function()
-    local records = gp.buffer(kinds.record(8).type, 2)
+  it("refuses sides of different types", function()
     expect.error("argument", function() words(2):merge(gp.buffer("f32", 2)) end, "u32", "f32")
-    expect.error("argument", function() records:merge(records) end, "less")
   end)
 
   it("of unsorted sides touches no stray memory #sanitize", function()

@@ -64,7 +64,7 @@ for _, primitive in ipairs(catalogue) do
       end)
 
       it("refuses an `out` that is short, freed, of a struct, or no buffer", function()
-        run:write_to(function(type, n) return gp.empty(type, n - 1) end)
+        run:write_to(function(type, n) return gp.empty(type, primitive.filled and 1 or n - 1) end)
         refused("argument", "out")
         run:write_to(function(_, n) return gp.empty(Stranger, n) end)
         refused "argument|compile"

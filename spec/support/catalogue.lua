@@ -6,12 +6,18 @@
 --   writes    the types that its `out` takes, "item" being the kind's; absent if it has no `out`
 --   filled    the data decides the length of its results
 --   in_place  `out` may be its input
+--   overlaps  `out` may overlap its inputs in any way
+--   total     the type of the value that it gives, where that is not plain from its name
 --   numbers   it takes no structs
 --   options   function(kind), the options that it always passes
 --   call      function(kind, options, buffers or views...)
 --   expected  function(kind, Lua arrays...)
+--
+-- Those that are made of other primitives take long to compile. They are always there by name, but
+-- in the list only with SPEC_CATALOGUE=all, which `scripts/test --all` sets.
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
+local expect = require "spec.support.expect"
 local numbers = require "spec.support.numbers"
 local random = require "spec.support.random"
 local reference = require "spec.support.reference"
@@ -44,14 +50,16 @@ local function referring(name, operators)
 end
 
 -- Most entries need only say which `operators` they take, or that they are `ordered`.
-local function family(family_name, entries)
+local function family(family_name, entries, is_listed)
   for _, entry in ipairs(entries) do
     local name = entry.name:match "^%S+"
     entry.family = family_name
     entry.call = entry.call or calling(name, entry.operators)
     entry.expected = entry.expected
       or referring(name, entry.ordered and { "order" } or entry.operators or {})
-    table.insert(catalogue, entry)
+    if is_listed ~= false then
+      table.insert(catalogue, entry)
+    end
     catalogue[entry.name] = entry
   end
 end
@@ -115,7 +123,8 @@ family("scans", {
     expected = function(_, x)
       return arrays.build(#x, function(k) return (k - 1) * (k - 1) end)
     end },
-  { name = "adjacent_difference", inputs = { "items" }, operators = { "combine" }, writes = ONE },
+  { name = "adjacent_difference", inputs = { "items" }, operators = { "combine" }, writes = ONE,
+    overlaps = true },
   { name = "scan", inputs = { "items" }, operators = { "combine" }, writes = ONE, in_place = true },
   { name = "scan exclusive", inputs = { "items" }, operators = { "combine" }, writes = ONE,
     in_place = true, options = exclusive,
@@ -125,15 +134,17 @@ family("scans", {
 })
 
 family("compactions", {
-  { name = "select", inputs = { "items" }, operators = { "odd" }, writes = ONE, filled = true },
+  { name = "select", inputs = { "items" }, operators = { "odd" }, writes = ONE, filled = true,
+    overlaps = true },
   { name = "select by flags", inputs = { "items", "flags" }, writes = ONE, filled = true,
+    overlaps = true,
     expected = function(_, x, flags)
       return reference.select(x, function(_, k) return flags[k] ~= 0 end)
     end },
   { name = "partition", inputs = { "items" }, operators = { "odd" }, writes = TWO, filled = true },
   { name = "partition in three", inputs = { "items" }, operators = { "rare", "odd" },
     writes = { "item", "item", "item" }, filled = true },
-  { name = "unique", inputs = { "runs" }, writes = ONE, filled = true },
+  { name = "unique", inputs = { "runs" }, writes = ONE, filled = true, overlaps = true },
   { name = "unique_by_key", inputs = { "runs", "items" }, writes = TWO, filled = true },
   { name = "run_lengths", inputs = { "runs" }, writes = WITH_I64, filled = true },
   { name = "reduce_by_key", inputs = { "runs", "items" }, operators = { "combine" }, writes = TWO,
@@ -187,6 +198,111 @@ family("segments", {
       return reference.segmented_sort(keys, offsets, kind.order, values)
     end },
 })
+
+local ALL = os.getenv "SPEC_CATALOGUE" == "all"
+
+local function variance(x)
+  return expect.near(reference.variance(x))
+end
+
+family("reductions", {
+  { name = "dot", inputs = { "items", "samples" }, numbers = true, total = "i64",
+    expected = function(kind, x, y)
+      local products = arrays.map(x, function(item, k) return item * y[k] end)
+      return reference.reduce(products, add, numbers.is_float(kind.name) and 0.0 or 0)
+    end,
+    options = function(kind) return { type = numbers.is_float(kind.name) and "f64" or nil } end },
+  { name = "sum exactly", inputs = { "samples" }, numbers = true, total = "f32",
+    options = function() return { exact = true, type = "f32" } end,
+    expected = function(_, x) return numbers.round("f32", reference.reduce(x, add, 0)) end },
+  { name = "mean", inputs = { "samples" }, numbers = true, total = "f64" },
+  { name = "variance", inputs = { "samples" }, numbers = true, total = "f64",
+    expected = function(_, x) return variance(x) end },
+  { name = "quantile", inputs = { "samples" }, numbers = true, total = "f64",
+    call = function(_, options, x) return gp.quantile(x, 0.25, options) end,
+    expected = function(_, x) return reference.quantile(x, 0.25) end },
+  { name = "histogram of weights", inputs = { "samples", "repeats" }, writes = { "i64" },
+    numbers = true, options = function() return { bins = 32, range = { 10, 106 } } end,
+    call = function(_, options, x, weights)
+      options.weights = weights
+      return gp.histogram(x, options)
+    end,
+    expected = function(_, x, weights)
+      return reference.histogram(arrays.gather(x, (reference.expand(weights))), 32, 10, 106)
+    end },
+}, ALL)
+
+family("scans", {
+  { name = "scan exactly", inputs = { "samples" }, writes = { "f32" }, numbers = true,
+    options = function() return { exact = true, type = "f32" } end,
+    expected = function(_, x)
+      return arrays.map(reference.scan(x, add), function(sum) return numbers.round("f32", sum) end)
+    end },
+}, ALL)
+
+family("compactions", {
+  { name = "partition by flags", inputs = { "items", "flags" }, writes = TWO, filled = true,
+    expected = function(_, x, flags)
+      return reference.partition(x, function(_, k) return flags[k] ~= 0 end)
+    end },
+  { name = "run_offsets", inputs = { "runs" }, writes = { "i64" }, filled = true, overlaps = true },
+}, ALL)
+
+-- With no bound of their own, these need an `out` in order to take `count`.
+local function unbounded(entry)
+  local call = entry.call or calling(entry.name)
+  entry.filled = true
+  function entry.call(kind, options, x, ...)
+    if options.count and not options.out then
+      local outs = arrays.map(entry.writes, function(type)
+        return gp.empty(type == "item" and kind.type or type, 200000)
+      end)
+      options.out = #outs == 1 and outs[1] or outs
+    end
+    return call(kind, options, x, ...)
+  end
+  return entry
+end
+
+local function set_operation(name, overlaps)
+  return { name = name, inputs = { "sorted", "other_sorted" }, writes = ONE, filled = true,
+    ordered = true, options = by_source, overlaps = overlaps }
+end
+
+family("expansions", {
+  unbounded { name = "expand", inputs = { "repeats" }, writes = { "i64", "i64" }, numbers = true,
+    options = function() return { ranks = true } end },
+  unbounded { name = "flat_map", inputs = { "items" }, writes = ONE,
+    call = function(kind, options, x)
+      local source = ("if (%s) for (int k = 0; k < i %% 4; k++) emit(x);"):format(kind.odd.source)
+      return gp.flat_map(x, source, options)
+    end,
+    expected = function(kind, x)
+      return reference.flat_map(x, function(item, position, emit)
+        for _ = 1, kind.odd.lua(item) and (position - 1) % 4 or 0 do
+          emit(item)
+        end
+      end)
+    end },
+  unbounded { name = "inner_join", inputs = { "other_tied", "sorted" }, writes = { "i64", "i64" },
+    ordered = true, options = by_source },
+  { name = "contains", inputs = { "sorted", "other_tied" }, writes = { "bool" }, ordered = true,
+    options = by_source },
+  set_operation "union",
+  set_operation("intersection", true),
+  set_operation("difference", true),
+  set_operation "symmetric_difference",
+}, ALL)
+
+family("segments", {
+  { name = "variance by segment", inputs = { "samples", "offsets" }, writes = { "f64" },
+    numbers = true,
+    call = function(_, options, x, offsets)
+      options.offsets = offsets
+      return gp.variance(x, options)
+    end,
+    expected = function(_, x, offsets) return reference.map_segments(x, offsets, variance) end },
+}, ALL)
 
 --- Iterates over the primitives, giving each with a busted tag: "" for those named, and " #ci" for
 --- the rest. It keeps a costly sweep short in the default run.

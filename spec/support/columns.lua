@@ -36,6 +36,15 @@ function columns.flags(_, rng, n)
   return rng:picks(n, { 0, 0, 1, 128 }), gp.u8
 end
 
+--- Mostly a few, now and then none for long, or very many.
+function columns.repeats(_, rng, n)
+  local repeats = rng:runs(n, function() return rng:pick { 0, 0, 1, 1, 2, 3 } end)
+  if n > 0 then
+    repeats[rng:integer(1, n)] = n
+  end
+  return repeats, gp.i32
+end
+
 --- Segments that leave a few items out at each end.
 function columns.offsets(_, rng, n)
   local margin = math.min(n // 4, 3)

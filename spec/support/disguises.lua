@@ -99,6 +99,22 @@ disguises.single = {
   gather = both_ways(function(type, n)
     return gp.buffer(type, n):gather(random.new(n):permutation(n))
   end),
+  transpose = both_ways(function(type, n)
+    return gp.buffer(type, 3 * n):transpose(3):slice(n + 1, 2 * n)
+  end),
+  concat = {
+    input = function(type, values)
+      local split = #values // 3
+      return gp.concat { gp.buffer(type, arrays.slice(values, 1, split)),
+        gp.buffer(type, arrays.slice(values, split + 1)) }
+    end,
+  },
+  stencil = {
+    input = function(type, values)
+      local turned = arrays.map(values, function(_, k) return values[(k - 2) % #values + 1] end)
+      return gp.buffer(type, turned):stencil("at(1)", { edge = "wrap" })
+    end,
+  },
   field = both_ways(function(type, n)
     local Tagged = gp.struct("Tagged", { { "tag", "u8" }, { "value", type } })
     return gp.buffer(Tagged, n):field "value"

@@ -7,10 +7,22 @@ local function show(value)
   if math_type(value) == "float" then
     return ("%.17g (float)"):format(value)
   end
-  return type(value) == "table" and ("a table of %d"):format(#value) or tostring(value)
+  return type(value) == "table" and not getmetatable(value) and ("a table of %d"):format(#value)
+    or tostring(value)
+end
+
+local Near = { __tostring = function(near) return ("about %.17g"):format(near.value) end }
+
+--- Stands in `expect.same` for any float within a relative `tolerance`, by default 1e-12.
+function expect.near(value, tolerance)
+  return value - value ~= 0 and value
+    or setmetatable({ value = value, margin = (tolerance or 1e-12) * math.abs(value) }, Near)
 end
 
 local function same_scalar(expected, actual)
+  if getmetatable(expected) == Near then
+    return type(actual) == "number" and math.abs(actual - expected.value) <= expected.margin
+  end
   if type(actual) == "cdata" then -- LuaJIT's uint64_t, which Lua 5.4 would have wrapped
     actual = math.tointeger(actual)
   end

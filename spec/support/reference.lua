@@ -199,7 +199,7 @@ end
 
 -- Segments ---------------------------------------------------------------------------------------
 
-local function map_segments(items, offsets, transform)
+function reference.map_segments(items, offsets, transform)
   return arrays.build(#offsets - 1, function(k)
     return transform(arrays.slice(items, offsets[k] + 1, offsets[k + 1]))
   end)
@@ -207,14 +207,16 @@ end
 
 local function rewrite_segments(items, offsets, transform)
   local result = arrays.slice(items, 1)
-  for k, segment in ipairs(map_segments(items, offsets, transform)) do
+  for k, segment in ipairs(reference.map_segments(items, offsets, transform)) do
     table.move(segment, 1, #segment, offsets[k] + 1, result)
   end
   return result
 end
 
 function reference.segmented_reduce(items, offsets, op, init)
-  return map_segments(items, offsets, function(part) return reference.reduce(part, op, init) end)
+  return reference.map_segments(items, offsets, function(part)
+    return reference.reduce(part, op, init)
+  end)
 end
 
 function reference.segmented_scan(items, offsets, op, options)
@@ -233,7 +235,7 @@ end
 
 -- Runs of equal keys -----------------------------------------------------------------------------
 
-local function run_offsets(keys, equal)
+function reference.run_offsets(keys, equal)
   local offsets = { 0 }
   for k = 1, #keys do
     if k == #keys or not (equal or reference.equal)(keys[k], keys[k + 1]) then
@@ -248,29 +250,116 @@ local function firsts(items, offsets)
 end
 
 function reference.unique(items, equal)
-  return firsts(items, run_offsets(items, equal))
+  return firsts(items, reference.run_offsets(items, equal))
 end
 
 function reference.unique_by_key(keys, values, equal)
-  local offsets = run_offsets(keys, equal)
+  local offsets = reference.run_offsets(keys, equal)
   return firsts(keys, offsets), firsts(values, offsets)
 end
 
 function reference.run_lengths(items, equal)
-  local offsets = run_offsets(items, equal)
-  return firsts(items, offsets), map_segments(items, offsets, rawlen)
+  local offsets = reference.run_offsets(items, equal)
+  return firsts(items, offsets), reference.map_segments(items, offsets, rawlen)
 end
 
 --- `options` may hold `equal` and `init`.
 function reference.reduce_by_key(keys, values, op, options)
   options = options or {}
-  local offsets = run_offsets(keys, options.equal)
+  local offsets = reference.run_offsets(keys, options.equal)
   return firsts(keys, offsets), reference.segmented_reduce(values, offsets, op, options.init)
 end
 
 --- `options` may hold `equal`, `init` and `exclusive`.
 function reference.scan_by_key(keys, values, op, options)
-  return reference.segmented_scan(values, run_offsets(keys, options and options.equal), op, options)
+  local offsets = reference.run_offsets(keys, options and options.equal)
+  return reference.segmented_scan(values, offsets, op, options)
+end
+
+-- Expansions, joins and sets ---------------------------------------------------------------------
+
+--- The positions, and the ranks.
+function reference.expand(counts)
+  local owners, ranks = {}, {}
+  for owner, count in ipairs(counts) do
+    for rank = 1, count do
+      owners[#owners + 1], ranks[#ranks + 1] = owner, rank
+    end
+  end
+  return owners, ranks
+end
+
+function reference.flat_map(items, op)
+  local results = {}
+  for k, item in ipairs(items) do
+    op(item, k, function(result) results[#results + 1] = result end)
+  end
+  return results
+end
+
+function reference.inner_join(a, sorted, less)
+  local left, right = {}, {}
+  local ends = reference.upper_bound(sorted, a, less)
+  for k, first in ipairs(reference.lower_bound(sorted, a, less)) do
+    for at = first, ends[k] - 1 do
+      left[#left + 1], right[#right + 1] = k, at
+    end
+  end
+  return left, right
+end
+
+function reference.contains(sorted, needles, less)
+  local ends = reference.upper_bound(sorted, needles, less)
+  return arrays.map(reference.lower_bound(sorted, needles, less), function(first, k)
+    return first < ends[k]
+  end)
+end
+
+-- Walks both as C++'s set operations do. It keeps what only `a` has, only `b`, or both.
+local function set_operation(only_a, only_b, both)
+  return function(a, b, less)
+    less = less or ascending
+    local results, i, j = {}, 1, 1
+    while i <= #a or j <= #b do
+      if j > #b or i <= #a and less(a[i], b[j]) then
+        results[#results + 1], i = only_a and a[i] or nil, i + 1
+      elseif i > #a or less(b[j], a[i]) then
+        results[#results + 1], j = only_b and b[j] or nil, j + 1
+      else
+        results[#results + 1], i, j = both and a[i] or nil, i + 1, j + 1
+      end
+    end
+    return results
+  end
+end
+
+reference.union = set_operation(true, true, true)
+reference.intersection = set_operation(false, false, true)
+reference.difference = set_operation(true, false, false)
+reference.symmetric_difference = set_operation(true, true, false)
+
+-- Statistics -------------------------------------------------------------------------------------
+
+function reference.mean(items)
+  return reference.reduce(items, function(a, b) return a + b end, 0.0) / #items
+end
+
+--- In two passes, where the second also corrects the mean.
+function reference.variance(items, ddof)
+  local mean, sum, squares = reference.mean(items), 0.0, 0.0
+  for _, item in ipairs(items) do
+    sum, squares = sum + (item - mean), squares + (item - mean) ^ 2
+  end
+  return #items > (ddof or 0) and (squares - sum ^ 2 / #items) / (#items - (ddof or 0)) or 0 / 0
+end
+
+function reference.quantile(items, q)
+  if #items == 0 or reference.find(items, function(item) return item ~= item end) then
+    return 0 / 0
+  end
+  local sorted, place = reference.sort(items), q * (#items - 1)
+  local low, high = sorted[math.floor(place) + 1], sorted[math.ceil(place) + 1]
+  return low + (high - low) * (place % 1 + 0.0)
 end
 
 return reference

@@ -53,13 +53,17 @@ function Trial:set_out(outs)
   self.options.out = #outs == 1 and outs[1] or outs
 end
 
+--- The length of an `out` for result `k`.
+function Trial:room_for(k)
+  return math.max(self.primitive.filled and #self.values[1] or 0, #self:expected()[k])
+end
+
 --- Makes each `out` with `output`, as in `trial.new`.
 function Trial:write_to(output)
   local outs = {}
   self.readers = {}
   for k in ipairs(self.primitive.writes) do
-    local length = self.primitive.filled and #self.values[1] or #self:expected()[k]
-    outs[k], self.readers[k] = output(self:result_type(k), length)
+    outs[k], self.readers[k] = output(self:result_type(k), self:room_for(k))
   end
   self:set_out(outs)
 end

@@ -37,7 +37,7 @@ end)
 
 describe("an `out` that overlaps an input is refused by", function()
   for _, primitive in ipairs(catalogue) do
-    if primitive.writes then
+    if primitive.writes and not primitive.overlaps then
       it(primitive.name, function()
         local may_coincide = primitive.in_place or primitive.name == "argsort"
         for _, shift in ipairs(may_coincide and { 1 } or { 0, 1 }) do
@@ -49,6 +49,21 @@ describe("an `out` that overlaps an input is refused by", function()
           run.outs[1] = shared:slice(1 + shift, length + shift)
           run:set_out(run.outs)
           refused(function() run:call() end)
+        end
+      end)
+    end
+  end
+end)
+
+describe("an `out` may overlap the input anywhere in", function()
+  for _, primitive in ipairs(catalogue) do
+    if primitive.overlaps and primitive.writes[1] == "item" then
+      it(primitive.name, function()
+        for _, shift in ipairs { -7, 0, 1, 5000 } do
+          local run, shared = trial.new(primitive.name, N), gp.buffer("u32", 2 * N + 5010)
+          run.inputs[1] = shared:slice(8, N + 7):set(run.values[1])
+          run:set_out { shared:slice(8 + shift, N + 7 + shift) }
+          run:check()
         end
       end)
     end
@@ -126,7 +141,7 @@ describe("overlap", function()
     local other = gp.buffer("u32", N)
     refused(function() other:copy { out = x:gather(x) } end)
     refused(function() other:segmented_scan(x:slice(1, 2), "sum", { out = x }) end)
-    refused(function() other:select(x, { out = x }) end)
+    refused(function() other:partition(x, { out = { x, other:copy() } }) end)
     refused(function() other:lower_bound(x, { out = x }) end)
   end)
 

@@ -23,7 +23,7 @@ local function keep_on_device(attempt)
     options.count = parts == 1 and count_of(0) or arrays.build(parts, count_of)
   elseif primitive.family == "reductions" and not primitive.writes then
     local is_wide = primitive.name == "sum" or primitive.name == "count"
-    options.out = gp.buffer(is_wide and "i64" or "u32", 1)
+    options.out = gp.buffer(primitive.total or is_wide and "i64" or "u32", 1)
   end
 end
 

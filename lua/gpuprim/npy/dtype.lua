@@ -5,14 +5,14 @@ local internal = require "gpuprim.internal"
 
 local dtype = {}
 
-local MAX_ITEM_BYTES = 1024
+local MAX_ITEM_BYTES, PIECE_BYTES = 1024, 2 ^ 22
 local CODES = {
   bool = "b1", i8 = "i1", i16 = "i2", i32 = "i4", i64 = "i8", u8 = "u1", u16 = "u2", u32 = "u4",
   u64 = "u8", f16 = "f2", f32 = "f4", f64 = "f8",
 }
 local UNSUPPORTED = {
-  c = "complex numbers", f = "long doubles", m = "time spans", M = "dates", O = "Python objects",
-  S = "byte strings", U = "text", V = "raw bytes",
+  c = "complex numbers", f = "long doubles", O = "Python objects", S = "byte strings",
+  U = "text", V = "raw bytes",
 }
 
 local TYPES = {}
@@ -42,13 +42,21 @@ function dtype.count(shape)
   return count
 end
 
+---@param layout gpuprim.Layout
+---@return integer
+function dtype.items_a_piece(layout)
+  return math.ceil(PIECE_BYTES / math.max(layout.size, layout.type.size))
+end
+
+---Dates and durations are counts of their unit.
 ---@param descr string
 ---@return gpuprim.Layout
 local function read_number(descr)
   local order, code = descr:match "^([<>|=]?)(.*)"
-  local type = TYPES[code]
+  local type = TYPES[code] or (code:find "^[mM]8$" or code:find "^[mM]8%[%w+%]$") and gp.i64
   if not type then
-    errors.refuse("it holds %s (%s), for which gpuprim has no type; convert them with astype",
+    errors.refuse("it holds %s (%s), for which gpuprim has no type; convert them with astype, \z
+      or leave them out with the option fields",
       UNSUPPORTED[(code .. "["):match "^(.)[0-9]*%["] or "unknown items", errors.quote(descr))
   end
   local is_swapped = order:find "[<>]" and order ~= internal.byte_order
@@ -79,14 +87,13 @@ local function is_subarray(descr)
   return type(shape) == "table" and (shape[1] == nil or type(shape[1]) == "number")
 end
 
----@param descr any a header's
----@return gpuprim.Layout
-function dtype.read(descr)
-  if type(descr) == "string" then
-    return read_number(descr)
-  end
-  local fields, parts, size = {}, {}, 0.0
-  for _, entry in ipairs(type(descr) == "table" and descr or { descr }) do
+---@alias gpuprim.FileField { name: string, element: any, count: number, is_array: boolean }
+
+---@param descr any a list of fields
+---@return gpuprim.FileField[]
+local function read_fields(descr)
+  local fields = {}
+  for k, entry in ipairs(type(descr) == "table" and descr or { descr }) do
     local name = type(entry) == "table" and #entry <= 3 and entry[2] and entry[1] ---@type any
     name = type(name) == "table" and name[2] or name -- after a title
     if type(name) ~= "string" then
@@ -99,22 +106,89 @@ function dtype.read(descr)
         is_array or #element[2] > 0
       element = element[1]
     end
-    local gap = name == "" and type(entry[2]) == "string" and entry[2]:match "^|V([0-9]+)$"
-    if gap and #gap < 15 and not is_array then
-      size = size + tonumber(gap)
-    elseif name:find "[^ -~]" then
-      errors.refuse("the field name %s is no identifier; rename it", errors.quote(name))
-    elseif count < 1 or count > MAX_ITEM_BYTES then
-      errors.refuse("the field %s must have from 1 to 1,024 elements, the limit on item size",
-        errors.quote(name))
-    else
-      local layout = dtype.read(element)
-      fields[#fields + 1] = { name, layout.type, is_array and count or nil }
-      parts[#parts + 1] = { layout = layout, offset = size }
-      size = size + count * layout.size
+    fields[k] = { name = name, element = element, count = count, is_array = is_array }
+  end
+  return fields
+end
+
+---Of a field that is left out, and so need have no type of ours.
+---@param field gpuprim.FileField
+---@return number
+local function size_of(field)
+  local size = 0.0
+  if type(field.element) == "string" then
+    local letter, digits = field.element:match "^[<>|=]?([biufcmMSUV])([0-9]+)"
+    size = digits and #digits < 15 and tonumber(digits) * (letter == "U" and 4.0 or 1.0)
+      or errors.refuse("the field %s holds %s, whose size is unknown", errors.quote(field.name),
+        field.element:find "^|?O" and UNSUPPORTED.O or errors.quote(field.element))
+  else
+    for _, inner in ipairs(read_fields(field.element)) do
+      size = size + size_of(inner)
     end
   end
-  return { type = declare(fields, parts, size), size = size, parts = parts }
+  return dtype.count { field.count, size }
+end
+
+---@param picks any the option `fields`
+---@param fields gpuprim.FileField[]
+---@return table<string, string> names the new one of each field that is picked
+local function read_picks(picks, fields)
+  local known, is_known, names = {}, {}, {}
+  for _, field in ipairs(fields) do
+    known[#known + 1], is_known[field.name] = field.name ~= "" and field.name or nil, true
+  end
+  for _, pick in ipairs(type(picks) == "table" and #picks > 0 and picks or { false }) do
+    local is_renamed = type(pick) == "table"
+    local name, new_name = is_renamed and pick[1] or pick, is_renamed and pick.as or pick
+    if type(name) ~= "string" or type(new_name) ~= "string" then
+      errors.refuse 'fields must be a list of names, as in { "id", { "long", as = "lon" } }'
+    elseif name == "" or not is_known[name] then
+      errors.refuse("it has no field %s; it has %s", errors.quote(name), errors.list(known))
+    elseif names[name] then
+      errors.refuse("the field %s is picked twice", errors.quote(name))
+    end
+    names[name] = new_name
+  end
+  return names
+end
+
+---@param name string
+local function check_name(name)
+  if name:find "[^ -~]" or not pcall(gp.struct, "Record", { { name, "u8" } }) then
+    errors.refuse("the field name %s is no identifier, or is a keyword; rename it, as in fields = \z
+      { { \"long\", as = \"lon\" } }", errors.quote(name))
+  end
+end
+
+---@param descr any a header's
+---@param picks? any the option `fields`
+---@return gpuprim.Layout
+function dtype.read(descr, picks)
+  if type(descr) == "string" and picks ~= nil then
+    errors.refuse "its items are no records, so there are no fields to pick"
+  elseif type(descr) == "string" then
+    return read_number(descr)
+  end
+  local all, fields, parts, size = read_fields(descr), {}, {}, 0.0
+  local names = picks ~= nil and read_picks(picks, all)
+  for _, field in ipairs(all) do
+    local is_gap = field.name == "" and type(field.element) == "string" and field.element:find "^|V"
+    if is_gap or names and not names[field.name] then
+      size = size + size_of(field)
+    elseif field.count < 1 or field.count > MAX_ITEM_BYTES then
+      errors.refuse("the field %s must have from 1 to 1,024 elements, the limit on item size",
+        errors.quote(field.name))
+    else
+      local name, layout = names and names[field.name] or field.name, dtype.read(field.element)
+      check_name(name)
+      fields[#fields + 1] = { name, layout.type, field.is_array and field.count or nil }
+      parts[#parts + 1] = { layout = layout, offset = size }
+      size = size + field.count * layout.size
+    end
+  end
+  return { type = names and gp.struct("Record", fields) or declare(fields, parts, size),
+    size = size,
+    parts = parts }
 end
 
 ---@param layout gpuprim.Layout

@@ -20,9 +20,7 @@ end
 ---@return string
 local function read_text(read)
   local magic = read(#MAGIC)
-  if magic:find "^PK" then
-    errors.refuse "it is a .npz archive; unzip it, and load the .npy files inside"
-  elseif magic ~= MAGIC then
+  if magic ~= MAGIC then
     errors.refuse "it is no .npy file; make one with numpy.save"
   end
   local version, length = read(2), 0
@@ -35,9 +33,14 @@ local function read_text(read)
   return read(length)
 end
 
+---@class (private) gpuprim.Header
+---@field descr any
+---@field shape integer[]
+---@field length integer
+---@field is_fortran boolean and that is not the same as C's order
+
 ---@param read fun(count: integer): string gives that many bytes, or raises
----@return gpuprim.Layout
----@return integer length
+---@return gpuprim.Header
 function header.read(read)
   local facts, keys = read_literal(read_text(read)), 0
   for _ in pairs(type(facts) == "table" and facts or {}) do
@@ -46,23 +49,28 @@ function header.read(read)
   if keys ~= 3 or not facts.descr or not facts.shape or type(facts.fortran_order) ~= "boolean" then
     errors.refuse "its header is damaged: it must have just descr, fortran_order and shape"
   end
-  local layout, length = dtype.read(facts.descr), dtype.count(facts.shape)
+  local length, shape, is_fortran = dtype.count(facts.shape), {}, false
   if length > MAX_LENGTH then
     errors.refuse "its shape is past the limit on length, of 2^48 items"
   end
-  for _, extent in ipairs(facts.shape) do
-    if facts.fortran_order and extent > 1 and extent < length then
-      errors.refuse "it is in Fortran order; save numpy.ascontiguousarray of it"
-    end
+  for k, extent in ipairs(facts.shape) do
+    shape[k] = math.floor(extent)
+    is_fortran = is_fortran or facts.fortran_order and extent > 1 and extent < length
   end
-  return layout, math.floor(length)
+  return { descr = facts.descr, shape = shape, length = math.floor(length),
+    is_fortran = is_fortran }
 end
 
 ---@param descr string
----@param length integer
+---@param shape integer[]
 ---@return string
-function header.write(descr, length)
-  local text = ("{'descr': %s, 'fortran_order': False, 'shape': (%d,), }"):format(descr, length)
+function header.write(descr, shape)
+  local sizes = {}
+  for k, size in ipairs(shape) do
+    sizes[k] = ("%d"):format(size)
+  end
+  local text = ("{'descr': %s, 'fortran_order': False, 'shape': (%s%s), }"):format(descr,
+    table.concat(sizes, ", "), #sizes == 1 and "," or "")
   local version = #text + ALIGNMENT < 2 ^ 16 and "\1\0" or "\2\0"
   local width = LENGTH_BYTES[version]
   text = text .. (" "):rep(-(#MAGIC + #version + width + #text + 1) % ALIGNMENT) .. "\n"

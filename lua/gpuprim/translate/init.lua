@@ -9,6 +9,7 @@
 --   rows                              writing to a table that is picked out of another
 --   items, stores, outside            how items, results and captures become values, and back
 --   tidy, structure, render           make the statements readable, and then text
+--   arguments                         what a function is given in each role
 --   operator, refusal                 all that in turn, and how it gives up
 --   bodies, captures                  when a translation can serve again
 local bodies = require "gpuprim.translate.bodies"

@@ -1,8 +1,8 @@
 -- One translation, from start to end: a function in a role, to the plan of an operator.
 local Machine = require "gpuprim.translate.machine"
+local arguments_of = require "gpuprim.translate.arguments"
 local bodies = require "gpuprim.translate.bodies"
 local execute = require "gpuprim.translate.execute"
-local items = require "gpuprim.translate.items"
 local outside = require "gpuprim.translate.outside"
 local refusal = require "gpuprim.translate.refusal"
 local render = require "gpuprim.translate.render"
@@ -13,7 +13,7 @@ local tidy = require "gpuprim.translate.tidy"
 local values = require "gpuprim.translate.values"
 
 ---@class gpuprim.translate.Role
----@field signature "binary"|"unary"|"statements"
+---@field signature "binary"|"unary"|"statements"|"emitting"|"cells"|"stencil"
 ---@field operand? gpuprim.Type
 ---@field result? gpuprim.Type
 ---@field is_strict boolean the call does not name the result's type
@@ -27,18 +27,6 @@ local values = require "gpuprim.translate.values"
 ---@field captures gpuprim.translate.Capture[]
 
 local MOST_STEPS, LONGEST_SOURCE = 2 ^ 28, 256 * 1024
-
-local function arguments_of(machine, role)
-  local function operand(name)
-    return items.load(machine, name, role.operand, not role.operand.fields)
-  end
-  if role.signature == "binary" then
-    return { operand "a", operand "b" }
-  end
-  local position = values.bounded(machine:define(values.INTEGER, "i + 1"), 1, 2 ^ 48)
-  machine.own_position = role.signature == "statements" and position.code
-  return role.signature == "unary" and { operand "x", position } or { position }
-end
 
 local function result_code(machine, role, result)
   if not result then
@@ -101,9 +89,10 @@ end
 
 local function make_plan(machine, closure, body, role)
   machine.captures, machine.found, machine.steps_from = { {} }, { closure }, {}
-  machine.may_write = role.signature == "statements"
+  machine.may_write = role.signature == "statements" or role.signature == "cells"
+  local result = role.signature ~= "emitting" and role.result or nil
   local function finish(results)
-    machine:emit { kind = "return", text = role.result and result_code(machine, role, results[1]) }
+    machine:emit { kind = "return", text = result and result_code(machine, role, results[1]) }
     machine:end_path()
   end
   execute.call(machine, outside.closure(body, 1).fixed, arguments_of(machine, role), finish)
@@ -115,7 +104,7 @@ local function make_plan(machine, closure, body, role)
   for _, helper in ipairs(helpers) do
     helper.code = polished(machine, helper.code, counts_steps)
   end
-  local source, parameters, messages = render(code, helpers, machine.variables, role.result)
+  local source, parameters, messages = render(code, helpers, machine.variables, result)
   if #source > LONGEST_SOURCE then
     local prototype = bodies.prototype(body)
     local place = ("%s:%s: "):format(prototype.file, prototype.lines[1] or "?")

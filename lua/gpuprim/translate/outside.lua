@@ -57,7 +57,7 @@ local function reach(machine, step, name, called)
   elseif kind == "unsteady" then
     machine:refuse("%s cannot be translated: its __index raises, or keeps changing it", called)
   elseif kind == "view" then
-    machine:refuse("%s is a view, which has no memory to index; copy it to a buffer first", called)
+    machine:refuse("%s is a view that can only be written; write to a buffer instead", called)
   end
   return taken[key]
 end

@@ -75,6 +75,10 @@ local function array_code(machine, value, type, count, rule, what)
   return "{" .. table.concat(parts, ", ") .. "}"
 end
 
+local function is_list(machine, value)
+  return tables.last_position(machine, (tables.container(machine, value))).constant ~= 0
+end
+
 ---The C++ that makes an item of `type`. Messages call the value `what`.
 ---@param rule gpuprim.translate.Rule
 ---@return string
@@ -84,6 +88,9 @@ function stores.code(machine, value, type, rule, what)
     return number_code(machine, values.with(value, { called = false }), type, rule, what)
   end
   value = expect(machine, value, values.TABLE | values.FIXED, type.name, rule, what)
+  if type.component and is_list(machine, value) then
+    return array_code(machine, value, type.component, #fields, rule, what)
+  end
   local parts = {}
   for k, field in ipairs(fields) do
     local name, field_type, count = table.unpack(field)

@@ -2,11 +2,26 @@
 -- Buffers
 
 ---A buffer, or a view that computes its items. `#x` is its length, and `x[i]` counts from 1.
+---Lua's arithmetic and bit operators work item by item, and give a new buffer.
 ---@class gpuprim.View: gpuprim.Methods
 ---@field type gpuprim.Type
 ---@field device gpuprim.Device
 ---@field [integer] any
 ---@operator len: integer
+---@operator add(any): gpuprim.View
+---@operator sub(any): gpuprim.View
+---@operator mul(any): gpuprim.View
+---@operator div(any): gpuprim.View
+---@operator idiv(any): gpuprim.View
+---@operator mod(any): gpuprim.View
+---@operator pow(any): gpuprim.View
+---@operator band(any): gpuprim.View
+---@operator bor(any): gpuprim.View
+---@operator bxor(any): gpuprim.View
+---@operator shl(any): gpuprim.View
+---@operator shr(any): gpuprim.View
+---@operator unm: gpuprim.View
+---@operator bnot: gpuprim.View
 
 ---@alias gpuprim.List gpuprim.View|any[]
 
@@ -20,6 +35,24 @@
 ---@field type? gpuprim.TypeName the type of the result
 
 ---@class gpuprim.CopyOptions: gpuprim.OutOptions, gpuprim.TypeOptions, gpuprim.DeviceOptions
+
+---@class gpuprim.LoadOptions: gpuprim.DeviceOptions
+---@field name? string which array of a .npz archive; it may be left out if there is one
+---@field fields? (string|table)[] those of a record to keep: `{ "id", { "long", as = "lon" } }`
+---@field first? integer the first item to read
+---@field last? integer the last; both are cut to the length
+
+---@class gpuprim.SaveOptions
+---@field shape? integer[] NumPy's, such as `{ height, width }`
+
+---@class gpuprim.PlotOptions
+---@field width? integer of a grid, to draw it as a picture
+
+---@class gpuprim.FileInfo
+---@field type gpuprim.Type? nil if gpuprim has none for the items
+---@field problem string? why not
+---@field length integer
+---@field shape integer[] NumPy's
 
 ---@class gpuprim
 local gp = {}
@@ -82,11 +115,16 @@ function methods.copy(x, options) end
 ---@param x gpuprim.View
 function methods.free(x) end
 
----Reads a NumPy .npy file. An array of several dimensions is flattened.
+---Reads a NumPy .npy file, or an array of a .npz archive. It is flattened in C's order.
 ---@param path string
----@param options? gpuprim.DeviceOptions
+---@param options? gpuprim.LoadOptions
 ---@return gpuprim.View
 function gp.load(path, options) end
+
+---Describes a .npy file without reading its items; for an archive, each array by name.
+---@param path string
+---@return gpuprim.FileInfo|table<string, gpuprim.FileInfo>
+function gp.file_info(path) end
 
 ---Writes a NumPy .npy file. If that fails, a file that was there stays as it was.
 ---```lua
@@ -95,12 +133,15 @@ function gp.load(path, options) end
 ---```
 ---@param x gpuprim.View
 ---@param path string
-function methods.save(x, path) end
+---@param options? gpuprim.SaveOptions
+function methods.save(x, path, options) end
 
 ---Draws a histogram of the items as text, in at most 20 bins with round bounds.
+---With `width`, it draws a grid in shades instead.
 ---```lua
 ---print(gp.random("f32", 1e5):map("x * x"):plot())
 ---```
 ---@param x gpuprim.View
+---@param options? gpuprim.PlotOptions
 ---@return string
-function methods.plot(x) end
+function methods.plot(x, options) end

@@ -3,11 +3,13 @@
 
 ---@class gpuprim.SelectOptions: gpuprim.OutOptions
 ---@field count? gpuprim.View|gpuprim.View[] a one-item integer buffer that takes the length, so that the call does not wait
+---@field needed? gpuprim.View|gpuprim.View[] takes the full length; an `out` that is too short then gets what fits
 
 ---@class gpuprim.EqualOptions
 ---@field equal? gpuprim.Operator whether neighbours `a` and `b` belong to one run
 
 ---@class gpuprim.RunOptions: gpuprim.SelectOptions, gpuprim.EqualOptions
+---@class gpuprim.RunOffsetsOptions: gpuprim.RunOptions, gpuprim.TypeOptions
 
 ---@class gpuprim.Methods
 local methods = {}
@@ -27,8 +29,8 @@ function methods.select(x, test, options) end
 ---gp.range(1, 5):partition "x % 2 == 0" --> 2 4, 1 3 5
 ---```
 ---@param x gpuprim.View
----@param first gpuprim.Operator
----@param second? gpuprim.Operator for the items that fail the first
+---@param first gpuprim.Operator|gpuprim.List a predicate, or a flag for each item
+---@param second? gpuprim.Operator|gpuprim.List for the items that fail the first
 ---@param options? gpuprim.SelectOptions
 ---@return gpuprim.View
 ---@return gpuprim.View
@@ -61,3 +63,12 @@ function methods.unique_by_key(keys, values, options) end
 ---@return gpuprim.View items
 ---@return gpuprim.View counts
 function methods.run_lengths(x, options) end
+
+---The offsets of the runs of equal neighbours, for the calls that take segments.
+---```lua
+---gp.buffer("i32", { 7, 7, 9 }):run_offsets() --> 0 2 3
+---```
+---@param keys gpuprim.View
+---@param options? gpuprim.RunOffsetsOptions
+---@return gpuprim.View
+function methods.run_offsets(keys, options) end

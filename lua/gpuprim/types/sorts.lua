@@ -15,7 +15,7 @@
 ---@class gpuprim.SegmentedSortOptions: gpuprim.SortOptions
 ---@field values? gpuprim.View these move with the keys
 
----@class gpuprim.TopOptions: gpuprim.OutOptions, gpuprim.PositionOptions
+---@class gpuprim.TopOptions: gpuprim.OutOptions, gpuprim.PositionOptions, gpuprim.SegmentOptions
 ---@field smallest? boolean the least items, not the greatest
 ---@field by? string|gpuprim.View a field's name, or a key for each item
 
@@ -52,7 +52,7 @@ function methods.argsort(x, options) end
 
 ---Sorts each segment. Items outside all segments are copied.
 ---@param x gpuprim.View
----@param offsets gpuprim.List how many items lie before each segment, then the end
+---@param offsets gpuprim.Offsets how many items lie before each segment, then the end; or one length
 ---@param options? gpuprim.SegmentedSortOptions
 ---@return gpuprim.View keys
 ---@return gpuprim.View? values
@@ -67,6 +67,7 @@ function methods.segmented_sort(x, offsets, options) end
 ---@param options? gpuprim.TopOptions
 ---@return gpuprim.View items
 ---@return gpuprim.View positions
+---@return gpuprim.View? offsets with the option `offsets`, those of each segment's results
 function methods.topk(x, k, options) end
 
 ---Merges two sorted inputs. Of equal items, those of `a` go first.

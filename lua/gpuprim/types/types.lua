@@ -1,12 +1,14 @@
 ---@meta
 -- Types
 
----An item type: a number type such as `gp.f32`, or a struct. Calling it makes a typed value.
+---An item type: a number type such as `gp.f32`, a vector such as `gp.f32x3`, or a struct.
+---Calling it makes a typed value.
 ---@class gpuprim.Type
 ---@field name string
 ---@field size integer bytes
 ---@field align integer bytes
 ---@field fields gpuprim.Field[]? of a struct
+---@field component gpuprim.Type? of a vector, such as `gp.f32x3`
 ---@overload fun(value: any): gpuprim.Value
 
 ---A field of a struct.
@@ -38,6 +40,36 @@
 ---@field bf16 gpuprim.Type
 ---@field f32 gpuprim.Type
 ---@field f64 gpuprim.Type
+---@field i8x2 gpuprim.Type
+---@field i8x3 gpuprim.Type
+---@field i8x4 gpuprim.Type
+---@field i16x2 gpuprim.Type
+---@field i16x3 gpuprim.Type
+---@field i16x4 gpuprim.Type
+---@field i32x2 gpuprim.Type
+---@field i32x3 gpuprim.Type
+---@field i32x4 gpuprim.Type
+---@field i64x2 gpuprim.Type
+---@field i64x3 gpuprim.Type
+---@field i64x4 gpuprim.Type
+---@field u8x2 gpuprim.Type
+---@field u8x3 gpuprim.Type
+---@field u8x4 gpuprim.Type
+---@field u16x2 gpuprim.Type
+---@field u16x3 gpuprim.Type
+---@field u16x4 gpuprim.Type
+---@field u32x2 gpuprim.Type
+---@field u32x3 gpuprim.Type
+---@field u32x4 gpuprim.Type
+---@field u64x2 gpuprim.Type
+---@field u64x3 gpuprim.Type
+---@field u64x4 gpuprim.Type
+---@field f32x2 gpuprim.Type
+---@field f32x3 gpuprim.Type
+---@field f32x4 gpuprim.Type
+---@field f64x2 gpuprim.Type
+---@field f64x3 gpuprim.Type
+---@field f64x4 gpuprim.Type
 local gp = {}
 
 ---Declares a struct with C's layout. In Lua its items are tables.

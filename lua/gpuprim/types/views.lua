@@ -12,6 +12,12 @@
 ---@class gpuprim.PositionOptions: gpuprim.BaseOptions
 ---@field type? gpuprim.TypeName the type of the positions; i64 by default
 
+---@class gpuprim.StencilOptions: gpuprim.TypeOptions
+---@field width? integer the first size that is left out takes the rest of the items
+---@field height? integer
+---@field depth? integer
+---@field edge? "clamp"|"wrap"|any what lies outside: the nearest cell, the far side's, or this value
+
 ---@class gpuprim
 local gp = {}
 
@@ -30,6 +36,17 @@ local methods = {}
 ---@return gpuprim.View
 function gp.range(first, last, step, options) end
 
+---A view of `n` evenly spaced items, with both ends exact. Its type is f64 by default.
+---```lua
+---gp.linspace(0, 1, 5) --> 0 0.25 0.5 0.75 1
+---```
+---@param first number
+---@param last number
+---@param n integer
+---@param options? gpuprim.TypeOptions
+---@return gpuprim.View
+function gp.linspace(first, last, n, options) end
+
 ---A view of one value, `n` times.
 ---@param type gpuprim.TypeName
 ---@param value any
@@ -44,6 +61,13 @@ function gp.constant(type, value, n) end
 ---@param seed? integer 0 by default
 ---@return gpuprim.View
 function gp.random(type, n, seed) end
+
+---A view of normal random floats, of mean 0 and deviation 1. Devices may differ in the last bits.
+---@param type gpuprim.TypeName
+---@param n integer
+---@param seed? integer 0 by default
+---@return gpuprim.View
+function gp.random_normal(type, n, seed) end
 
 ---A view of the positions 1 to `n` in random order.
 ---```lua
@@ -61,6 +85,14 @@ function gp.shuffle(n, seed, options) end
 ---@return gpuprim.View
 function gp.discard(type, n) end
 
+---A view of one part after another. Each part keeps its own count.
+---```lua
+---gp.concat { gp.range(1, 2), gp.range(8, 9) } --> 1 2 8 9
+---```
+---@param parts gpuprim.View[]
+---@return gpuprim.View
+function gp.concat(parts) end
+
 ---A view of columns as structs. It can be written if they can.
 ---```lua
 ---gp.zip { p = gp.range(1, 3), q = gp.range(4, 6) }:map("x.p * x.q", "i64") --> 4 10 18
@@ -74,12 +106,32 @@ function gp.zip(columns, struct) end
 ---```lua
 ---gp.range(1, 3):map "x * x"           --> 1 4 9
 ---gp.range(1, 2):map("x / 4.0", "f32") --> 0.25 0.5
+---gp.map({ p = gp.range(1, 2), v = gp.range(5, 6) }, "p + 10 * v") --> 51 62
 ---```
----@param x gpuprim.View
+---@param x gpuprim.View|table<string, gpuprim.View> or several inputs, which `op` knows by name
 ---@param op gpuprim.Operator source sees the item `x` and its offset `i`
----@param type? gpuprim.TypeName of the results; that of `x` by default
+---@param type? gpuprim.TypeName of the results; that of `x`, or the inputs' common one
 ---@return gpuprim.View
 function methods.map(x, op, type) end
+
+---A view of `op` of each cell of a grid, whose x runs fastest.
+---```lua
+---gp.range(1, 4):stencil("at(1) - at(-1)", { edge = "wrap" }) --> -2 2 2 -2
+---```
+---@param x gpuprim.View
+---@param op gpuprim.Operator source sees `x`, `i`, `at(dx, dy, dz)`, `ix`, `iy`, `iz` and the sizes
+---@param options? gpuprim.StencilOptions
+---@return gpuprim.View
+function methods.stencil(x, op, options) end
+
+---A view of a grid whose rows are the columns of `x`. It can be written if `x` can.
+---```lua
+---gp.range(1, 6):transpose(3) --> 1 4 2 5 3 6
+---```
+---@param x gpuprim.View
+---@param width integer of `x`
+---@return gpuprim.View
+function methods.transpose(x, width) end
 
 ---An `out` that takes items of `type`, and stores `op` of them in `x`.
 ---@param x gpuprim.View

@@ -82,6 +82,8 @@ void gp_check_field_indexes(const gp_code *code, const gp_node *node) {
     long most = gp_max(most_elements(node->operand, name), most_elements(node->type, name));
     for (int child = 0; child < node->child_count; child++)
       most = gp_max(most, most_elements(node->children[child]->type, name));
+    for (int type = 0; type < node->op->type_count; type++)
+      most = gp_max(most, most_elements(node->op->types[type], name));
     check_index(code, k, most);
   }
 }

@@ -118,13 +118,14 @@ function moves.call_with_out(game)
     return
   end
   local expected = attempt:expected()[1]
-  local out = live_slice(game, primitive.filled and #attempt.values[1] or #expected)
+  local out = live_slice(game, attempt:room_for(1))
   if inputs[1] and inputs[1].length == out.length and game.rng:integer(1, 3) == 1 then
     out = inputs[1]
   end
   attempt:set_out { out.object }
   for _, input in ipairs(inputs) do
-    if out:overlaps(input) and not (primitive.in_place and out.offset == input.offset) then
+    local is_allowed = primitive.overlaps or primitive.in_place and out.offset == input.offset
+    if out:overlaps(input) and not is_allowed then
       expect.error("argument", function() attempt:call() end, "overlap")
       return
     end

@@ -1,0 +1,10 @@
+// Exact sums of floats: see kernels/common/exact.hpp.
+#pragma once
+
+#include "prim/fold.h"
+
+// The sum of `x`, rounded once to `type`, of floats. `init` is NULL, or a view of one such item.
+gp_fold gp_exact_fold(gp_context *context, gp_node *x, const gp_type *type, gp_node *init,
+                      bool wants_identity);
+// The same total from far fewer items, for a reduction of them all.
+gp_fold gp_grouped_exact_fold(gp_context *context, gp_fold fold);

@@ -1,0 +1,133 @@
+#include "prim/expand.h"
+
+#include "prim/counts.h"
+#include "prim/filling.h"
+#include "prim/fold.h"
+#include "prim/offsets.h"
+#include "prim/search.h"
+#include "prim/segmented.h"
+
+static const gp_node_kind checked_repeats_kind = {
+    .name = "CheckedRepeats", .header = "expansion", .flags = GP_HAS_REPORTER};
+static const gp_node_kind saturating_sum_kind = {.name = "SaturatingSum", .header = "expansion"};
+static const gp_node_kind distance_kind = {.name = "Distance", .header = "expansion"};
+static const gp_node_kind count_emitted_kind = {
+    .name = "CountEmitted", .header = "expansion", .children = {GP_READ_ONLY}};
+static const gp_node_kind write_emitted_kind = {
+    .name = "WriteEmitted",
+    .header = "expansion",
+    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN}};
+
+// Turns a buffer of i64 into its running totals.
+static gp_node *add_up(gp_context *context, gp_node *sizes) {
+  const gp_fold fold =
+      gp_plain_fold(context, sizes, GP_NODE(context, &saturating_sum_kind, .type = &gp_i64));
+  GP_RUN(context, scan, sizes, GP_FOLD_SLOTS(fold), .out = sizes);
+  return sizes;
+}
+
+gp_expansion gp_measure_expansion(gp_context *context, gp_node *counts, gp_node *starts,
+                                  int64_t origin) {
+  if (!gp_is_integer(counts->type) && counts->type != &gp_bool)
+    gp_fail(context, GP_ARGUMENT, "counts must be integers, not %s", counts->type->name);
+  gp_expansion made = {.origin = origin};
+  made.counts = gp_map(context, counts, GP_NODE(context, &checked_repeats_kind, .type = &gp_i64));
+  made.starts = starts ? starts : gp_constant(context, &gp_i64, NULL, counts->length);
+  gp_node *groups = gp_even_offsets_to_bound(context, counts, GP_EXPAND_GROUP);
+  made.ends = add_up(context, gp_segmented_reduce(context, made.counts, groups,
+                                                  gp_named_operator(GP_SUM), &(gp_options){0})
+                                  .views[0]);
+  made.total = gp_last(context, made.ends);
+  return made;
+}
+
+void gp_write_expansion(gp_context *context, const gp_expansion *expansion, gp_node *owners,
+                        gp_node *ranks) {
+  const int64_t capacity = (owners ? owners : ranks)->length;
+  gp_node *nowhere = gp_discard(context, &gp_i64, capacity);
+  GP_RUN(context, expand, expansion->counts, .counts = expansion->counts, .ends = expansion->ends,
+         .starts = expansion->starts,
+         .out = gp_write_as(context, owners ? owners : nowhere, &gp_i64),
+         .ranks = gp_write_as(context, ranks ? ranks : nowhere, &gp_i64),
+         .origin = expansion->origin, .capacity = capacity);
+}
+
+static void write_positions(gp_context *context, const void *expansion, gp_node *const *sinks,
+                            gp_node *const *counts) {
+  (void)counts;
+  gp_write_expansion(context, expansion, sinks[0], sinks[1]);
+}
+
+// The ranks' type must hold the largest that there can be: that is known only if `out` is given.
+static const gp_type *rank_type(gp_context *context, const gp_node *counts,
+                                const gp_options *options) {
+  gp_node *out = options->out[1];
+  int64_t largest = out ? out->length : GP_MAX_LENGTH;
+  if (counts->type->size < 8)
+    largest = gp_min(
+        largest, (INT64_C(1) << (8 * counts->type->size - (counts->type->kind == GP_SIGNED))) - 1);
+  if (!out && options->type && !gp_holds(options->type, largest)) return &gp_i64;
+  return gp_position_type(context, out, options, largest - 1 + options->base);
+}
+
+gp_results gp_expand(gp_context *context, gp_node *counts, const gp_options *options) {
+  gp_filling filling = {.bound = GP_UNBOUNDED,
+                        .results = 1 + options->ranks,
+                        .reads = {.inputs = {counts}},
+                        .write = write_positions};
+  filling.types[0] =
+      gp_position_type(context, options->out[0], options, counts->length - 1 + options->base);
+  if (options->ranks) filling.types[1] = rank_type(context, counts, options);
+  const gp_expansion expansion = gp_measure_expansion(context, counts, NULL, options->base);
+  filling.total = expansion.total;
+  filling.work = &expansion;
+  return gp_fill(context, &filling, options);
+}
+
+gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
+                         const gp_options *options) {
+  gp_filling filling = {.bound = GP_UNBOUNDED, .results = 2, .write = write_positions};
+  const gp_node *const sides[] = {a, sorted};
+  for (int k = 0; k < 2; k++)
+    filling.types[k] =
+        gp_position_type(context, options->out[k], options, sides[k]->length - 1 + options->base);
+  const gp_options order = {.less = options->less, .descending = options->descending};
+  gp_node *lower = gp_search(context, sorted, a, false, &order).views[0];
+  gp_node *upper = gp_search(context, sorted, a, true, &order).views[0];
+  gp_node *matches = gp_map(context, gp_zip_pair(context, lower, upper),
+                            GP_NODE(context, &distance_kind, .type = &gp_i64));
+  const gp_expansion expansion = gp_measure_expansion(context, matches, lower, options->base);
+  filling.reads = (gp_uses){.inputs = {a, sorted}};
+  filling.total = expansion.total;
+  filling.work = &expansion;
+  return gp_fill(context, &filling, options);
+}
+
+typedef struct emission {
+  gp_node *x, *op, *ends;
+} emission;
+
+static void write_emitted(gp_context *context, const void *closure, gp_node *const *sinks,
+                          gp_node *const *counts) {
+  (void)counts;
+  const emission *work = closure;
+  GP_RUN(context, each, work->x,
+         .op = GP_NODE(context, &write_emitted_kind,
+                       .children = {work->x, work->op, work->ends, sinks[0]}));
+}
+
+gp_results gp_flat_map(gp_context *context, gp_node *x, const gp_operator *op, const gp_type *type,
+                       const gp_options *options) {
+  emission work = {.x = x, .op = gp_emitting(context, op, x->type, type ? type : x->type, !type)};
+  gp_node *count = GP_NODE(context, &count_emitted_kind, .type = &gp_i64, .children = {work.op});
+  work.ends = add_up(context, gp_evaluate(context, gp_map(context, x, count)));
+  return gp_fill(context,
+                 &(gp_filling){.bound = GP_UNBOUNDED,
+                               .results = 1,
+                               .types = {work.op->type},
+                               .reads = {.inputs = {x, work.op}},
+                               .total = gp_last(context, work.ends),
+                               .write = write_emitted,
+                               .work = &work},
+                 options);
+}
