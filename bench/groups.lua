@@ -10,7 +10,8 @@ local targets = require "bench.targets"
 local trial = require "bench.trial"
 
 local groups = {
-  names = { "sweep", "large", "cliffs", "sorts", "calls", "first", "memory", "streams", "cpu" },
+  names = { "sweep", "large", "cliffs", "sorts", "arrays", "calls", "first", "memory", "streams",
+    "cpu" },
 }
 
 local copy_rate
@@ -66,7 +67,7 @@ function groups.sweep(options)
   return cell_rows(list, cub)
 end
 
-for _, name in ipairs { "large", "cliffs", "sorts", "calls" } do
+for _, name in ipairs { "large", "cliffs", "sorts", "arrays", "calls" } do
   groups[name] = function() return cell_rows(targets[name], cub) end
 end
 

@@ -69,6 +69,15 @@ for _, size in ipairs { "2^17", "2^20", "2^24" } do
 end
 targets.sorts = sorts
 
+local arrays = {}
+add(arrays, 0.8, each("%s f32 2^26", "add concat grid_stencil transpose dot_call mean variance"),
+  copy)
+add(arrays, 0.6, each("expand i32 2^26 counts=%s", "ones small sparse large one_huge"), copy)
+add(arrays, 1, each("%s u32 2^26", "union intersection difference symmetric_difference"))
+add(arrays, 1 / 4, { "exact_sum f32 2^26" }, { against = "sum f32 2^26" })
+add(arrays, 1 / 10, { "exact_scan f32 2^26" }, { against = "running_sum f32 2^26" })
+targets.arrays = arrays
+
 -- So few items that the host's time is all. CUB's call is then a bare launch.
 local calls = {}
 add(calls, 1, { "each f32 2^10", "map f32 2^10" }, { allowance = 2 })

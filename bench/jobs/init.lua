@@ -10,7 +10,9 @@
 --   numpy         the rival on the CPU, as Python (rivals/numpy_rival.py); or function(cell)
 local jobs = {}
 
-for family in ("elementwise reductions scans compactions segments searches sorts"):gmatch "%S+" do
+local FAMILIES = "elementwise reductions scans compactions segments searches sorts arrays"
+
+for family in FAMILIES:gmatch "%S+" do
   for _, job in ipairs(require("bench.jobs." .. family)) do
     table.insert(jobs, job)
     jobs[job.name] = job

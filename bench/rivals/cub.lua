@@ -56,6 +56,7 @@ local function source_of(trial)
     local file = HEADERS[name] or name:gsub("(.)(%u)", "%1_%2"):lower()
     table.insert(includes, ("#include <cub/device/device_%s.cuh>\n"):format(file))
   end
+  includes[#includes + 1] = texts[1]:find "FromScratch" and "#include <thrust.cuh>\n" or nil
   for k, text in ipairs(texts) do
     table.insert(parts, WAY:format(k, declarations(trial.descriptions), text))
     for _, size in ipairs(text:find "%f[%w_]n%f[^%w_]" and { "i64", "int" } or { "i64" }) do

@@ -10,19 +10,24 @@ struct Divisor {
   u64 value, reciprocal; // 2^64 - 1 over the value
 
   // The quotient and the remainder. The estimate is at most one short.
-  GP_INLINE Pair<i64, i64> divide(u64 dividend) const {
-    const u64 estimate = u64((unsigned __int128)dividend * reciprocal >> 64);
-    const u64 rest = dividend - estimate * value;
-    return {i64(estimate + (rest >= value)), i64(rest >= value ? rest - value : rest)};
+  template <class Index> GP_INLINE Pair<Index, Index> divide(Index dividend) const {
+    using Word = Bits<sizeof(Index)>;
+    const Word estimate = sizeof(Index) == 4
+                              ? Word(u64(Word(dividend)) * u32(reciprocal >> 32) >> 32)
+                              : Word((unsigned __int128)Word(dividend) * reciprocal >> 64);
+    const Word rest = Word(dividend) - estimate * Word(value);
+    const bool is_short = rest >= Word(value);
+    return {Index(estimate + is_short), Index(is_short ? rest - Word(value) : rest)};
   }
 };
 
-struct Grid {
+// An `Index` holds the number of cells. With an i32, a GPU needs half the instructions.
+template <class Index> struct Grid {
   Divisor width, height;
   i64 depth;
 
-  GP_INLINE Vector<i64, 3> cell_of(i64 i) const {
-    const Pair<i64, i64> row = width.divide(i), layer = height.divide(row.first);
+  GP_INLINE Vector<Index, 3> cell_of(i64 i) const {
+    const Pair<Index, Index> row = width.divide(Index(i)), layer = height.divide(row.first);
     return {row.second, layer.second, layer.first};
   }
 };
@@ -45,6 +50,8 @@ template <class T, class Base, class Sizes, class Outside, int edge> struct Neig
   Sizes grid;
   Outside outside;
 
+  using Index = decltype(grid.cell_of(0).x);
+
   struct Around {
     const Neighbours &all;
     i64 i;
@@ -52,11 +59,11 @@ template <class T, class Base, class Sizes, class Outside, int edge> struct Neig
     template <class X = int, class Y = int, class Z = int>
     GP_INLINE Arithmetic<T> operator()(X dx = 0, Y dy = 0, Z dz = 0) const {
       static_assert(is_integer<X> && is_integer<Y> && is_integer<Z>, "at takes integers");
-      const Vector<i64, 3> cell = all.grid.cell_of(i);
-      const i64 width = all.grid.width.value, height = all.grid.height.value;
-      const i64 x = step(cell.x, dx, width), y = step(cell.y, dy, height),
-                z = step(cell.z, dz, all.grid.depth);
-      const T item = all.base.get(i + x + (y + z * height) * width);
+      const Vector<Index, 3> cell = all.grid.cell_of(i);
+      const Index width = Index(all.grid.width.value), height = Index(all.grid.height.value);
+      const Index x = step(cell.x, dx, width), y = step(cell.y, dy, height),
+                  z = step(cell.z, dz, Index(all.grid.depth));
+      const T item = all.base.get(Index(Index(i) + x + (y + z * height) * width));
       const bool has_left = x != i64(dx) || y != i64(dy) || z != i64(dz);
       return edge == GP_EDGE_VALUE && has_left ? all.outside.get() : item;
     }
@@ -65,14 +72,15 @@ template <class T, class Base, class Sizes, class Outside, int edge> struct Neig
   GP_INLINE Around get(i64 i = 0) const { return {*this, i}; }
 
   // How far a move by `wanted` really goes. That is usually a constant, so few of the tests remain.
-  static GP_INLINE i64 step(i64 from, i64 wanted, i64 size) {
+  static GP_INLINE Index step(Index from, i64 wanted, Index size) {
     if (wanted == 0) return 0;
     if constexpr (edge == GP_EDGE_WRAP) {
-      if (wanted < -size || wanted > size) wanted = far_remainder(wanted, size);
-      return wanted > 0 ? wanted - (wanted >= size - from ? size : 0)
-                        : wanted + (wanted < -from ? size : 0);
+      const bool is_far = (wanted < -1 && wanted < -size) || (wanted > 1 && wanted > size);
+      const Index near = Index(is_far ? far_remainder(wanted, size) : wanted);
+      return near > 0 ? near - (near >= size - from ? size : 0) : near + (near < -from ? size : 0);
     } else {
-      return wanted > 0 ? lesser(wanted, size - 1 - from) : greater(wanted, -from);
+      return wanted > 0 ? lesser(Index(lesser<i64>(wanted, highest<Index>)), size - 1 - from)
+                        : greater(Index(greater<i64>(wanted, lowest<Index>)), -from);
     }
   }
 

@@ -69,6 +69,7 @@ template <class T> GP_INLINE int order_of(const T &a, const T &b) {
 
 template <class T, u64 count> GP_INLINE int order_of(const T (&a)[count], const T (&b)[count]) {
   int order = 0;
+#pragma unroll(count <= 32 ? count : 1)
   for (u64 k = 0; k < count; k++) order = order ? order : order_of(a[k], b[k]);
   return order;
 }

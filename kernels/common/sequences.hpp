@@ -67,16 +67,26 @@ template <class T> struct Random {
   GP_INLINE T get(i64 i) const { return uniform<T>(seed, i); }
 };
 
+// A GPU's `cos` has a long path for large angles, which takes local memory.
+template <class T> GP_INLINE T cosine_of_turns(T turns) {
+#ifdef __CUDACC_RTC__
+  return is_same<T, f32> ? T(::cospif(2 * f32(turns))) : T(::cospi(2 * f64(turns)));
+#else
+  const T angle = turns * T(6.283185307179586);
+  return is_same<T, f32> ? T(__builtin_cosf(f32(angle))) : T(__builtin_cos(angle));
+#endif
+}
+
 // By the Box-Muller transform. The radius takes more bits than the angle, for the tails' sake.
 template <class T> GP_INLINE T random_normal(u64 seed, u64 i) {
   static_assert(is_float<T>, "random_normal gives floats");
   const u64 bits = random_bits(seed, i);
   if constexpr (is_same<T, f64>) {
     const f64 radius = GP_BUILTIN(sqrt)(-2 * GP_BUILTIN(log)(f64((bits >> 11) + 1) * 0x1p-53));
-    return radius * GP_BUILTIN(cos)(f64(scramble(bits) >> 11) * (6.283185307179586 * 0x1p-53));
+    return radius * cosine_of_turns(f64(scramble(bits) >> 11) * 0x1p-53);
   } else {
     const f32 radius = GP_BUILTIN(sqrtf)(-2 * GP_BUILTIN(logf)(f32((bits >> 24) + 1) * 0x1p-40F));
-    return T(radius * GP_BUILTIN(cosf)(f32(u32(bits) & 0xffffff) * (6.2831853F * 0x1p-24F)));
+    return T(radius * cosine_of_turns(f32(u32(bits) & 0xffffff) * 0x1p-24F));
   }
 }
 

@@ -1,7 +1,7 @@
 #include "expr/grid.h"
 
 static const gp_node_kind grid_kind = {
-    .name = "Grid", .header = "grids", .words = 5, .flags = GP_UNTYPED};
+    .name = "Grid", .header = "grids", .words = 5};
 static const gp_node_kind coordinate_kind = {
     .name = "Coordinate", .header = "grids", .children = {GP_READ_ONLY}, .flags = GP_HAS_CONSTANT};
 static const gp_node_kind neighbours_kind = {.name = "Neighbours",
@@ -18,12 +18,17 @@ static const gp_node_kind transpose_kind = {.name = "Transpose",
                                             .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS};
 
 // An empty grid has no cell to divide, so 1 may stand for a size of 0.
-static gp_node *grid_node(gp_context *context, gp_grid grid) {
+static gp_node *grid_node(gp_context *context, gp_grid grid, const gp_type *index) {
   const uint64_t width = (uint64_t)gp_max(grid.sizes[0], 1),
                  height = (uint64_t)gp_max(grid.sizes[1], 1);
   return GP_NODE(
-      context, &grid_kind,
+      context, &grid_kind, .type = index,
       .words = {width, UINT64_MAX / width, height, UINT64_MAX / height, (uint64_t)grid.sizes[2]});
+}
+
+static gp_node *narrowest_grid(gp_context *context, gp_grid grid) {
+  const bool is_small = grid.sizes[0] * grid.sizes[1] * grid.sizes[2] <= INT32_MAX;
+  return grid_node(context, grid, is_small ? &gp_i32 : &gp_i64);
 }
 
 enum { GRID_NAMES = 6 };
@@ -40,13 +45,13 @@ static void offer_cell(gp_context *context, gp_grid grid, gp_node *sizes, gp_off
 
 gp_node *gp_grid_statements(gp_context *context, const gp_operator *op, gp_grid grid) {
   gp_offer offers[GRID_NAMES + 1] = {0};
-  offer_cell(context, grid, grid_node(context, grid), offers);
+  offer_cell(context, grid, narrowest_grid(context, grid), offers);
   return gp_bind_with(context, op, GP_CELLS, NULL, NULL, offers);
 }
 
 gp_node *gp_stencil(gp_context *context, gp_node *view, const gp_operator *op,
                     const gp_stencil_options *options) {
-  gp_node *sizes = grid_node(context, options->grid);
+  gp_node *sizes = narrowest_grid(context, options->grid);
   gp_node *outside =
       options->outside ? options->outside : gp_constant(context, view->type, NULL, 1);
   gp_offer offers[GRID_NAMES + 2] = {
@@ -61,7 +66,7 @@ gp_node *gp_stencil(gp_context *context, gp_node *view, const gp_operator *op,
 gp_node *gp_transpose(gp_context *context, gp_node *view, int64_t width) {
   const gp_grid turned = {{view->length / width, width, 1}};
   return GP_NODE(context, &transpose_kind, .type = view->type,
-                 .children = {view, grid_node(context, turned)}, .length = view->length);
+                 .children = {view, grid_node(context, turned, &gp_i64)}, .length = view->length);
 }
 
 bool gp_is_transpose(const gp_node *view) { return view->kind == &transpose_kind; }

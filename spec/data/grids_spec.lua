@@ -79,6 +79,14 @@ describe("a stencil", function()
     end)
   end
 
+  it("finds its neighbours in the largest grids of each kernel #ci", function()
+    for _, height in ipairs { 46339, 3000000000 } do
+      local n = 46341 * height
+      expect.same({ n - 46341 - 1 + 46339, n - 46341 + 46340 },
+        gp.range(1, n):stencil("at(0, -1) + ix + (iy + 1 - height)", { width = 46341 }):slice(-2))
+    end
+  end)
+
   it("gives a Lua function `at` and the position #lua54 #ci", function()
     local x = gp.buffer("i32x2", { { 1, 0 }, { 2, 0 }, { 3, 0 }, { 4, 0 } })
     expect.same({ 2.5, 4.0, 4.5, 6.0 }, x:stencil(function(at, k) return at(0, 1).x / 2 + k end,
