@@ -18,10 +18,13 @@ template <class T, class Scope> struct StandIn {
   template <class To, class = decltype(take<To>(*static_cast<T *>(nullptr)))> operator To() const;
 };
 
-// Built-ins take no other structs, so the fallback itself takes no stand-in.
+// The fallback takes only numbers and vectors. So it takes no stand-in, and no array either, for
+// which a pointer would stand in.
 template <class... T>
 using ForBuiltIn =
-    typename gpuprim::Only<((!gpuprim::is_struct<T> || gpuprim::components<T> > 0) && ...)>::Type;
+    decltype(typename gpuprim::Only<((!gpuprim::is_struct<T> || gpuprim::components<T> > 0) &&
+                                     ...)>::Type(),
+             ((T() * 1), ...));
 
 } // namespace gp_fallback
 

@@ -5,17 +5,13 @@
 
 #include <string.h>
 
-// Those of kernels/common/functions.hpp that need no template arguments.
+// Those of kernels/common/functions.hpp that need no template arguments, and take no pointer.
 static const char built_ins[] =
-    " abs acos acosh asin asinh atan atan2 atanh atomicAdd atomicAnd atomicCAS atomicExch atomicMax"
-    " atomicMin atomicOr atomicXor cbrt ceil clamp clz copysign cos cosh cross distance dot erf "
-    "erfc"
-    " exp exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb isfinite isinf isnan "
-    "ldexp"
-    " length lgamma llrint llround log log10 log1p log2 logb lrint lround max min mix modf "
-    "nearbyint"
-    " nextafter normalize popcount pow remainder rint round rsqrt scalbn signbit sin sinh sqrt tan"
-    " tanh tgamma trunc ";
+    " abs acos acosh asin asinh atan atan2 atanh cbrt ceil clamp clz copysign cos cosh cross"
+    " distance dot erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb isfinite"
+    " isinf isnan ldexp length lgamma llrint llround log log10 log1p log2 logb lrint lround max min"
+    " mix nearbyint nextafter normalize popcount pow remainder rint round rsqrt scalbn signbit sin"
+    " sinh sqrt tan tanh tgamma trunc ";
 
 bool gp_helpers_declare(const gp_operator *op, const char *name) {
   for (int k = 0; k < op->type_count; k++)
@@ -44,6 +40,20 @@ static bool deduces_result(const gp_code *code, int place) {
   return is_template && has_auto;
 }
 
+// A function that is passed by its name must stay the only one of that name.
+static bool may_be_passed(gp_context *context, const gp_operator *op, const char *name,
+                          int length) {
+  for (int source = 0; source < op->source_count; source++) {
+    const gp_code code = gp_read_code(context, op->sources[source]);
+    for (int k = 0; k < code.count; k++)
+      if (code.words[k].length == length &&
+          memcmp(code.words[k].start, name, (size_t)length) == 0 &&
+          gp_word_in(&code, k - 1, " ( , = & < ") && gp_word_in(&code, k + 1, " ) , ; > "))
+        return true;
+  }
+  return false;
+}
+
 int gp_overloaded_names(gp_context *context, const gp_operator *op, const char **names,
                         int *lengths) {
   bool is_barred[GP_MAX_OVERLOADED_NAMES] = {0};
@@ -66,7 +76,7 @@ int gp_overloaded_names(gp_context *context, const gp_operator *op, const char *
   for (int k = 0; k < count; k++) {
     names[kept] = names[k];
     lengths[kept] = lengths[k];
-    kept += !is_barred[k];
+    kept += !is_barred[k] && !may_be_passed(context, op, names[k], lengths[k]);
   }
   return kept;
 }

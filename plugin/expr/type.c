@@ -109,6 +109,11 @@ bool gp_holds(const gp_type *type, int64_t value) {
   return lowest <= value && value < lowest + range;
 }
 
+int64_t gp_largest(const gp_type *type) {
+  return type->size == 8 ? INT64_MAX
+                         : ((int64_t)1 << (8 * type->size - (type->kind == GP_SIGNED))) - 1;
+}
+
 static void destroy_composite(gp_context *context, gp_object *object) {
   const gp_type *type = (gp_type *)object;
   for (int k = 0; k < type->field_count; k++) gp_release(context, type->fields[k].type);

@@ -83,3 +83,5 @@ static inline const gp_type *gp_arithmetic(const gp_type *type) {
 }
 // Whether an integer type holds a value. u64 holds all, wrapped.
 bool gp_holds(const gp_type *type, int64_t value);
+// Of an integer type, and no more than INT64_MAX.
+int64_t gp_largest(const gp_type *type);

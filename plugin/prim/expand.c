@@ -30,7 +30,7 @@ gp_expansion gp_measure_expansion(gp_context *context, gp_node *counts, gp_node 
                                   int64_t origin) {
   if (!gp_is_integer(counts->type) && counts->type != &gp_bool)
     gp_fail(context, GP_ARGUMENT, "counts must be integers, not %s", counts->type->name);
-  gp_expansion made = {.origin = origin};
+  gp_expansion made = {.count_type = counts->type, .origin = origin};
   made.counts = gp_map(context, counts, GP_NODE(context, &checked_repeats_kind, .type = &gp_i64));
   made.starts = starts ? starts : gp_constant(context, &gp_i64, NULL, counts->length);
   gp_node *groups = gp_even_offsets_to_bound(context, counts, GP_EXPAND_GROUP);
@@ -58,26 +58,25 @@ static void write_positions(gp_context *context, const void *expansion, gp_node 
   gp_write_expansion(context, expansion, sinks[0], sinks[1]);
 }
 
-// The ranks' type must hold the largest that there can be: that is known only if `out` is given.
-static const gp_type *rank_type(gp_context *context, const gp_node *counts,
-                                const gp_options *options) {
-  gp_node *out = options->out[1];
-  int64_t largest = out ? out->length : GP_MAX_LENGTH;
-  if (counts->type->size < 8)
-    largest = gp_min(
-        largest, (INT64_C(1) << (8 * counts->type->size - (counts->type->kind == GP_SIGNED))) - 1);
-  if (!out && options->type && !gp_holds(options->type, largest)) return &gp_i64;
-  return gp_position_type(context, out, options, largest - 1 + options->base);
+// A rank is at most its count, and at most the result's length.
+static void write_with_ranks(gp_context *context, const void *closure, gp_node *const *sinks,
+                             gp_node *const *counts) {
+  const gp_expansion *expansion = closure;
+  const int64_t largest =
+      gp_min(sinks[1]->length, gp_largest(expansion->count_type)) - 1 + expansion->origin;
+  gp_position_type(context, sinks[1], &(gp_options){0}, largest);
+  write_positions(context, expansion, sinks, counts);
 }
 
 gp_results gp_expand(gp_context *context, gp_node *counts, const gp_options *options) {
   gp_filling filling = {.bound = GP_UNBOUNDED,
                         .results = 1 + options->ranks,
                         .reads = {.inputs = {counts}},
-                        .write = write_positions};
+                        .write = options->ranks ? write_with_ranks : write_positions};
   filling.types[0] =
       gp_position_type(context, options->out[0], options, counts->length - 1 + options->base);
-  if (options->ranks) filling.types[1] = rank_type(context, counts, options);
+  filling.types[1] =
+      options->out[1] ? options->out[1]->type : gp_position_type(context, NULL, options, 0);
   const gp_expansion expansion = gp_measure_expansion(context, counts, NULL, options->base);
   filling.total = expansion.total;
   filling.work = &expansion;

@@ -12,9 +12,10 @@ gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
 
 // An expansion whose length has been worked out. Item k of `counts` owns that many items.
 typedef struct gp_expansion {
-  gp_node *counts, *ends;
-  gp_node *total;  // a view of one i64
-  gp_node *starts; // what is added to the ranks of each owner's items, beside `origin`
+  gp_node *counts, *ends;    // of i64
+  const gp_type *count_type; // as they were given
+  gp_node *total;            // a view of one i64
+  gp_node *starts;           // what is added to the ranks of each owner's items, beside `origin`
   int64_t origin;
 } gp_expansion;
 

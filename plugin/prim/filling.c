@@ -122,12 +122,11 @@ static void check_outputs(gp_context *context, const gp_filling *filling, const 
 
 static void fit(gp_context *context, gp_node *total, gp_node *count, gp_node *needed,
                 int64_t capacity) {
-  const int64_t bits = needed ? 8 * needed->type->size - (needed->type->kind == GP_SIGNED) : 0;
   gp_for_each(
       context, 1,
       GP_NODE(context, &fit_kind,
               .children = {total, gp_counter(context, count), gp_counter(context, needed)},
-              .words = {(uint64_t)capacity, bits < 63 ? (UINT64_C(1) << bits) - 1 : INT64_MAX}));
+              .words = {(uint64_t)capacity, needed ? (uint64_t)gp_largest(needed->type) : 0}));
 }
 
 // `totals` get how many items were written, if that took a step of its own.

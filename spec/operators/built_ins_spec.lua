@@ -26,6 +26,14 @@ describe("a helper that has a built-in function's name", function()
                    abs(-v + 1).x, dot(v, v).x, changed, mix(1.0f, 4.0f, 0.5) } };]], HELPERS },
         Results))
   end)
+
+  it("still takes arrays, and can be passed by its name #ci", function()
+    local SOURCE = "i32 p[2] = { 1, 2 }; return apply(max, x) + mix(p, 2.0);"
+    expect.same({ 7 }, gp.range(4, 4):map { SOURCE, [[
+      i64 max(i64 n) { return n + 1; }
+      i32 mix(const i32 (&p)[2], f32 t) { return p[0] * t; }
+      template <class F> i64 apply(F f, i64 n) { return f(n); }]] })
+  end)
 end)
 
 describe("source #ci", function()

@@ -129,7 +129,8 @@ describe("bad offsets are an error, and touch nothing else, in", function()
     for _, offsets in ipairs(spoil(run.values[#run.values])) do
       run.inputs[#run.inputs] = gp.buffer("i32", offsets)
       run:write_to(function(type, length)
-        return guarded(type, name == "segmented_reduce" and #offsets - 1 or length)
+        local is_by_segment = name == "segmented_reduce" or name:find "by segment"
+        return guarded(type, is_by_segment and #offsets - 1 or length)
       end)
       expect.async_error(function() run:call() end, "offset")
       for _, read in ipairs(run.readers) do

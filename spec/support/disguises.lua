@@ -21,7 +21,7 @@ end
 -- Room for `n` items, `shift` items into a buffer, and a reader that also checks what lies around.
 local function guarded(type, n, shift)
   local before, after = GUARD:rep(shift * type.size), GUARD:rep(64 * type.size)
-  local whole = gp.buffer(type, before .. GUARD:rep(n * type.size) .. after)
+  local whole = gp.buffer("u8", before .. GUARD:rep(n * type.size) .. after):reinterpret(type)
   local inner = whole:slice(shift + 1, shift + n)
   return inner, function()
     expect.bytes(before .. inner:bytes() .. after, whole:bytes(), "the neighbours of `out`")
