@@ -47,6 +47,7 @@ template <class T> struct Array {
   Reporter report;
   bool may_tidy;
   OwnItem<T> own;
+  Maybe<i64> *bad_index; // if not null, one is left there for the kernel to report later
 
   // For translated source, which words its own errors.
   GP_INLINE bool gp_has(i64 index) const {
@@ -59,9 +60,16 @@ template <class T> struct Array {
       if (own.is_used) *own.is_used = true;
       return *own.item;
     }
-    if (u64(index) < u64(size)) return tidied_in_place(data[i64(index)]);
+    T *const spare =
+        reinterpret_cast<T *>(is_same<T, const T> ? report.log->zeros : report.log->sink);
+    const bool is_good = u64(index) < u64(size);
+    if (bad_index) { // with no branch, the loads of neighbours overlap
+      *bad_index = {is_good ? bad_index->value : i64(index), bad_index->present || !is_good};
+      return tidied_in_place(*(is_good ? data + i64(index) : spare));
+    }
+    if (is_good) return tidied_in_place(data[i64(index)]);
     report(GP_BAD_INDEX, i64(index), size);
-    return *reinterpret_cast<T *>(is_same<T, const T> ? report.log->zeros : report.log->sink);
+    return *spare;
   }
 
 private:
@@ -89,7 +97,8 @@ template <class T, class Base, class BaseLength, int use> struct ArrayParameter 
             length.get(),
             length.report,
             (use & GP_MAY_TIDY) != 0,
-            {}};
+            {},
+            nullptr};
   }
 };
 

@@ -12,10 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+// For a kernel that spills registers, from the mildest.
+enum { NO_REMEDY, THRIFT, ONE_BLOCK_FEWER, ALL_REGISTERS };
+
 typedef struct compilation {
   const char *source;
   int arch;
-  int relaxed;   // 1: a few more registers than the tuning wants; 2: all that it needs
+  int remedy;    // for spills
   bool deep;     // may nest templates past NVRTC's 200
   bool cautious; // is not optimised by ptxas
   bool as_ptx;
@@ -25,7 +28,7 @@ typedef struct compilation {
   nvrtc_result result;
 } compilation;
 
-enum { MAX_OPTIONS = 16 };
+enum { MAX_OPTIONS = 20 };
 
 // The newest architecture that NVRTC knows, up to `arch`; 0 if there is none.
 static int known_arch(const gp_nvrtc *nvrtc, int arch) {
@@ -110,7 +113,9 @@ static void run_nvrtc(compilation *job) {
   const char *options[MAX_OPTIONS];
   int count = list_options(nvrtc, job->arch, job->as_ptx, target, options);
   if (!job->naming) options[count++] = "--fmad=false"; // or an item would round by what reads it
-  if (job->relaxed) options[count++] = job->relaxed == 1 ? "-DGP_RELAXED=1" : "-DGP_RELAXED=2";
+  if (job->remedy == THRIFT) options[count++] = "--ptxas-options=--register-usage-level=0";
+  if (job->remedy == ONE_BLOCK_FEWER) options[count++] = "-DGP_RELAXED=1";
+  if (job->remedy == ALL_REGISTERS) options[count++] = "-DGP_RELAXED=2";
   if (job->deep) options[count++] = "-Xcudafe=--pending_instantiations=4096";
   if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
@@ -165,15 +170,15 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
     run_nvrtc(&job);
   }
   // An operator that needs many registers does better with fewer blocks than with spills.
-  while (job.result == GP_NVRTC_SUCCESS && !naming && job.relaxed < 2 &&
+  while (job.result == GP_NVRTC_SUCCESS && !naming && job.remedy < ALL_REGISTERS &&
          reported(gp_text_string(log), " bytes spill stores") > 0) {
     const bool is_near = reported(gp_text_string(log), " bytes spill stores") <= 32;
-    job.relaxed += is_near ? 1 : 2 - job.relaxed;
+    job.remedy = is_near ? job.remedy + 1 : ALL_REGISTERS;
     run_nvrtc(&job);
   }
   if (job.result == GP_NVRTC_SUCCESS && !binary->portable &&
       gp_is_miscompiled(&binary->code, arch)) {
-    job.relaxed = 2;
+    job.remedy = ALL_REGISTERS;
     job.cautious = true;
     run_nvrtc(&job);
   }

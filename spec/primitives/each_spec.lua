@@ -55,6 +55,32 @@ describe("each", function()
     expect.same(2 * N * (4 * N - 1), totals[1] + totals[2] + totals[3])
   end)
 
+  describe("of so many indexes that a thread takes several #sanitize", function()
+    local n = (1 << 19) + 777
+    local a = gp.range(1, n):map("uniform<u16>(1, i)", "i32"):copy()
+    local items = a:totable()
+
+    it("holds their items, and stores those that change", function()
+      local out = gp.buffer("i32", n + 1)
+      gp.each(n, { "if (a[i] % 2) out[i] = 3 * a[i] + i;", a = a, out = out })
+      expect.same(arrays.build(n + 1, function(k)
+        return k <= n and items[k] % 2 == 1 and 3 * items[k] + k - 1 or 0
+      end), out)
+    end)
+
+    it("reads their neighbours, and reports one that is out of range", function()
+      local out = gp.buffer("i32", n)
+      local source = "out[i] = i + 9 >= a.size ? 0 : a[i + (i == slip ? -i - 5 : 9)] - a[i];"
+      gp.each(n, { source, a = a, out = out, slip = -1 })
+      expect.same(arrays.build(n, function(k) return k + 9 > n and 0 or items[k + 9] - items[k] end),
+        out)
+      expect.error("argument", function()
+        gp.each(n, { source, a = a, out = out, slip = 70001 })
+        gp.sync()
+      end, "-5")
+    end)
+  end)
+
   it("refuses a length that is none", function()
     for _, n in ipairs { -1, 1.5, "3", {}, io.stdout } do
       expect.error("argument", function() gp.each(n, "i;") end, "each")

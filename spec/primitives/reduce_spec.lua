@@ -116,6 +116,16 @@ describe("argmin, argmax and find", function()
     expect.same({ 3, 6 }, { x:argmax() })
   end)
 
+  it("find gives a struct of any size, and stops at a count #ci", function()
+    for _, size in ipairs { 3, 40 } do
+      local x = gp.buffer(gp.struct("Found", { { "words", "u32", size } }), 3000)
+      local item = { words = arrays.positions(size) }
+      x[2500] = item
+      expect.same({ 2500, item }, { x:find "x.words[0] == 1" })
+      assert.is_nil((x:first(gp.buffer("u16", { 2499 })):find "x.words[0] == 1"))
+    end
+  end)
+
   it("give nil if there is none", function()
     assert.is_nil(words(0):argmin())
     assert.is_nil(words(0):argmax())

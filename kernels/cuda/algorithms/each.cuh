@@ -32,15 +32,22 @@ public:
     }
   }
 
-  GP_INLINE auto get(int row) const {
-    return parameter_at(parameter, value, first + row * warp_lanes);
+  GP_INLINE auto get(int row) {
+    auto array = parameter_at(parameter, value, first + row * warp_lanes);
+    if constexpr (access_of<Parameter> == GP_NEARBY) array.bad_index = &bad_index;
+    return array;
   }
-  GP_INLINE void store() const {}
+
+  GP_INLINE void store() const {
+    if constexpr (access_of<Parameter> == GP_NEARBY)
+      if (bad_index.present) value.report(GP_BAD_INDEX, bad_index.value, value.size);
+  }
 
 private:
   const Parameter &parameter;
   decltype(parameter.get()) value;
   i64 first;
+  Maybe<i64> bad_index{};
 };
 
 template <class Tuning, class Parameter> class HeldRows {
@@ -111,13 +118,14 @@ GP_INLINE void run_rows(const Op &op, i64 first, Parameters &&...parameters) {
   (parameters.store(), ...);
 }
 
-// Loads whose indexes need checking do not overlap. Then it is best to prefetch them, and to use
+// Loads of neighbours are not held, so rows do not overlap. Then it is best to prefetch, and to use
 // few registers, so that many warps can wait at once.
 template <class Tuning, class Op, class... Parameters>
 GP_INLINE void run_rows_in_turn(const Op &op, i64 first, Parameters &&...parameters) {
 #pragma unroll 1
   for (int row = 0; row < Tuning::items_per_thread; row++)
     op.gp_run(first + row * warp_lanes, parameters.get(row)...);
+  (parameters.store(), ...);
 }
 
 template <class Tuning, class Op, class... Parameters>

@@ -19,15 +19,17 @@ GP_INLINE void histogram(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   const i64 length = request.length.get();
   const u32 bins = u32(request.bins);
-  const auto bin_of = request.binning.prepare(bins);
   const bool are_few = bins <= GP_WORKSPACE_COUNTS;
-  u64 *const totals = are_few ? plan.workspace->counts : reinterpret_cast<u64 *>(request.out.data);
+  const auto totals = [&] {
+    return are_few ? plan.workspace->counts : reinterpret_cast<u64 *>(request.out.data);
+  };
   const auto add = [&](u32 bin, u64 count) {
-    if (bin < bins) atomicAdd(totals + bin, count);
+    if (bin < bins) atomicAdd(totals() + bin, count);
   };
   check_binning(request.binning, bins, blockIdx.x * Tuning::threads + threadIdx.x,
                 gridDim.x * Tuning::threads);
 
+  const auto bin_of = request.binning.prepare(bins);
   if constexpr (sizeof(T) == 1) { // count the 256 values, and find their bins afterwards
     const BlockHistogram<Tuning> counters(256, plan.histogram.copies_log2);
     for_items<Tuning>(request.in, length, request.aligned, Share::of_block(),
@@ -54,8 +56,8 @@ GP_INLINE void histogram(const Request &request, const gp_plan &plan) {
   }
   if (!are_few || !is_last_block(plan.workspace)) return;
 #pragma unroll 1
-  for (u32 bin = threadIdx.x; bin < bins; bin += Tuning::threads)
-    request.out.set(bin, i64(totals[bin])), totals[bin] = 0;
+  for (u32 bin = fresh_thread_index(); bin < bins; bin += Tuning::threads)
+    request.out.set(bin, i64(plan.workspace->counts[bin])), plan.workspace->counts[bin] = 0;
 }
 
 } // namespace gpuprim

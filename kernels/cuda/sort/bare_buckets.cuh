@@ -125,7 +125,6 @@ GP_INLINE void scatter_to_bins(const Key *from, int count, Key *sorted) {
   Bounds<f32> bounds{};
   bins.for_rows([&](int row) {
     const f32 away = distance(origin, bins.keys[row]);
-    bins.notes[row] = from_bytes<u32>(&away);
     if (bins.has(row)) bounds = Enclose{}(bounds, {away, away});
   });
   bounds = block_total<Tuning::threads>(bounds, Enclose{});
@@ -134,8 +133,9 @@ GP_INLINE void scatter_to_bins(const Key *from, int count, Key *sorted) {
   // kept spare at each end for rounding, and the mask keeps any other result in range.
   const f32 factor = (bin_count - 3) / (bounds.high - bounds.low);
   const f32 first = 0x1p23F + 1 - bounds.low * factor;
+  const Key again = from[0]; // read anew, so that the distances need not be kept
   const u32 total = bins.count([&](int row) {
-    const f32 rounded = GP_BUILTIN(fmaf)(from_bytes<f32>(bins.notes + row), factor, first);
+    const f32 rounded = GP_BUILTIN(fmaf)(distance(again, bins.keys[row]), factor, first);
     return from_bytes<u32>(&rounded) & (bin_count - 1);
   });
   // The last window runs past the keys.

@@ -89,8 +89,9 @@ GP_INLINE void propose_buckets(const Request &request, const gp_plan &plan) {
   Key keys[rows];
 #pragma unroll
   for (u32 row = 0; row < rows; row++) {
-    const u32 k = row / group * Tuning::threads + threadIdx.x;
-    keys[row] = request.keys.data[sample_offset(k, groups, length - group + 1, 0) + row % group];
+    const u32 k = row * Tuning::threads + threadIdx.x;
+    keys[row] =
+        request.keys.data[sample_offset(k / group, groups, length - group + 1, 0) + k % group];
   }
   // Each scatter splits by about the square root of the number of buckets. A parent has a power of
   // two of them, so that a shift finds it.
@@ -122,8 +123,9 @@ GP_INLINE void propose_buckets(const Request &request, const gp_plan &plan) {
   const BucketMap<Key> bucket_of;
   for_samples(keys, [&](Key key) { atomicAdd(hits + bucket_of(key) % slots, 1U); });
   // If most neighbours share a parent, the atomics of a bare scatter would collide.
-  const int alike = __syncthreads_count(bucket_of.part_of(keys[0], parents) ==
-                                        bucket_of.part_of(keys[1], parents));
+  const u32 parent =
+      bucket_of.part_of(warp_index() % 2 ? keys[rows / 4] : keys[rows - rows / 4], parents);
+  const int alike = __syncthreads_count(parent == shuffle(parent, lane_index() ^ 1));
   bool overflows = false;
 #pragma unroll 1
   for (u32 k = threadIdx.x; k < slots; k += Tuning::threads)

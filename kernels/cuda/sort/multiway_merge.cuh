@@ -15,6 +15,7 @@
 namespace gpuprim {
 
 constexpr int ways = GP_MERGE_WAYS;
+static_assert(ways == 8, "a group's votes are taken as a byte");
 
 template <class Tuning, class Request>
 GP_INLINE void sort_tiles(const Request &request, const gp_plan &plan) {
@@ -55,27 +56,35 @@ GP_INLINE i64 split_ways(const T *items, Way way, i64 taken, i64 step, const Les
     T item;
     int lane; // negative if there is no item
   };
+  // A lane's next few bids are loaded together, so most turns wait for no memory.
+  constexpr int depth = lesser<int>(divide_up<int>(32, sizeof(T)), 4);
   i64 split = way.begin;
-  Bid own; // stale once the lane has moved, or the step has changed
-  for (bool is_stale = true; __any_sync(all_lanes, taken > 0);) {
-    for (; step > 1 && taken <= ways * (step - 1); step /= 2) is_stale = true;
-    if (is_stale) {
-      own.lane = split + step <= way.end ? lane_index() : -1;
-      if (own.lane >= 0) own.item = items[split + step - 1];
-    }
-    Bid best = own; // a butterfly over the group finds the least
+  while (__any_sync(all_lanes, taken > 0)) {
+    while (step > 1 && taken <= ways * (step - 1)) step /= 2;
+    T bids[depth] = {};
 #pragma unroll
-    for (int distance = 1; distance < ways; distance *= 2) {
-      const Bid other = shuffle(best, lane_index() ^ distance);
-      const bool is_earlier = !(lane_index() & distance);
-      const Bid a = is_earlier ? best : other, b = is_earlier ? other : best;
-      best = b.lane >= 0 && (a.lane < 0 || less(b.item, a.item)) ? b : a;
+    for (int k = 0; k < depth; k++)
+      if (split + (k + 1) * step <= way.end) bids[k] = items[split + (k + 1) * step - 1];
+
+    for (int left = depth;;) {
+      const u32 spent = __ballot_sync(all_lanes, left == 0) >> (lane_index() & -ways);
+      const bool goes_on = taken > ways * (step - 1) && u8(spent) == 0;
+      if (!__any_sync(all_lanes, goes_on)) break;
+      Bid best{bids[0], goes_on && split + step <= way.end ? lane_index() : -1};
+#pragma unroll
+      for (int distance = 1; distance < ways; distance *= 2) { // a butterfly finds the least
+        const Bid other = shuffle(best, lane_index() ^ distance);
+        const bool is_earlier = !(lane_index() & distance);
+        const Bid a = is_earlier ? best : other, b = is_earlier ? other : best;
+        best = b.lane >= 0 && (a.lane < 0 || less(b.item, a.item)) ? b : a;
+      }
+      if (goes_on) taken -= step;
+      // Lanes may disagree if `less` is faulty, so the first decides.
+      if (shuffle(best.lane, lane_index() & -ways) != lane_index()) continue;
+      split += step, left--;
+#pragma unroll
+      for (int k = 1; k < depth; k++) bids[k - 1] = bids[k];
     }
-    const int winner =
-        shuffle(best.lane, lane_index() & -ways); // lanes may disagree if `less` is faulty
-    is_stale = taken > 0 && winner == lane_index();
-    if (is_stale) split += step;
-    if (taken > 0) taken -= step;
   }
   return split;
 }

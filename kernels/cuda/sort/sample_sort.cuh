@@ -199,9 +199,8 @@ GP_INLINE void sort_buckets(const Request &request, const gp_plan &plan) {
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_sample_sort);
   if (blockIdx.x >= count_buckets(length, plan)) return;
   const Pieces<Tuning> bucket(plan, blockIdx.x, length, u32(request.length.bound));
-  const u32 turns = bucket.size <= capacity ? 1 : divide_up(bucket.size, half);
 #pragma unroll 1
-  for (u32 turn = 0; turn < turns; turn++) {
+  for (u32 turn = 0; turn == 0 || (bucket.size > capacity && turn * half < bucket.size); turn++) {
 #pragma unroll 1
     for (u32 first = turn % 2 * half; first < bucket.size; first += capacity) {
       auto tile = empty_tile<Tuning>(sorting, int(lesser(bucket.size - first, capacity)));

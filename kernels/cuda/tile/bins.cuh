@@ -13,9 +13,6 @@ public:
   // Each of the first `owners` threads sums the counts of `own` neighbouring bins.
   static constexpr int owners = lesser(bin_count, +Tuning::threads), own = bin_count / owners;
   Key keys[Tuning::items_per_thread];
-  // A word for each key. The caller may use it until `count`, which leaves there the offset in
-  // bytes of the key's counter.
-  u32 notes[Tuning::items_per_thread] = {};
 
   // A barrier must come between this and `count`.
   GP_INLINE Bins(const Key *from, int size, Key filler = {}) : size(size) {
@@ -41,8 +38,11 @@ public:
   template <class BinOf> GP_INLINE u32 count(BinOf bin_of) {
     for_rows([&](int row) {
       const u32 bin = bin_of(row);
-      notes[row] = 4 * (has(row) ? bin : bin_count + lane_index());
-      atomicAdd(counter_at(notes[row]), 1U);
+      const u32 offset = 4 * (has(row) ? bin : bin_count + lane_index());
+      notes[row / in_a_note] |= offset << row % in_a_note * 16;
+      if constexpr (in_a_note > 1)
+        asm("" : "+r"(notes[row / in_a_note])); // or it would unpack them
+      atomicAdd(counter_at(offset), 1U);
     });
     __syncthreads();
     u32 total = 0, sizes[own] = {};
@@ -65,13 +65,18 @@ public:
     }
     __syncthreads();
     for_rows([&](int row) {
-      const u32 place = atomicAdd(counter_at(notes[row]), 1U);
-      to[notes[row] < 4 * bin_count ? place : row * Tuning::threads + threadIdx.x] = keys[row];
+      const u32 offset = in_a_note == 1 ? notes[row] : u16(notes[row / 2] >> row % 2 * 16);
+      const u32 place = atomicAdd(counter_at(offset), 1U);
+      to[offset < 4 * bin_count ? place : row * Tuning::threads + threadIdx.x] = keys[row];
     });
     return start;
   }
 
 private:
+  // Where each key's counter is, in bytes. Large tiles are short of registers, and pack them.
+  static constexpr int in_a_note =
+      Tuning::threads * Tuning::items_per_thread > 3 << 12 && sizeof(Key) == 4 ? 2 : 1;
+  u32 notes[divide_up(+Tuning::items_per_thread, +in_a_note)] = {};
   int size;
 
   // A counter for each bin. Lanes without a key count into spare ones after those, to save a

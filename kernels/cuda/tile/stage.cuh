@@ -7,8 +7,6 @@
 
 namespace gpuprim {
 
-template <class T> constexpr bool is_packet = sizeof(T) <= 8 && PacketsOf<T>::count == 1;
-
 // In place of a second array beside the items.
 struct AllFalse {
   using Item = bool;
@@ -30,9 +28,9 @@ template <class Tuning> struct Stage : Span<Tuning> {
     return {reinterpret_cast<T *>(&ptx::dynamic_shared<u8>() + offset) + warp_index() * capacity};
   }
 
-  // Wide items of a buffer are still on their way when it returns.
+  // The structs of a buffer are still on their way when it returns.
   template <class View, class T> GP_INLINE void start_load(const View &view, Buffer<T> to) const {
-    if constexpr (is_plain_buffer<View> && !is_packet<T> && alignof(T) >= 4)
+    if constexpr (is_plain_buffer<View> && is_struct<T> && alignof(T) >= 4)
       for_words(to.data, view.data + first, view.data + first, greater(count, 0),
                 [](auto *place, const auto *word) { copy_async(place, word); });
     else
@@ -51,7 +49,7 @@ template <class Tuning> struct Stage : Span<Tuning> {
 
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {
     __syncwarp();
-    if constexpr (is_plain_buffer<View> && is_struct<T> && !is_packet<T>)
+    if constexpr (is_plain_buffer<View> && is_struct<T>)
       for_words(view.data + first, from.data, view.data + first, greater(count, 0),
                 [](auto *place, const auto *word) { *place = *word; });
     else

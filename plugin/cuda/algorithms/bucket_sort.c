@@ -9,7 +9,7 @@ static const gp_tuning finishing = {.threads = 256, .bytes_per_thread = 116, .mi
 static const gp_tuning finishing_wide = {.threads = 256, .bytes_per_thread = 232, .min_blocks = 2};
 
 // The sample is only so good, so buckets are planned to be this many hundredths full.
-enum { USUAL_FILL = 62, MOST_FILL = 68 };
+enum { USUAL_FILL = 62, MOST_FILL = 70 };
 
 static void list_bare_buckets(const gp_request *request, int arch, gp_variant *variants) {
   static const char header[] = "sort/bare_buckets.cuh";
@@ -34,7 +34,8 @@ static void list_bare_buckets(const gp_request *request, int arch, gp_variant *v
     if (finish.shared_bytes + 32 * finish.threads > gp_shared_memory(arch)) break;
     variants[k] = finish;
     finish.threads *= 2;
-    finish.min_blocks = 1;
+    finish.min_blocks--;
+    finish.items_per_thread -= 2;
   }
 }
 

@@ -7,7 +7,9 @@ static const gp_tuning tuning = {
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->compact.in;
   const int64_t item = in->type->size, most_items = gp_affordable_items(request, in, &tuning, 64);
-  const bool is_staged = item <= 8 && (item & (item - 1)) == 0;
+  // Of flags and items, only the flags need be read at first.
+  const bool has_flags = in->type->kind == GP_PAIR && request->compact.predicates > 0;
+  const bool is_staged = !has_flags && item <= 8 && (item & (item - 1)) == 0;
   variants[GP_ONLY_VARIANT] =
       is_staged ? gp_staged_tile(
                       gp_shape_tile("compact", "algorithms/compact.cuh", &tuning, item, most_items),
