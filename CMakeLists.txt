@@ -25,6 +25,16 @@ function(embed kind folder)
     VERBATIM)
 endfunction()
 
+# What a program or library needs to hold our objects. Worker threads and the driver outlive any one
+# Lua state, so it is never unloaded; on Windows, os/windows/library.c sees to that.
+if(WIN32)
+  set(other_system posix)
+  set(link_options -static-libgcc)
+else()
+  set(other_system windows)
+  set(link_options LINKER:-z,nodelete)
+endif()
+
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PUBLIC plugin kernels)
@@ -40,13 +50,19 @@ endfunction()
 
 embed(header kernels)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.c)
-list(FILTER plugin_sources EXCLUDE REGEX "/bind/engine\\.c$")
+list(FILTER plugin_sources EXCLUDE REGEX "/plugin/(bind/engine\\.c$|os/${other_system}/)")
 add_objects(gpuprim_objects ${plugin_sources} embedded_headers.c)
 
-# Worker threads and the driver outlive any one Lua state, so the module is never unloaded.
 add_library(core MODULE)
 target_link_libraries(core PRIVATE gpuprim_objects)
-target_link_options(core PRIVATE LINKER:-z,nodelete)
+target_link_options(core PRIVATE ${link_options})
+if(WIN32) # where a module names the DLL that has Lua
+  string(REPLACE "." "" lua_digits "${lua_version}")
+  find_library(LUA_LIBRARY NAMES lua${lua_digits} ${lua_program} lua
+               HINTS "${LUA_INCLUDE_DIR}" "${LUA_INCLUDE_DIR}/../lib" REQUIRED)
+  target_link_libraries(core PRIVATE "${LUA_LIBRARY}")
+  target_sources(core PRIVATE cmake/core.def)
+endif()
 set_target_properties(core PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY gpuprim)
 
 install(TARGETS core DESTINATION "${GPUPRIM_LIBDIR}/gpuprim")

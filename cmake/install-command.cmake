@@ -12,3 +12,8 @@ string(REPLACE "/env lua5.4" "/env ${lua_program}" command "${command}")
 string(REPLACE [["../lua", "../build"]] "[[${LUADIR}]], [[${LIBDIR}]]" command "${command}")
 file(WRITE "${PROJECT_BINARY_DIR}/installed/gpuprim" "${command}")
 install(PROGRAMS "${PROJECT_BINARY_DIR}/installed/gpuprim" DESTINATION bin)
+if(WIN32)
+  string(REGEX REPLACE "5\\.[0-9]$" "" interpreter "${lua_program}") # lua.exe, or luajit.exe
+  file(WRITE "${PROJECT_BINARY_DIR}/installed/gpuprim.cmd" "@${interpreter} \"%~dp0gpuprim\" %*\r\n")
+  install(PROGRAMS "${PROJECT_BINARY_DIR}/installed/gpuprim.cmd" DESTINATION bin)
+endif()

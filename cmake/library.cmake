@@ -6,10 +6,17 @@ add_objects(engine_objects plugin/bind/engine.c embedded_scripts.c)
 
 # One object in which only gpuprim_* and luaopen_* are global, so no name can clash with a host's.
 set(parts $<TARGET_OBJECTS:gpuprim_objects> $<TARGET_OBJECTS:engine_objects>)
+if(WIN32) # whose objects have no hidden names
+  set(hiding --wildcard -G gpuprim_* -G luaopen_* -G .refptr.*)
+else()
+  set(hiding --localize-hidden)
+  set(system_libraries pthread ${CMAKE_DL_LIBS} m)
+  set(pkg_config_libraries "-lpthread -ldl -lm -Wl,-z,nodelete")
+endif()
 add_custom_command(
   OUTPUT gpuprim.o
   COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -o gpuprim.o "${parts}"
-  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden gpuprim.o
+  COMMAND "${CMAKE_OBJCOPY}" ${hiding} gpuprim.o
   DEPENDS gpuprim_objects engine_objects ${parts}
   COMMAND_EXPAND_LISTS VERBATIM)
 
@@ -18,8 +25,8 @@ add_library(gpuprim::gpuprim ALIAS gpuprim)
 set_target_properties(gpuprim PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(gpuprim INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/plugin/include>" "$<INSTALL_INTERFACE:include>")
-target_link_libraries(gpuprim INTERFACE pthread ${CMAKE_DL_LIBS} m)
-target_link_options(gpuprim INTERFACE LINKER:-z,nodelete)
+target_link_libraries(gpuprim INTERFACE ${system_libraries})
+target_link_options(gpuprim INTERFACE ${link_options})
 
 write_basic_package_version_file(gpuprim-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/gpuprim.pc.in gpuprim.pc @ONLY)

@@ -42,6 +42,9 @@ has_package() {
     musl-tools) has_command musl-gcc ;;
     qemu-user) has_command qemu-aarch64 ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    g++-mingw-w64-x86-64-win32) has_command x86_64-w64-mingw32-g++ ;;
+    wine64) compgen -G "/usr/lib/wine/wine64" >/dev/null ;;
+    wine64-tools) has_command winegcc ;;
     python3-pip) python3 -m pip --version >/dev/null 2>&1 ;;
     xvfb) has_command xvfb-run ;;
     locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
@@ -72,6 +75,23 @@ from_conda() {
   quietly micromamba create -y -p "$1" -c conda-forge "${@:3}"
 }
 
+# need_source PACKAGE: unpacks Debian's source in build/tools/PACKAGE-source. It uses lists of our
+# own, so that the system's stay as they are.
+need_source() {
+  local folder=$root/build/tools/$1-source
+  [[ ! -e $folder/src/lua.h ]] || return 0
+  mkdir -p "$folder/lists/partial"
+  # shellcheck disable=SC2016 # these are apt's own variables
+  apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) main' \
+    'Created-By: Packages' 'Component: main' | sort -u >"$folder/sources.list"
+  local apt=(apt-get -o Dir::Etc::sourcelist="$folder/sources.list" -o Dir::Etc::sourceparts=-
+    -o Dir::State::lists="$folder/lists" -o Dir::Cache="$folder" -o APT::Sandbox::User="$(id -un)")
+  quietly "${apt[@]}" update
+  (cd "$folder" && quietly "${apt[@]}" source --download-only "$1")
+  # Some archives have one more folder around them.
+  tar -xf "$folder/$1"_*.orig.tar.?z -C "$folder" --transform='s,^lua-[0-9.]*/,,'
+}
+
 lua55=$root/build/tools/lua5.5
 need_lua55() { from_conda "$lua55" bin/luarocks lua=5.5 luarocks; }
 
@@ -100,6 +120,12 @@ use_build() {
   local ours="$root/lua/?.lua;$root/lua/?/init.lua;$root/?.lua"
   export LUA_PATH="$ours;${LUA_PATH_5_4:-${LUA_PATH:-;}}"
   unset LUA_{,C}PATH_5_{4,5}
+}
+
+# The patterns that find Busted's assertions, which are plain Lua, for another interpreter.
+luassert_path() {
+  lua5.4 -e 'local folder = package.searchpath("luassert", package.path):match "^(.*)/luassert"
+    print(folder .. "/?.lua;" .. folder .. "/?/init.lua")'
 }
 
 # Kernels compiled for the stand-in depend on its headers, which gpuprim's cache cannot know of.

@@ -30,6 +30,8 @@ local core = require "gpuprim.core"
 ---@field open_entry fun(archive: userdata, index: integer) in place of the one that was open
 ---@field read_entry fun(archive: userdata, count: number): string shorter only at the end
 ---@field close_archive fun(archive: userdata)
+---Of a file that is there. On Windows, Lua's `io` and `os` do not take UTF-8.
+---@field path_for_io fun(path: string): string
 ---@field is_terminal fun(descriptor: integer): boolean
 local internal = getmetatable(core.range(1, 0)).internal
 

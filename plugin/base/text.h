@@ -4,7 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// MinGW's GCC would take "printf" for Microsoft's, and Clang knows no other name.
+#ifdef __clang__
 #define GP_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+#else
+#define GP_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#endif
 
 typedef struct gp_text {
   char *data; // ends in a zero, once anything has been added

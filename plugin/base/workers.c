@@ -3,8 +3,6 @@
 #include "os/float_mode.h"
 #include "os/threads.h"
 
-#include <stdlib.h>
-
 static const size_t stack_bytes = (size_t)256 << 20; // NVRTC recurses deeply
 
 // A thread cannot raise its priority again, so background tasks have workers of their own.
@@ -124,7 +122,7 @@ static void park_all(void) { park(NULL); }
 
 static void watch_process(void) {
   gp_watch_forks(before_fork, after_fork_in_parent, after_fork_in_child);
-  atexit(park_all);
+  gp_watch_exit(park_all);
 }
 
 // `atexit` alone comes too late: the static objects that NVRTC makes as it compiles are newer than

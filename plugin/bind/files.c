@@ -4,6 +4,7 @@
 #include "os/replace.h"
 
 #include <errno.h>
+#include <string.h>
 
 // It belongs to the call, so a draft that has not taken the target's place is removed however the
 // call ends.
@@ -68,6 +69,14 @@ static int list_folder(lua_State *L, gp_context *context) {
   return 2;
 }
 
+static int path_for_io(lua_State *L, gp_context *context) {
+  const char *path = gp_check_string(L, context, 1, "the path");
+  char narrow[GP_PATH_BYTES];
+  gp_path_for_stdio(narrow, path);
+  lua_pushstring(L, strlen(path) < sizeof narrow ? narrow : path);
+  return 1;
+}
+
 static int is_terminal(lua_State *L, gp_context *context) {
   lua_pushboolean(L,
                   gp_file_is_terminal((gp_file)gp_check_integer(L, context, 1, "the descriptor")));
@@ -76,5 +85,6 @@ static int is_terminal(lua_State *L, gp_context *context) {
 
 const gp_binding gp_file_bindings[] = {{"replace_file", replace_file, false},
                                        {"list_folder", list_folder, false},
+                                       {"path_for_io", path_for_io, false},
                                        {"is_terminal", is_terminal, false},
                                        {0}};

@@ -176,12 +176,14 @@ static bool run_compiler(gp_context *context, int arch, const char *folder, cons
   arguments[count++] = paths->source;
   for (const char *const *option = systems[arch].last_options; *option; option++)
     arguments[count++] = *option;
-  if (!portable && arch == GP_THIS_SYSTEM) list_native_options(source, arguments + count);
+  // GCC for Windows does not align the stack for wider vectors.
+  if (!portable && arch == GP_LINUX && GP_THIS_SYSTEM == GP_LINUX)
+    list_native_options(source, arguments + count);
 
   // Its messages are read by a program, so they must be in English. Its temporaries go beside ours.
   const char *const variables[] = {"LC_ALL=C", paths->tmpdir, NULL};
-  const gp_outcome outcome = gp_run_program(
-      &(gp_program_run){arguments, variables, paths->log, gp_should_stop, gp_current_task()});
+  const gp_outcome outcome = gp_run_program(&(gp_program_run){
+      arguments, variables, folder, paths->log, gp_should_stop, gp_current_task()});
   if (outcome == GP_NOT_STARTED)
     gp_fail(context, errno == ENOMEM ? GP_MEMORY : GP_DEVICE,
             "cannot start the compiler %s (errno %d)", path, errno);

@@ -46,12 +46,12 @@ static void load(gp_context *context, gp_device *device, const gp_binary *binary
   kernel->module = gp_library_load(binary->code.data, binary->code.length);
   if (kernel->module && gp_library_find(kernel->module, "gp_kernel", &kernel->function)) return;
   gp_fail(context, GP_DEVICE, "cannot load a kernel: %s", gp_library_error());
-  if (kernel->module) gp_library_close(kernel->module);
+  if (kernel->module) gp_library_unload(kernel->module);
 }
 
 static void unload(gp_device *device, gp_kernel *kernel) {
   (void)device;
-  gp_library_close(kernel->module);
+  gp_library_unload(kernel->module);
 }
 
 static void *start_timer(gp_context *context, gp_device *device) {

@@ -1,6 +1,7 @@
 #include "cuda/driver.h"
 
 #include "os/library.h"
+#include "os/nvidia.h"
 #include "os/process.h"
 #include "os/threads.h"
 
@@ -41,10 +42,10 @@ static bool find_functions(void *library) {
 
 static void open_driver(void) {
   const char *chosen = gp_environment("GPUPRIM_LIBCUDA");
-  void *library = gp_library_open(chosen ? chosen : "libcuda.so.1");
+  void *library = gp_library_open(chosen ? chosen : GP_DRIVER_LIBRARY);
   if (!library) {
     PROBLEM("no NVIDIA driver was found (%.400s); install one for CUDA 12 or later, or set "
-            "GPUPRIM_LIBCUDA to its libcuda.so.1",
+            "GPUPRIM_LIBCUDA to its " GP_DRIVER_LIBRARY,
             gp_library_error());
     return;
   }

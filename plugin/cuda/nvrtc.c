@@ -13,56 +13,21 @@ static gp_nvrtc nvrtc;
 
 #define PROBLEM(...) (void)snprintf(nvrtc.problem, sizeof nvrtc.problem, __VA_ARGS__)
 
-// As a toolkit, conda and pip lay it out.
-static void *open_under(const char *root, const char *name) {
-  static const char *const folders[] = {"lib64", "lib", "nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"};
-  void *library = NULL;
-  char path[GP_PATH_BYTES];
-  for (size_t k = 0; k < sizeof folders / sizeof *folders && !library; k++)
-    if (snprintf(path, sizeof path, "%s/%s/%s", root, folders[k], name) < (int)sizeof path)
-      library = gp_library_open(path);
-  return library;
-}
-
-static void *open_in_site_packages(const char *root, const char *name) {
-  char path[GP_PATH_BYTES];
-  gp_folder *folder = gp_path_join(path, root, "lib") ? gp_folder_open(path) : NULL;
-  if (!folder) return NULL;
-  void *library = NULL;
-  gp_file_status status;
-  for (const char *python; !library && (python = gp_folder_next(folder, &status));)
-    if (strncmp(python, "python", strlen("python")) == 0 &&
-        snprintf(path, sizeof path, "%s/lib/%s/site-packages", root, python) < (int)sizeof path)
-      library = open_under(path, name);
-  gp_folder_close(folder);
-  return library;
-}
-
-static void *open_named(const char *name) {
-  const char *const roots[] = {gp_environment("CUDA_HOME"), gp_environment("VIRTUAL_ENV"),
-                               gp_environment("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"};
-  void *library = gp_library_open(name);
-  for (size_t k = 0; k < sizeof roots / sizeof *roots && !library; k++)
-    if (roots[k] && !(library = open_under(roots[k], name)))
-      library = open_in_site_packages(roots[k], name);
-  return library;
-}
-
 // A cubin runs on any driver of its compiler's major version or later, so that one is tried first.
 static void *find_library(void) {
   const char *chosen = gp_environment("GPUPRIM_LIBNVRTC");
   if (chosen) return gp_library_open(chosen);
   const bool prefers_12 = gp_driver_open()->version / 1000 == 12;
-  void *library = open_named(prefers_12 ? "libnvrtc.so.12" : "libnvrtc.so.13");
-  return library ? library : open_named(prefers_12 ? "libnvrtc.so.13" : "libnvrtc.so.12");
+  void *library = gp_open_nvrtc(prefers_12 ? 12 : 13);
+  return library ? library : gp_open_nvrtc(prefers_12 ? 13 : 12);
 }
 
 // NVRTC opens its sibling by name alone, which fails if their folder is not on the search path.
 static void preload_builtins(int major, int minor) {
-  const char *slash = strrchr(nvrtc.path, '/');
   char path[sizeof nvrtc.path + 64];
-  snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
-           slash ? (int)(slash + 1 - nvrtc.path) : 0, nvrtc.path, major, minor);
+  const size_t folder = (size_t)(gp_path_name(nvrtc.path) - nvrtc.path);
+  memcpy(path, nvrtc.path, folder);
+  gp_name_nvrtc_builtins(path + folder, sizeof path - folder, major, minor);
   (void)gp_library_open(path);
 }
 
@@ -71,7 +36,7 @@ static void open_nvrtc(void) {
   if (!library) {
     const char *chosen = gp_environment("GPUPRIM_LIBNVRTC");
     PROBLEM("NVRTC, NVIDIA's run-time compiler, was not found (%.400s); " GP_NVRTC_REMEDY,
-            chosen ? gp_library_error() : "no libnvrtc.so.13 or libnvrtc.so.12");
+            chosen ? gp_library_error() : "no " GP_NVRTC_LIBRARIES);
     return;
   }
   gp_library_path(library, nvrtc.path, sizeof nvrtc.path);

@@ -1,6 +1,8 @@
 // NVIDIA's run-time compiler, opened at run time.
 #pragma once
 
+#include "os/nvidia.h"
+
 #include <stddef.h>
 
 typedef int nvrtc_result;
@@ -44,7 +46,7 @@ typedef struct gp_nvrtc {
 // NVRTC 12 suits every driver that we take.
 #define GP_NVRTC_REMEDY                                                                            \
   "install NVRTC with `pip install nvidia-cuda-nvrtc-cu12` in an active virtual or conda "         \
-  "environment, or set GPUPRIM_LIBNVRTC to a CUDA toolkit's libnvrtc.so"
+  "environment, or set GPUPRIM_LIBNVRTC to a CUDA toolkit's " GP_NVRTC_LIBRARY
 
 // Opens the NVRTC that suits the driver best, once a process. Never NULL: look at `problem`.
 const gp_nvrtc *gp_nvrtc_open(void);

@@ -22,13 +22,11 @@ enum { NAME_DIGITS = 32, ABANDONED_AFTER_SECONDS = 600 };
 void gp_store_folder(const gp_settings *settings, gp_text *path) {
   const char *chosen =
       settings->cache_dir ? settings->cache_dir : gp_environment("GPUPRIM_CACHE_DIR");
-  const char *caches = gp_environment("XDG_CACHE_HOME"), *home = gp_environment("HOME");
+  char caches[GP_PATH_BYTES], ours[GP_PATH_BYTES];
   if (chosen)
     gp_text_print(path, "%s", chosen);
-  else if (caches && *caches == '/')
-    gp_text_print(path, "%s/gpuprim", caches);
-  else if (home)
-    gp_text_print(path, "%s/.cache/gpuprim", home);
+  else if (gp_caches_folder(caches) && gp_path_join(ours, caches, "gpuprim"))
+    gp_text_print(path, "%s", ours);
 }
 
 // The cache holds native code, so nobody else may be able to change it. The caller frees `path`.

@@ -1,4 +1,5 @@
-// Files and folders. A function that gives false, NULL or GP_NO_FILE leaves the reason in errno.
+// Files and folders, by paths in UTF-8. A function that gives false, NULL or GP_NO_FILE leaves the
+// reason in errno.
 #pragma once
 
 #include <stdbool.h>
@@ -36,11 +37,15 @@ bool gp_path_join(char path[GP_PATH_BYTES], const char *folder, const char *name
 const char *gp_path_name(const char *path);
 // From the root, and with no links in it.
 bool gp_path_resolve(char resolved[GP_PATH_BYTES], const char *path);
+// The same path, as C's own functions and so Lua's can take it.
+void gp_path_for_stdio(char narrow[GP_PATH_BYTES], const char *path);
 // A file, or an empty folder. Leaves errno as it was.
 void gp_path_remove(const char *path);
 
 // With its parents. Whoever opens it next learns whether that worked.
 void gp_make_folders(const char *path, bool is_private);
+// Where programs keep this user's caches. Gives false if there is no such place.
+bool gp_caches_folder(char path[GP_PATH_BYTES]);
 
 gp_folder *gp_folder_open(const char *path);
 // The next name, which lasts until the one after; NULL at the end. Links are not followed.

@@ -13,4 +13,5 @@ bool gp_library_find(void *library, const char *name, void *function);
 // Why the last of those three failed on this thread.
 const char *gp_library_error(void);
 void gp_library_path(void *library, char *path, size_t size);
-void gp_library_close(void *library);
+// Only one that gp_library_load gave.
+void gp_library_unload(void *library);

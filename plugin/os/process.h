@@ -12,6 +12,7 @@ bool gp_find_program(const char *name, char *found, size_t size);
 typedef struct gp_program_run {
   const char *const *arguments; // the program's path first, and NULL last
   const char *const *variables; // "NAME=value", in place of ours of that name; NULL last
+  const char *folder;           // that holds all the files that it is to make
   const char *log;              // the file for all that it prints
   // Asked now and then. Once it gives true, the program and all that it has started are killed.
   bool (*should_stop)(void *closure);

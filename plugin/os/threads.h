@@ -1,24 +1,34 @@
 // Threads, and what keeps them in order.
 #pragma once
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef _WIN32
+// As windows.h has them, whose names would clash with ours.
+typedef struct gp_windows_primitive {
+  void *state;
+} gp_mutex, gp_condition, gp_once;
+// clang-format off
+#define GP_MUTEX_INIT {NULL}
+#define GP_CONDITION_INIT {NULL}
+#define GP_ONCE_INIT {NULL}
+// clang-format on
+#else
+#include <pthread.h>
 typedef pthread_mutex_t gp_mutex;
 typedef pthread_cond_t gp_condition;
 typedef pthread_once_t gp_once;
 #define GP_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 #define GP_CONDITION_INIT PTHREAD_COND_INITIALIZER
 #define GP_ONCE_INIT PTHREAD_ONCE_INIT
+#endif
 
-static inline void gp_lock(gp_mutex *mutex) { pthread_mutex_lock(mutex); }
-static inline void gp_unlock(gp_mutex *mutex) { pthread_mutex_unlock(mutex); }
-static inline void gp_await(gp_condition *condition, gp_mutex *mutex) {
-  pthread_cond_wait(condition, mutex);
-}
-static inline void gp_wake_all(gp_condition *condition) { pthread_cond_broadcast(condition); }
-static inline void gp_call_once(gp_once *once, void (*start)(void)) { pthread_once(once, start); }
+void gp_lock(gp_mutex *mutex);
+void gp_unlock(gp_mutex *mutex);
+void gp_await(gp_condition *condition, gp_mutex *mutex);
+void gp_wake_all(gp_condition *condition);
+void gp_call_once(gp_once *once, void (*start)(void));
 // As gp_await, but for no longer than this.
 void gp_await_briefly(gp_condition *condition, gp_mutex *mutex, int milliseconds);
 
@@ -35,6 +45,8 @@ void gp_call_keeping_handlers(void (*call)(void *closure), void *closure);
 
 // Has these called around each fork; any may be NULL. A child has none of its parent's threads.
 void gp_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+// Has `notice` called as the process ends, if other threads still run then.
+void gp_watch_exit(void (*notice)(void));
 // Has `notice` called as this thread ends. If it ends the process, that is before any library has
 // destroyed its static objects. Not every system offers this.
 void gp_watch_thread_exit(void (*notice)(void *closure), void *closure);

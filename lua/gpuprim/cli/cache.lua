@@ -40,7 +40,7 @@ end
 ---@param contents gpuprim.CacheContents
 local function clear(contents)
   for _, path in ipairs(contents.paths) do
-    local removed, problem, code = os.remove(path)
+    local removed, problem, code = os.remove(internal.path_for_io(path))
     local NO_SUCH_FILE = 2 -- another process was first
     if not removed and code ~= NO_SUCH_FILE then
       error(problem, 0)

@@ -7,6 +7,8 @@ local text = require "gpuprim.cli.text"
 
 local prompt = {}
 
+local IS_WINDOWS = package.config:sub(1, 1) == "\\"
+
 ---@return string
 local function banner()
   local found, device = pcall(gp.device)
@@ -81,20 +83,30 @@ function prompt.prepare()
   }))
 end
 
----@param word string
----@return string
-local function quote(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
+-- A Lua string in which cmd.exe finds no quote, and no variable to expand.
+local function literal(bytes)
+  local escaped = bytes:gsub("[^%w/?.;]", function(byte) return ("\\%03d"):format(byte:byte()) end)
+  return "'" .. escaped .. "'"
+end
+
+local function command_for(interpreter, code)
+  if IS_WINDOWS then -- cmd.exe takes the outer quotes off
+    return ('""%s" -e "%s" -i"'):format(interpreter, code)
+  end
+  local function quote(word) return "'" .. word:gsub("'", [['\'']]) .. "'" end
+  return ("exec %s -e %s -i"):format(quote(interpreter), quote(code))
 end
 
 ---@param interpreter string
 ---@return integer status
 function prompt.run(interpreter)
-  local start = ("package.path, package.cpath = %q, %q; require('gpuprim.cli.prompt').prepare()")
-    :format(package.path, package.cpath)
-  local command = ("exec %s -e %s -i"):format(quote(interpreter), quote(start))
+  local command = command_for(interpreter,
+    ("package.path, package.cpath = %s, %s; require('gpuprim.cli.prompt').prepare()")
+      :format(literal(package.path), literal(package.cpath)))
   local result, how, code = os.execute(command)
-  if type(result) == "number" then -- LuaJIT's is the status that `wait` gives
+  if type(result) == "number" and IS_WINDOWS then
+    return result
+  elseif type(result) == "number" then -- LuaJIT's is the status that `wait` gives
     return result % 128 > 0 and 128 + result % 128 or math.floor(result / 256)
   end
   return (how == "signal" and 128 + code or code) --[[@as integer]]

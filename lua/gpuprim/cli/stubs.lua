@@ -125,7 +125,8 @@ end
 
 ---@return gpuprim.Stubs
 function stubs.read()
-  local folder = assert(package.searchpath("gpuprim.types.buffers", package.path)):match "^(.*)/"
+  local path = assert(package.searchpath("gpuprim.types.buffers", package.path))
+  local folder = path:match "^(.*)[/\\]"
   local names, ranks = {}, {}
   for file in pairs(assert(internal.list_folder(folder))) do
     names[#names + 1] = file:match "^([%w_]+)%.lua$"

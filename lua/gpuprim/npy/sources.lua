@@ -104,9 +104,10 @@ end
 ---@param on_archive fun(arrays: table<string, fun(): gpuprim.Source>): T
 ---@return T
 function sources.open(path, on_array, on_archive)
-  local file, problem = io.open(path, "rb")
+  local io_path = internal.path_for_io(path)
+  local file, problem = io.open(io_path, "rb")
   if not file then
-    errors.refuse("%s", tostring(problem):sub(#path + 3)) -- after the path
+    errors.refuse("%s", tostring(problem):sub(#io_path + 3)) -- after the path
   end
   ---@cast file file*
   return closing(function() file:close() end, function()

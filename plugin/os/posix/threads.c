@@ -2,8 +2,15 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
+
+void gp_lock(gp_mutex *mutex) { pthread_mutex_lock(mutex); }
+void gp_unlock(gp_mutex *mutex) { pthread_mutex_unlock(mutex); }
+void gp_await(gp_condition *condition, gp_mutex *mutex) { pthread_cond_wait(condition, mutex); }
+void gp_wake_all(gp_condition *condition) { pthread_cond_broadcast(condition); }
+void gp_call_once(gp_once *once, void (*start)(void)) { pthread_once(once, start); }
 
 void gp_await_briefly(gp_condition *condition, gp_mutex *mutex, int milliseconds) {
   struct timespec until;
@@ -48,6 +55,8 @@ void gp_call_keeping_handlers(void (*call)(void *closure), void *closure) {
 void gp_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
   pthread_atfork(before, in_parent, in_child);
 }
+
+void gp_watch_exit(void (*notice)(void)) { atexit(notice); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the C++ ABI's names, for thread_local destructors
 extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));

@@ -48,4 +48,4 @@ void gp_library_path(void *library, char *path, size_t size) {
   if (dlinfo(library, RTLD_DI_LINKMAP, &map) == 0) snprintf(path, size, "%s", map->l_name);
 }
 
-void gp_library_close(void *library) { dlclose(library); }
+void gp_library_unload(void *library) { dlclose(library); }

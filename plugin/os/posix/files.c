@@ -1,5 +1,7 @@
 #include "os/files.h"
 
+#include "os/process.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -74,6 +76,10 @@ bool gp_path_resolve(char resolved[GP_PATH_BYTES], const char *path) {
   return realpath(path, resolved);
 }
 
+void gp_path_for_stdio(char narrow[GP_PATH_BYTES], const char *path) {
+  snprintf(narrow, GP_PATH_BYTES, "%s", path);
+}
+
 void gp_path_remove(const char *path) {
   const int reason = errno;
   (void)remove(path);
@@ -90,6 +96,12 @@ void gp_make_folders(const char *path, bool is_private) {
     *slash = '/';
   }
   mkdir(part, mode);
+}
+
+bool gp_caches_folder(char path[GP_PATH_BYTES]) {
+  const char *caches = gp_environment("XDG_CACHE_HOME"), *home = gp_environment("HOME");
+  if (caches && *caches == '/') return snprintf(path, GP_PATH_BYTES, "%s", caches) < GP_PATH_BYTES;
+  return home && gp_path_join(path, home, ".cache");
 }
 
 gp_folder *gp_folder_open(const char *path) { return (gp_folder *)opendir(path); }
