@@ -84,8 +84,8 @@ describe("a sort in buckets #sanitize", function()
   it("takes a count that fits one block, and a slice that is not aligned", function()
     local _, filled = make_keys("f32", BOUND, 1)
     local keys = filled:slice(2)
-    for _, n in ipairs { 0, 1, 5000, LENGTHS[1] } do
-      local sorted = sort_paths.expect(n > 5000 and "buckets" or "one_block", function()
+    for _, n in ipairs { 0, 1, 1000, LENGTHS[1] } do
+      local sorted = sort_paths.expect(n > 1000 and "buckets" or "one_block", function()
         return keys:first(gp.buffer("i64", { n })):sort()
       end)
       expect.bytes(sorted_in_lua(keys:slice(1, n)):bytes(), sorted:bytes())
