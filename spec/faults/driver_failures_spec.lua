@@ -44,7 +44,11 @@ end
 -- Fails each call of a primitive whose kernels are loaded. Gives how many errors were raised.
 local function sweep(attempt, plan, kind)
   local function try()
+    local frees = driver.calls "cuMemFree"
     local call, finished, results = suffer(plan, kind, with_wait(attempt))
+    -- A call that is short of memory gives some back and tries again, and that fails too.
+    call = call and plan.times == FOREVER and driver.calls "cuMemFree" > frees and "cuMemFree"
+      or call
     attempt:check(finished and results or nil)
     attempt:check_inputs_intact()
     return call, finished
