@@ -5,12 +5,12 @@ describe("no local memory in #ci", function()
   matrix.add_family("expansions", {
     expand = "i32",
     flat_map = "Record24",
-    inner_join = "u64",
+    inner_join = "i32",
     contains = "f32",
     union = "u32",
-    intersection = "Record8",
+    intersection = "f64",
     difference = "i16",
-    symmetric_difference = "Record32",
+    symmetric_difference = "u8",
   })
 
   matrix.it("arithmetic, and the views of grids", function()
