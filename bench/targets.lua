@@ -61,6 +61,7 @@ end
 add(sorts, 1.4, each("sort u32 2^%s", "24 26 29 30"))
 add(sorts, 1.4, each("sort f32 2^26 shape=%s", "uniform one_nan binades normal"))
 add(sorts, 1.2, each("sort_less u32 2^%s", "13 16 18 20 22 24"))
+add(sorts, 1.2, each("sort_fields u32 2^%s", "16 20 24"))
 add(sorts, 1.2, each("segmented_sort f32 2^24 length=%s", "1000 2^12 10000 30000"))
 add(sorts, 1 / 1.6, { "sort_counted u32 2^24 live=1000" }, { against = "sort u32 1000" })
 for _, size in ipairs { "2^17", "2^20", "2^24" } do

@@ -63,6 +63,21 @@ return {
       for_each_index(n, [=] __device__(Size i) { out[i] = x[order[i] ]; });]],
     numpy = STABLE_ORDER .. "out = x[order]" },
 
+  { name = "sort_fields", about = "`argsort` by two columns",
+    data = function(cell)
+      return { city = data.formula(cell.type, cell.n, "uniform<u32>(1, i) % 50000"),
+        year = data.formula(cell.type, cell.n, "1900 + uniform<u32>(2, i) % 130"),
+        out = data.output("i32", cell.n) }
+    end,
+    call = function(d) d.city:argsort { by = { d.city, d.year }, base = 0, out = d.out } end,
+    cub = [[
+      u64 *keys = scratch.array<u64>(n), *sorted = scratch.array<u64>(n);
+      i32 *offsets = scratch.array<i32>(n);
+      for_each_index(n, [=] __device__(Size i) {
+        keys[i] = u64(city[i]) << 32 | year[i], offsets[i] = i32(i);
+      });
+      CUB(DeviceRadixSort::SortPairs, keys, sorted, offsets, out, n);]] },
+
   { name = "sort_less", about = "`sort` with `less`", types = types.all, draws = DRAWS,
     data = function(cell)
       local d = sorting(cell)

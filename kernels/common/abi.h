@@ -33,8 +33,8 @@ typedef struct gp_async_error {
 // The paths that a sort can take. The device chooses among some, so it counts those that run.
 // clang-format off
 #define GP_SORT_PATHS(X)                                                                           \
-  X(cpu_radix) X(one_block) X(sample_sort) X(buckets) X(bare_buckets) X(onesweep)                  \
-  X(enumeration) X(merge_sort) X(multiway)
+  X(cpu_radix) X(cpu_merge) X(one_block) X(sample_sort) X(buckets) X(bare_buckets) X(onesweep)     \
+  X(enumeration) X(multiway) X(segments)
 // clang-format on
 #define GP_DECLARE(name) GP_SORTED_BY_##name,
 typedef enum gp_sort_path { GP_SORT_PATHS(GP_DECLARE) GP_SORT_PATH_COUNT } gp_sort_path;

@@ -6,10 +6,9 @@
 namespace gpuprim {
 
 // In a loop that it vectorises, GCC takes pow(x, 0.5) for sqrt(x), which is wrong for -inf and -0.
+// And a GPU's pow makes the root of 9 a little under 3.
 template <class T> GP_INLINE T c_pow(T x, T y) {
-#ifndef __CUDACC_RTC__
-  if (y == T(0.5)) return x == T(-__builtin_inf()) ? -x : T(__builtin_sqrt(x)) + T(0);
-#endif
+  if (y == T(0.5)) return f64(x) < -0x1.fffffffffffffp1023 ? -x : T(GP_BUILTIN(sqrt)(x)) + T(0);
   if constexpr (is_same<T, f32>)
     return GP_BUILTIN(powf)(x, y);
   else

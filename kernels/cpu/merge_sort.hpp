@@ -70,7 +70,7 @@ template <class Request> void merge_sort(const Request &request, const gp_cpu_pl
   if constexpr (Request::segmented) longest = longest_segment(request, plan);
   // If all segments are short, a task takes those that start in its chunk, and none is merged.
   const bool is_whole = Request::segmented && longest <= GP_CPU_CHUNK;
-  count_sort(request, GP_SORTED_BY_merge_sort);
+  count_sort(request, GP_SORTED_BY_cpu_merge);
   int rounds = 0;
   while (!is_whole && i64(GP_CPU_CHUNK) << rounds < length) rounds++;
 

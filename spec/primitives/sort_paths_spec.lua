@@ -21,7 +21,6 @@ local PATHS = {
   { "buckets", kernel = "radix_passes", bound = (1 << 21) + 1, few = "one_block" },
   { "enumeration", kernel = "rank_items", bound = 150, less = less },
   { "sample_sort", kernel = "split_tiles", bound = 100000, less = less },
-  { "merge_sort", kernel = "sort_windows", bound = 1 << 22, less = less },
   { "multiway", kernel = "merge_tiles", bound = (1 << 22) + 1, less = less },
 }
 
@@ -54,7 +53,7 @@ if device.name == "cpu" then
   it("the CPU sorts by digits, and with `less` by merging", function()
     local x = kinds.words { 3, 1, 2 }
     expect.same("cpu_radix", (sort_paths.taken(function() x:sort() end)))
-    expect.same("merge_sort", (sort_paths.taken(function() x:sort { less = less.source } end)))
+    expect.same("cpu_merge", (sort_paths.taken(function() x:sort { less = less.source } end)))
   end)
 else
   describe("around the ends of its tiles, a sort is stable by the path #sanitize", function()

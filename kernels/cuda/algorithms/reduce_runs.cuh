@@ -24,7 +24,8 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     const auto totals = stage.template array<T, Key>();
     HeadFinder<Tuning, Key> finder(stage, request.keys);
     stage.start_load(request.keys, keys);
-    stage.load(request.in, totals);
+    stage.start_load(request.in, totals);
+    stage.await_loads(keys, totals);
     finder.start(keys);
 
     Marks<Tuning> heads[1];

@@ -67,7 +67,7 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
         mark_heads(stage, request.segments, extent, heads.data);
       else
         stage.start_load(request.heads, heads);
-      stage.await_loads();
+      stage.await_loads(items);
       const Restarting<Op> restarting{request.op};
       LookBack<Tuning, RunTotal<T, bool>, Restarting<Op>> look_back(plan.workspace, queue,
                                                                     restarting, stage.filled);

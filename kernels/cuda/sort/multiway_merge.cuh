@@ -60,7 +60,8 @@ GP_INLINE i64 split_ways(const T *items, Way way, i64 taken, i64 step, const Les
   constexpr int depth = lesser<int>(divide_up<int>(32, sizeof(T)), 4);
   i64 split = way.begin;
   while (__any_sync(all_lanes, taken > 0)) {
-    while (step > 1 && taken <= ways * (step - 1)) step /= 2;
+    // A loop of halvings would do, but NVRTC 12.4 does not bring the lanes together after it.
+    step = lesser(step, i64(1) << (63 - leading_zeros(u64(divide_up<i64>(taken, ways)) | 1)));
     T bids[depth] = {};
 #pragma unroll
     for (int k = 0; k < depth; k++)
@@ -80,10 +81,10 @@ GP_INLINE i64 split_ways(const T *items, Way way, i64 taken, i64 step, const Les
       }
       if (goes_on) taken -= step;
       // Lanes may disagree if `less` is faulty, so the first decides.
-      if (shuffle(best.lane, lane_index() & -ways) != lane_index()) continue;
-      split += step, left--;
+      const bool wins = shuffle(best.lane, lane_index() & -ways) == lane_index();
+      split += wins ? step : 0, left -= wins;
 #pragma unroll
-      for (int k = 1; k < depth; k++) bids[k - 1] = bids[k];
+      for (int k = 1; k < depth; k++) bids[k - 1] = wins ? bids[k] : bids[k - 1];
     }
   }
   return split;

@@ -25,17 +25,21 @@ public:
   template <class Segments>
   GP_INLINE bool mark(const Segments &segments, i64 first, i64 low, i64 high, int limit) const {
     const auto in_tile = [&](i64 i) { return int(lesser<i64>(greater(i, first) - first, count)); };
+    constexpr int at_once = 2;
     bool is_any_over = false;
-#pragma unroll 2
-    for (i64 segment = low + threadIdx.x; segment < high; segment += Tuning::threads) {
-      const int begin = in_tile(segments.begin(segment)), end = in_tile(segments.end(segment));
-      if (begin == end) continue;
-      is_any_over |= end - begin > limit;
-      atomicOr(&word(begin / 32).heads, 1U << begin % 32);
 #pragma unroll 1
-      for (int k = begin / 32 + 1; 32 * k <= end; k++) {
-        word(k - 1).last_end = u16(end);
-        word(k).first_begin = u16(begin);
+    for (i64 segment = low + fresh_thread_index(); segment < high;
+         segment += at_once * Tuning::threads) {
+      int begins[at_once], ends[at_once];
+#pragma unroll
+      for (int k = 0; k < at_once; k++) { // past `high`, they are empty
+        begins[k] = in_tile(segments.begin(lesser(segment + k * Tuning::threads, high)));
+        ends[k] = in_tile(segments.begin(lesser(segment + k * Tuning::threads + 1, high)));
+      }
+#pragma unroll
+      for (int k = 0; k < at_once; k++) {
+        is_any_over |= ends[k] - begins[k] > limit;
+        if (begins[k] < ends[k]) mark_one(begins[k], ends[k]);
       }
     }
     return __syncthreads_or(is_any_over);
@@ -55,6 +59,15 @@ private:
     u16 first_begin, last_end;
   };
   int count;
+
+  static GP_INLINE void mark_one(int begin, int end) {
+    atomicOr(&word(begin / 32).heads, 1U << begin % 32);
+#pragma unroll 1
+    for (int k = begin / 32 + 1; 32 * k <= end; k++) {
+      word(k - 1).last_end = u16(end);
+      word(k).first_begin = u16(begin);
+    }
+  }
 
   static GP_INLINE Word &word(int k) {
     __shared__ Word words[Tuning::threads * Tuning::items_per_thread / 32 + 1];

@@ -44,13 +44,14 @@ template <class Tuning> struct Span {
   // For this lane's items from the share's item `at` on.
   GP_INLINE Striped striped(int at = 0) const { return {count - 1 - at - lane_index()}; }
 
-  // Copies the share from item `from_first` of one view to item `to_first` of another.
-  template <class From, class To>
+  // Copies the share from item `from_first` of one view to item `to_first` of another. Unless it
+  // is wide, a lane moves up to `most_rows` items at a time.
+  template <int most_rows = 16, class From, class To>
   GP_INLINE void move(const From &from, i64 from_first, const To &to, i64 to_first) const {
     if (wide)
       move_vectors(from, from_first, to, to_first);
     else
-      move_striped<Striped>(from, from_first, to, to_first);
+      move_striped<Striped, most_rows>(from, from_first, to, to_first);
   }
 
   template <class From, class To>
@@ -62,9 +63,9 @@ template <class Tuning> struct Span {
     GP_FOR_VECTORS(row) store_vector(to, to_first + mine + row * row_items, items[row], Aligned{});
   }
 
-  template <class Layout, class From, class To>
+  template <class Layout, int most_rows = 16, class From, class To>
   GP_INLINE void move_striped(const From &from, i64 from_first, const To &to, i64 to_first) const {
-    constexpr int turns = divide_up(+Tuning::items_per_thread, 16),
+    constexpr int turns = divide_up(+Tuning::items_per_thread, most_rows),
                   rows = divide_up(+Tuning::items_per_thread, turns);
 #pragma unroll 1
     for (int at = 0; at < count; at += rows * warp_lanes) {

@@ -7,6 +7,8 @@
 
 namespace gpuprim {
 
+template <class T> constexpr bool copies_async = is_struct<T> && alignof(T) >= 4;
+
 // In place of a second array beside the items.
 struct AllFalse {
   using Item = bool;
@@ -30,21 +32,21 @@ template <class Tuning> struct Stage : Span<Tuning> {
 
   // The structs of a buffer are still on their way when it returns.
   template <class View, class T> GP_INLINE void start_load(const View &view, Buffer<T> to) const {
-    if constexpr (is_plain_buffer<View> && is_struct<T> && alignof(T) >= 4)
+    if constexpr (is_plain_buffer<View> && copies_async<T>)
       for_words(to.data, view.data + first, view.data + first, greater(count, 0),
                 [](auto *place, const auto *word) { copy_async(place, word); });
     else
-      Base::move(view, first, to, 0);
+      Base::template move<8>(view, first, to, 0);
   }
 
-  static GP_INLINE void await_loads() {
-    await_copies();
+  template <class... T> static GP_INLINE void await_loads(Buffer<T>...) {
+    if constexpr ((copies_async<T> || ...)) await_copies();
     __syncwarp();
   }
 
   template <class View, class T> GP_INLINE void load(const View &view, Buffer<T> to) const {
     start_load(view, to);
-    await_loads();
+    await_loads(to);
   }
 
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {
@@ -53,7 +55,7 @@ template <class Tuning> struct Stage : Span<Tuning> {
       for_words(view.data + first, from.data, view.data + first, greater(count, 0),
                 [](auto *place, const auto *word) { *place = *word; });
     else
-      Base::move(from, 0, view, first);
+      Base::template move<8>(from, 0, view, first);
   }
 
   GP_INLINE int lanes_filled() const { return divide_up(count, +lane_items); }

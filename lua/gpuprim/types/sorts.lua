@@ -5,7 +5,10 @@
 ---@field descending? boolean largest first
 ---@field less? gpuprim.Operator whether `a` goes before `b`
 
----@class gpuprim.SortOptions: gpuprim.OrderOptions
+---@alias gpuprim.Key string|gpuprim.View a field's name, or a key for each item
+
+---@class gpuprim.SortOptions: gpuprim.OutOptions
+---@field less? gpuprim.Operator whether `a` goes before `b`
 ---@field by? string|gpuprim.View a field's name, or a key for each item
 ---@field bits? integer[] with `{ lo, hi }`, only bits lo to hi - 1 of integer keys count
 
@@ -22,7 +25,7 @@
 ---@class gpuprim.Methods
 local methods = {}
 
----Sorts, and keeps equal items in order. NaN is the largest value. Structs need `by` or `less`.
+---Sorts, and keeps equal items in order. NaN is the largest value. Structs go field by field.
 ---```lua
 ---local x = gp.buffer("i32", { 3, -4, 1 })
 ---x:sort()                            --> -4 1 3

@@ -1,15 +1,14 @@
 // Which path a sort with `less` takes.
 #include "cuda/algorithms/sorts.h"
 
-// Past this length the items leave the L2 cache, and merging many runs a pass repays its launches.
-enum { LONGEST_IN_PAIRS = 1 << 22 };
-
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   variants[GP_ENUMERATE] = gp_enumeration_variant(request, arch);
-  gp_list_merge_sort(request, arch, variants);
-  if (request->merge_sort.segmented) return;
-  gp_list_sample_sort(request, arch, variants);
-  gp_list_multiway_merge(request, variants);
+  if (request->merge_sort.segmented) {
+    gp_list_segmented_sort(request, arch, variants);
+  } else {
+    gp_list_sample_sort(request, arch, variants);
+    gp_list_multiway_merge(request, variants);
+  }
 }
 
 static void launch(gp_launcher *launcher) {
@@ -19,8 +18,8 @@ static void launch(gp_launcher *launcher) {
     gp_launch_enumeration_sort(launcher);
   else if (gp_fits_sample_sort(launcher, variants))
     gp_launch_sample_sort(launcher);
-  else if (launcher->request->merge_sort.segmented || launcher->length <= LONGEST_IN_PAIRS)
-    gp_launch_merge_sort(launcher, variants);
+  else if (launcher->request->merge_sort.segmented)
+    gp_launch_segmented_sort(launcher, variants);
   else
     gp_launch_multiway_merge(launcher);
 }

@@ -2,7 +2,7 @@
 #include "cuda/algorithms/sorts.h"
 
 static const char header[] = "sort/multiway_merge.cuh";
-static const gp_tuning merging = {.threads = 512, .bytes_per_thread = 92, .min_blocks = 2};
+static const gp_tuning merging = {.threads = 256, .bytes_per_thread = 92, .min_blocks = 4};
 static const gp_tuning splitting = {.threads = 128, .min_blocks = 1};
 
 void gp_list_multiway_merge(const gp_request *request, gp_variant *variants) {

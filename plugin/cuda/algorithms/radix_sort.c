@@ -12,6 +12,8 @@ static const gp_tuning wide = {
 // Past the first length, a launch for each step, in the shape that suits it, repays the host's
 // time. Past the second, a count and its two flags no longer fit a 32-bit status.
 enum { LONGEST_IN_ONE_LAUNCH = 1 << 21, LONGEST_FOR_32_BITS = (1 << 30) - 1 };
+// Up to this length, the wait for a pass's last tiles costs more than large ones save.
+enum { LONGEST_IN_SMALL_TILES = 1 << 25 };
 // Past this length two passes beat the sample sort. One pass always does.
 enum { LONGEST_SAMPLED_FOR_TWO_DIGITS = 1 << 18 };
 
@@ -44,7 +46,7 @@ static gp_tuning tuning_of_passes(const gp_request *request, int arch) {
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   if (request->radix_sort.segmented) {
-    gp_list_merge_sort(request, arch, variants);
+    gp_list_segmented_sort(request, arch, variants);
     return;
   }
   const int64_t key = request->radix_sort.keys->type->size;
@@ -54,6 +56,12 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   variants[GP_ONESWEEP] = variants[GP_HUGE_ONESWEEP] =
       radix_tile(request, "radix_passes", &passes, 40);
   variants[GP_HUGE_ONESWEEP].offset_bytes = 8;
+  if (passes.min_blocks == 1 && passes.threads > GP_RADIX && key <= 4) {
+    gp_tuning halved = passes;
+    halved.threads /= 2;
+    halved.min_blocks = 2;
+    variants[GP_SMALL_ONESWEEP] = radix_tile(request, "radix_passes", &halved, 40);
+  }
   if (key > 1) gp_list_sample_sort(request, arch, variants);
   gp_list_bucket_sort(request, arch, variants);
 }
@@ -77,8 +85,12 @@ static void prepare_passes(gp_launcher *launcher, const gp_kernel *count, const 
 // The device decides which of these steps have work; the others return at once.
 static void launch_each_step(gp_launcher *launcher, const gp_variant *variants) {
   const gp_kernel plan = gp_kernel_for(launcher, GP_RADIX_PLAN);
-  const gp_kernel passes = gp_kernel_for(
-      launcher, launcher->length > LONGEST_FOR_32_BITS ? GP_HUGE_ONESWEEP : GP_ONESWEEP);
+  const bool is_small =
+      variants[GP_SMALL_ONESWEEP].name && launcher->length <= LONGEST_IN_SMALL_TILES;
+  const gp_kernel passes =
+      gp_kernel_for(launcher, is_small                                 ? GP_SMALL_ONESWEEP
+                              : launcher->length > LONGEST_FOR_32_BITS ? GP_HUGE_ONESWEEP
+                                                                       : GP_ONESWEEP);
   const gp_bucket_kernels buckets = gp_prepare_bucket_sort(launcher, variants);
   prepare_passes(launcher, &plan, &passes);
 
@@ -99,7 +111,7 @@ static void launch(gp_launcher *launcher) {
       digits > 2 || (digits == 2 && launcher->length <= LONGEST_SAMPLED_FOR_TWO_DIGITS);
 
   if (request->radix_sort.segmented) {
-    gp_launch_merge_sort(launcher, variants);
+    gp_launch_segmented_sort(launcher, variants);
   } else if (launcher->length <= gp_tile_items(&variants[GP_BUCKET_FINISH])) {
     const gp_kernel block = gp_kernel_for(launcher, GP_BUCKET_FINISH);
     gp_launch_blocks(launcher, &block, 1);

@@ -5,6 +5,8 @@ static const gp_tuning narrow = {
     .threads = 256, .bytes_per_thread = 256, .vector_bytes = 32, .min_blocks = 2};
 static const gp_tuning wide = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 64, .min_blocks = 4};
+static const gp_tuning widened = {
+    .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 4};
 
 // Many blocks even out a long reduction, but each leaves one more total for the last to add.
 enum { LONG_WAVES = 16, LONG_BLOCKS = 4096, MOST_PARTIAL_BYTES = 512 * GP_KIB };
@@ -15,7 +17,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   // What counts is the bytes that are loaded: a sum widens narrow items only as it adds them.
   const int64_t item = in->type->size, loaded = gp_traffic_of(in).bytes;
   const int64_t bytes = 0 < loaded && loaded < item && item <= 16 ? loaded : item;
-  const gp_tuning *tuning = bytes > 8 ? &wide : &narrow;
+  const gp_tuning *tuning = bytes > 8 ? &wide : item > 8 ? &widened : &narrow;
   const int64_t most_items = bytes < item ? gp_unrolled_items(request, item > 8 ? 32 : 64)
                                           : gp_affordable_items(request, in, tuning, 64);
   variants[GP_ONLY_VARIANT] =

@@ -3,7 +3,7 @@
 
 static const char header[] = "algorithms/search.cuh";
 static const gp_tuning singly = {.threads = 128, .min_blocks = 1};
-static const gp_tuning tiled = {.threads = 256, .bytes_per_thread = 64, .min_blocks = 3};
+static const gp_tuning tiled = {.threads = 256, .bytes_per_thread = 32, .min_blocks = 6};
 
 enum { SINGLY, TILED };
 enum { FEWEST_TILED_NEEDLES = 1 << 19, LARGEST_TILED_ITEM = 32 };

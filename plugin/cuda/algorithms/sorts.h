@@ -19,6 +19,7 @@ enum {
   GP_SHORT_ONESWEEP = GP_FIRST_OWN,
   GP_RADIX_PLAN,
   GP_ONESWEEP,
+  GP_SMALL_ONESWEEP,
   GP_HUGE_ONESWEEP,
   GP_BUCKET_FINISH,
   GP_LARGE_BUCKET_FINISH,
@@ -47,9 +48,9 @@ void gp_list_sample_sort(const gp_request *request, int arch, gp_variant *varian
 bool gp_fits_sample_sort(const gp_launcher *launcher, const gp_variant *variants);
 void gp_launch_sample_sort(gp_launcher *launcher);
 
-// merge_sort.c
-void gp_list_merge_sort(const gp_request *request, int arch, gp_variant *variants);
-void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants);
+// segmented_sort.c
+void gp_list_segmented_sort(const gp_request *request, int arch, gp_variant *variants);
+void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants);
 
 // bucket_sort.c, which the radix sort tries before its own passes.
 typedef struct gp_bucket_kernels {

@@ -1,4 +1,4 @@
-// The merge sort: of segments, by number or with `less`, and of one long run of items with `less`.
+// The sort of segments, by number or with `less`: a merge sort, where a tile is not enough.
 //
 // 1. `sort_windows`: the items are cut into windows, shorter than a tile. A block sorts on chip the
 //    segments that begin in its window. A segment too long for a tile is cut into chunks, and the
@@ -39,15 +39,16 @@ GP_INLINE u32 windows_in_a_chunk(const gp_plan &plan) {
   return 1U << (leading_zeros(u32(plan.merge.window)) - leading_zeros(u32(plan.merge.chunk)));
 }
 
-template <class Request> struct Window {
+struct Window {
   const gp_plan &plan;
   u32 index;
   i64 first;
   Cut entering, leaving; // the segments that cross its ends
 
-  GP_INLINE Window(const gp_plan &plan, u32 index, i64 length)
+  GP_INLINE Window(const gp_plan &plan, u32 index)
       : plan(plan), index(index), first(i64(index) * plan.merge.window),
-        entering(cut_at(index, length)), leaving(cut_at(index + 1, length)) {}
+        entering(static_cast<const Cut *>(plan.merge.cuts)[index]),
+        leaving(static_cast<const Cut *>(plan.merge.cuts)[index + 1]) {}
 
   static GP_INLINE u32 count(const gp_plan &plan, i64 length) {
     return u32(divide_up<i64>(length, plan.merge.window));
@@ -73,13 +74,6 @@ template <class Request> struct Window {
     const i64 middle = leaving.end - begin <= plan.merge.capacity ? leaving.end : leaving.begin;
     if (k == 1) return {begin, lesser(middle, extent.second)};
     return {middle, leaving.end};
-  }
-
-private:
-  GP_INLINE Cut cut_at(u32 index, i64 length) const {
-    if constexpr (Request::segmented) return static_cast<const Cut *>(plan.merge.cuts)[index];
-    const i64 place = lesser(i64(index) * plan.merge.window, length);
-    return place == 0 || place == length ? Cut{place, place} : Cut{0, length};
   }
 };
 
@@ -136,12 +130,8 @@ GP_INLINE void sort_part(const Request &request, const gp_plan &plan, const Chun
       tile.sort_short_into(map, home.from(part.first));
   } else {
     tile.load([&](int k) { return in.get(part.first + k); });
-    bool held = true;
-    if constexpr (Request::segmented)
-      held = sort_segments<Tuning>(request, tile, part.first, low, high);
-    else
-      held = tile.sort(request.less);
-    if (!held && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
+    if (!sort_segments<Tuning>(request, tile, part.first, low, high) && threadIdx.x == 0)
+      request.length.report(GP_BAD_ORDER);
     tile.store(home, part.first);
   }
   __syncthreads();
@@ -156,26 +146,22 @@ GP_INLINE void copy_stretch(const From &from, const To &to, i64 first, i64 end) 
 template <class Tuning, class Request>
 GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
   const Sorting<Request> sorting{request};
-  const u32 windows = Window<Request>::count(plan, request.length.get());
-  if (is_first_thread()) count_sort(request, GP_SORTED_BY_merge_sort);
+  const u32 windows = Window::count(plan, request.length.get());
+  if (is_first_thread()) count_sort(request, GP_SORTED_BY_segments);
   Phases phases(plan.workspace);
   // Shared memory spares registers. Items outside `extent` are copied, as all are if the offsets
   // are bad.
   __shared__ i64 length;
   __shared__ Extent extent;
-  if (threadIdx.x == 0) length = request.length.get(), extent = {0, length};
-  if constexpr (Request::segmented) {
-    const bool are_good = cut_segments<Tuning>(request, plan, phases, windows);
-    if (threadIdx.x == 0) extent = are_good ? request.segments.extent() : Extent{};
-  } else if (is_first_thread()) {
-    *plan.merge.rounds = rounds_for({0, length}, plan);
-  }
+  const bool are_good = cut_segments<Tuning>(request, plan, phases, windows);
+  if (threadIdx.x == 0)
+    length = request.length.get(), extent = are_good ? request.segments.extent() : Extent{};
   __syncthreads();
 
   phases.run(windows, [&](u32 index) {
 #pragma unroll 1
     for (int k = 0; k < 3 && extent.first < extent.second; k++) {
-      const Window<Request> window(plan, index, length);
+      const Window window(plan, index);
       const Chunk part = window.part(k, extent);
       if (part.first < part.end)
         sort_part<Tuning>(request, plan, part, window.entering.next, window.leaving.next);
@@ -184,7 +170,7 @@ GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
     const i64 first = i64(index) * plan.merge.window,
               end = lesser(first + plan.merge.window, length);
 #pragma unroll 1
-    for (int side = 0; Request::segmented && side < 2; side++)
+    for (int side = 0; side < 2; side++)
       copy_stretch<Tuning>(sorting.in(), sorting.out(),
                            side ? greater(first, extent.second) : first,
                            side ? end : lesser(end, extent.first));
@@ -197,14 +183,10 @@ GP_INLINE void merge_chunks(const Request &request, const gp_plan &plan) {
   using Home = typename Sorting<Request>::Home;
   if (*plan.merge.rounds == 0) return;
   const Sorting<Request> sorting{request};
-  __shared__ i64 length; // which spares registers
-  __shared__ u32 windows;
-  if (threadIdx.x == 0)
-    length = request.length.get(), windows = Window<Request>::count(plan, length);
+  __shared__ u32 windows; // which spares a register
+  if (threadIdx.x == 0) windows = Window::count(plan, request.length.get());
   __syncthreads();
-  const auto chunk_at = [&](u32 window, int slot) {
-    return Window<Request>(plan, window, length).chunk(slot);
-  };
+  const auto chunk_at = [&](u32 window, int slot) { return Window(plan, window).chunk(slot); };
   Phases phases(plan.workspace);
 #pragma unroll 1
   for (int round = 0; round < *plan.merge.rounds; round++) {

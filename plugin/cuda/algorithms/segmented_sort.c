@@ -1,19 +1,19 @@
-// The merge sort: see kernels/cuda/sort/merge_sort.cuh.
+// The sort of segments: see kernels/cuda/sort/segmented_sort.cuh.
 #include "cuda/algorithms/sorts.h"
 
-static const char header[] = "sort/merge_sort.cuh";
+static const char header[] = "sort/segmented_sort.cuh";
 
 // A window is shorter than a tile by this fraction at least, to leave room for a segment that ends
 // after it.
 enum { SEGMENT_ROOM = 8, SHORTEST_WINDOW = 1000 };
 
-void gp_list_merge_sort(const gp_request *request, int arch, gp_variant *variants) {
+void gp_list_segmented_sort(const gp_request *request, int arch, gp_variant *variants) {
   gp_variant sort =
       request->algorithm == GP_ALGORITHM_radix_sort
           ? gp_sorting_tile("sort_windows", header, request, arch, 1)
           : gp_merge_tile("sort_windows", header, &gp_merging, request, request->merge_sort.in);
   const int capacity = (int)gp_tile_items(&sort);
-  sort.tile_items = capacity - (gp_sort_segments(request) ? capacity / SEGMENT_ROOM : 0);
+  sort.tile_items = capacity - capacity / SEGMENT_ROOM;
   gp_variant merge = sort;
   merge.name = "merge_chunks";
   merge.items_per_thread = (int)gp_divide_up(sort.tile_items, sort.threads) | 1;
@@ -22,8 +22,7 @@ void gp_list_merge_sort(const gp_request *request, int arch, gp_variant *variant
   variants[GP_MERGE_CHUNKS] = merge;
 }
 
-void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants) {
-  const gp_node *segments = gp_sort_segments(launcher->request);
+void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants) {
   gp_merge_plan *plan = &launcher->plan.merge;
   plan->capacity = variants[GP_SORT_WINDOWS].threads * variants[GP_SORT_WINDOWS].items_per_thread;
   plan->chunk = plan->window = variants[GP_SORT_WINDOWS].tile_items;
@@ -33,11 +32,11 @@ void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants) {
   // Shorter windows share few items out among more blocks. With so few, each tile of a merge finds
   // its own splits.
   int64_t windows = gp_tiles(launcher, &sort);
-  while (segments && plan->window % 2 == 0 && plan->window > SHORTEST_WINDOW &&
+  while (plan->window % 2 == 0 && plan->window > SHORTEST_WINDOW &&
          2 * windows <= gp_min(sort.resident_blocks, merge.resident_blocks))
     windows = gp_max(gp_divide_up(launcher->length, plan->window /= 2), 1);
   plan->rounds = gp_launch_scratch(launcher, sizeof *plan->rounds);
-  if (segments) plan->cuts = gp_launch_scratch(launcher, (windows + 1) * 3 * 8);
+  plan->cuts = gp_launch_scratch(launcher, (windows + 1) * 3 * 8);
   if (may_merge) {
     gp_use_spare(launcher);
     gp_prepare_merge_rounds(launcher, &merge, windows, 2);
@@ -45,7 +44,8 @@ void gp_launch_merge_sort(gp_launcher *launcher, const gp_variant *variants) {
   gp_use_workspace(launcher, 0);
 
   // There may be far more offsets to check than items.
-  const int64_t checks = segments ? segments->length / (4 * (int64_t)plan->capacity) : 0;
+  const int64_t checks =
+      gp_sort_segments(launcher->request)->length / (4 * (int64_t)plan->capacity);
   gp_launch_blocks(launcher, &sort, gp_min(gp_max(windows, checks), sort.resident_blocks));
   if (may_merge) gp_launch_blocks(launcher, &merge, gp_min(windows, merge.resident_blocks));
 }
