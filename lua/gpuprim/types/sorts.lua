@@ -9,7 +9,8 @@
 
 ---@class gpuprim.SortOptions: gpuprim.OutOptions
 ---@field less? gpuprim.Operator whether `a` goes before `b`
----@field by? string|gpuprim.View a field's name, or a key for each item
+---@field by? gpuprim.Key|gpuprim.Key[] with a list, each settles the ties of those before
+---@field descending? boolean|boolean[] largest first; with a list, for each of `by`
 ---@field bits? integer[] with `{ lo, hi }`, only bits lo to hi - 1 of integer keys count
 
 ---@class gpuprim.ArgsortOptions: gpuprim.SortOptions, gpuprim.PositionOptions
