@@ -64,14 +64,14 @@ GP_INLINE Dyadic times(DoubleDouble x, i32 factor) {
   const int biased = int(bits >> 52 & 0x7ff), exponent = greater(biased, 1) - 1075;
   const i64 size = i64((bits & ~0ULL >> 12) | u64(biased != 0) << 52);
   const i128 whole = i128(x.first < 0 ? -size : size) * factor;
-  if (x.second == 0) return {whole, exponent};
+  if (x.second == 0 || exponent < 0) return {whole, exponent};
   return {whole * (1 << exponent) + i64(x.second) * factor, 0}; // an integer past 2^53
 }
 
 // Whether x * bins >= low * (bins - edge) + high * edge, exactly. The terms are added from the
 // finest up; rounding each partial sum down to the next term's unit cannot change the answer.
-GP_OUTLINE static inline bool reaches_edge(DoubleDouble x, DoubleDouble low, DoubleDouble high,
-                                           i32 edge, i32 bins) {
+[[maybe_unused]] GP_OUTLINE static inline bool reaches_edge(DoubleDouble x, DoubleDouble low,
+                                                            DoubleDouble high, i32 edge, i32 bins) {
   Dyadic fine = times(x, bins), middle = times(low, edge - bins), coarse = times(high, -edge);
   const auto put_in_order = [](Dyadic &a, Dyadic &b) {
     const Dyadic first = a;
@@ -218,7 +218,9 @@ template <class, class Binning> struct BinOf {
   template <class T> GP_INLINE u32 operator()(T x, i64) const {
     return binning.prepare(u32(bins))(x);
   }
-  GP_INLINE void operator()(i64 k) const { check_binning(binning, u32(bins), u32(k), u32(bins) + 1); }
+  GP_INLINE void operator()(i64 k) const {
+    check_binning(binning, u32(bins), u32(k), u32(bins) + 1);
+  }
 };
 
 } // namespace gpuprim

@@ -5,7 +5,7 @@
 // stand-ins for the arguments. Their namespace leads to the helpers that are declared by then.
 #pragma once
 
-#include <gpuprim/common/functions.hpp>
+#include <gpuprim/common/vector_functions.hpp>
 
 namespace gp_fallback {
 

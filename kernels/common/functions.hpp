@@ -191,5 +191,3 @@ GP_BITWISE(atomicAnd, &) GP_BITWISE(atomicOr, |) GP_BITWISE(atomicXor, ^)
 #undef GP_NATIVE
 
 } // namespace gp_user
-
-#include <gpuprim/common/vector_functions.hpp>

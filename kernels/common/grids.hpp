@@ -1,6 +1,7 @@
 // Flat buffers as grids, whose x runs fastest.
 #pragma once
 
+#include <gpuprim/common/vectors.hpp>
 #include <gpuprim/common/views.hpp>
 
 namespace gpuprim {

@@ -1,5 +1,7 @@
-// The functions that operator source can call on vectors. functions.hpp includes this at its end.
+// The functions that operator source can call on vectors.
 #pragma once
+
+#include <gpuprim/common/functions.hpp>
 
 namespace gp_user {
 

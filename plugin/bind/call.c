@@ -61,7 +61,8 @@ static int invoke(lua_State *L) {
 static bool blames_map(const gp_call *call) {
   const char *message = gp_text_string(&call->message);
   return call->mapped_to && (call->error == GP_ARGUMENT || call->error == GP_COMPILE) &&
-         (strstr(message, call->mapped_to) || strstr(message, "struct"));
+         (strstr(message, call->mapped_to) || strstr(message, "struct") ||
+          strstr(message, "Vector<"));
 }
 
 static int word_failure(lua_State *L) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-// Those of kernels/common/functions.hpp that need no template arguments, and take no pointer.
+// Those of kernels/common/ that need no template arguments, and take no pointer.
 static const char built_ins[] =
     " abs acos acosh asin asinh atan atan2 atanh cbrt ceil clamp clz copysign cos cosh cross"
     " distance dot erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb isfinite"

@@ -297,7 +297,7 @@ gp_access gp_access_of(const gp_node *parameter) {
 
 bool gp_has_default_struct_type(const gp_node *view) {
   const gp_node *op = view->child_count == 2 && view->readable ? view->children[1] : NULL;
-  return op && op->op && op->constant & GP_STRICT && !gp_has_arithmetic(view->type) &&
+  return op && op->op && op->constant & GP_STRICT && !gp_is_number(view->type) &&
          !strchr(op->op->sources[0]->text, '{');
 }
 

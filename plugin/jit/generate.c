@@ -290,7 +290,7 @@ static void write_fallbacks(generator *gen, const gp_operator *op) {
 // Declares the functions and structs that a script's own source may name.
 static void expose_names(generator *gen, const gp_node *node) {
   for (int k = 0; k < node->op->source_count; k++)
-    if (strchr(node->op->sources[k]->text, '(')) include(gen, "functions");
+    if (strchr(node->op->sources[k]->text, '(')) include(gen, "vector_functions");
   gp_text exposed = {0};
   for (int k = 0; k < node->op->type_count; k++) expose_struct(gen, node->op->types[k], &exposed);
   expose_struct(gen, node->operand, &exposed);

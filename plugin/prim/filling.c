@@ -14,8 +14,12 @@ static const gp_node_kind fit_kind = {.name = "Fit",
                                       .words = 2,
                                       .flags = GP_HAS_REPORTER};
 
+static int results_of(const gp_filling *filling) {
+  return filling->results < GP_MAX_RESULTS ? filling->results : GP_MAX_RESULTS;
+}
+
 static int count_of_counts(const gp_filling *filling) {
-  return filling->has_own_counts ? filling->results : 1;
+  return filling->has_own_counts ? results_of(filling) : 1;
 }
 
 static int count_for(const gp_filling *filling, int result) {
@@ -25,7 +29,7 @@ static int count_for(const gp_filling *filling, int result) {
 static void write_to(gp_context *context, const gp_filling *filling, gp_node *const *rooms,
                      gp_node *const *counts) {
   gp_node *sinks[GP_MAX_RESULTS] = {0};
-  for (int k = 0; k < filling->results; k++)
+  for (int k = 0; k < results_of(filling); k++)
     sinks[k] = GP_NODE(context, &capped_kind, .type = filling->types[k],
                        .children = {gp_write_as(context, rooms[k], filling->types[k])},
                        .words = {(uint64_t)rooms[k]->length});
@@ -51,20 +55,25 @@ static void make_exact_rooms(gp_context *context, const gp_filling *filling, gp_
   } else {
     gp_node *counts[GP_MAX_RESULTS] = {0};
     count_in_mailbox(context, filling, counts);
-    for (int k = 0; k < filling->results; k++) rooms[k] = gp_empty(context, filling->types[k], 0);
+    for (int k = 0; k < results_of(filling); k++)
+      rooms[k] = gp_empty(context, filling->types[k], 0);
     write_to(context, filling, rooms, counts);
     wait_for_counts(context, filling, lengths);
   }
   if (lengths[0] > GP_MAX_LENGTH)
     gp_fail(context, GP_ARGUMENT, "the result is past the limit on length, of 2^48 items");
-  for (int k = 0; k < filling->results; k++)
+  for (int k = 0; k < results_of(filling); k++)
     rooms[k] = gp_empty(context, filling->types[k],
                         gp_failed(context) ? 0 : lengths[count_for(filling, k)]);
 }
 
 static bool try_full_rooms(gp_context *context, const gp_filling *filling, gp_node **rooms) {
-  for (int k = 0; k < filling->results; k++) {
-    if ((rooms[k] = gp_empty_if_room(context, filling->types[k], filling->bound))) continue;
+  for (int k = 0; k < results_of(filling); k++) {
+    gp_node *room = gp_empty_if_room(context, filling->types[k], filling->bound);
+    if (room) {
+      rooms[k] = room;
+      continue;
+    }
     while (k-- > 0)
       if (rooms[k]->memory) gp_give_back(context, rooms[k]->memory);
     return false;
@@ -79,15 +88,15 @@ static void make_rooms(gp_context *context, const gp_filling *filling, bool wait
             "the result can have any length, so count needs out, a buffer with room for it");
   if (waits && (filling->bound == GP_UNBOUNDED || !try_full_rooms(context, filling, rooms)))
     make_exact_rooms(context, filling, rooms);
-  for (int k = 0; k < filling->results && !waits; k++)
+  for (int k = 0; k < results_of(filling) && !waits; k++)
     rooms[k] = gp_empty(context, filling->types[k], gp_failed(context) ? 0 : filling->bound);
 }
 
 static void take_rooms(gp_context *context, const gp_filling *filling, gp_node *const *outs,
                        gp_node **rooms) {
-  for (int k = 0; k < filling->results; k++) {
+  for (int k = 0; k < results_of(filling); k++) {
     int64_t length = gp_min(outs[k]->length, filling->bound);
-    for (int other = 0; other < filling->results && !filling->has_own_counts; other++)
+    for (int other = 0; other < results_of(filling) && !filling->has_own_counts; other++)
       length = gp_min(length, outs[other]->length);
     rooms[k] = gp_with_count(context, outs[k], NULL);
     if (rooms[k]->length > length) rooms[k] = gp_slice(context, rooms[k], 0, length);
@@ -104,7 +113,7 @@ static bool overlaps_reads(gp_context *context, const gp_filling *filling, const
 static void check_outputs(gp_context *context, const gp_filling *filling, const gp_options *options,
                           gp_node *const *rooms, bool is_staged) {
   gp_uses uses = filling->reads, outputs_alone = {0};
-  for (int k = 0; k < filling->results; k++) {
+  for (int k = 0; k < results_of(filling); k++) {
     const gp_node *count = options->count[k];
     if (count && !gp_holds(count->type, rooms[k]->length))
       gp_fail(context, GP_ARGUMENT, "a count of type %s cannot hold %lld; use a wider one",
@@ -141,7 +150,7 @@ static void write_and_count(gp_context *context, const gp_filling *filling,
   }
   // Precompiling must see the step that a shorter `out` would take.
   bool may_not_fit = totals[0] || options->needed[0] || context->precompilation;
-  for (int k = 0; k < filling->results; k++) may_not_fit |= rooms[k]->length < filling->bound;
+  for (int k = 0; k < results_of(filling); k++) may_not_fit |= rooms[k]->length < filling->bound;
   for (int k = 0; k < count_of_counts(filling) && may_not_fit; k++)
     if (!totals[k]) totals[k] = gp_empty(context, &gp_i64, 1);
   write_to(context, filling, rooms, may_not_fit ? totals : counts);
@@ -161,8 +170,8 @@ static gp_node *cut(gp_context *context, gp_node *room, int64_t length, bool is_
 
 gp_results gp_fill(gp_context *context, const gp_filling *filling, const gp_options *options) {
   const bool waits = !options->count[0], is_new = !options->out[0];
-  gp_node *rooms[GP_MAX_RESULTS] = {0}, *counts[GP_MAX_RESULTS] = {0},
-          *totals[GP_MAX_RESULTS] = {0};
+  gp_node *rooms[GP_MAX_RESULTS] = {gp_placeholder(), gp_placeholder(), gp_placeholder()};
+  gp_node *counts[GP_MAX_RESULTS] = {0}, *totals[GP_MAX_RESULTS] = {0};
   if (is_new)
     make_rooms(context, filling, waits, rooms);
   else
@@ -182,7 +191,7 @@ gp_results gp_fill(gp_context *context, const gp_filling *filling, const gp_opti
   if (stage) gp_copy_items(context, gp_with_count(context, stage, totals[0]), rooms[0]);
 
   gp_results results = {{0}};
-  for (int k = 0; k < filling->results; k++)
+  for (int k = 0; k < results_of(filling); k++)
     results.views[k] = waits ? cut(context, rooms[k], lengths[count_for(filling, k)], is_new)
                              : gp_with_count(context, rooms[k], counts[count_for(filling, k)]);
   return results;

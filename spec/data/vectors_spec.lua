@@ -68,6 +68,11 @@ describe("vectors #ci", function()
     expect.same({ v3(1, 2, 3), v3(4, 5, 6) }, x:copy { type = "u8x3" })
   end)
 
+  it("are told to name the type of a map that computes numbers", function()
+    expect.error("compile", function() gp.buffer("f32x3", 1):map "length(x)":sum() end,
+      "name the result's type")
+  end)
+
   it("are fields of structs, and keys", function()
     local Body = gp.struct("Body", { { "cell", "i32x2" }, { "mass", "f32" } })
     local bodies = gp.buffer(Body, { { cell = { 1, 2 }, mass = 1 }, { cell = { 1, 2 }, mass = 2 },

@@ -118,9 +118,11 @@ local function size_of(field)
   local size = 0.0
   if type(field.element) == "string" then
     local letter, digits = field.element:match "^[<>|=]?([biufcmMSUV])([0-9]+)"
-    size = digits and #digits < 15 and tonumber(digits) * (letter == "U" and 4.0 or 1.0)
-      or errors.refuse("the field %s holds %s, whose size is unknown", errors.quote(field.name),
+    if not digits or #digits >= 15 then
+      errors.refuse("the field %s holds %s, whose size is unknown", errors.quote(field.name),
         field.element:find "^|?O" and UNSUPPORTED.O or errors.quote(field.element))
+    end
+    size = tonumber(digits) * (letter == "U" and 4.0 or 1.0)
   else
     for _, inner in ipairs(read_fields(field.element)) do
       size = size + size_of(inner)
@@ -137,7 +139,8 @@ local function read_picks(picks, fields)
   for _, field in ipairs(fields) do
     known[#known + 1], is_known[field.name] = field.name ~= "" and field.name or nil, true
   end
-  for _, pick in ipairs(type(picks) == "table" and #picks > 0 and picks or { false }) do
+  local list = type(picks) == "table" and #picks > 0 and picks or { false } ---@type any[]
+  for _, pick in ipairs(list) do
     local is_renamed = type(pick) == "table"
     local name, new_name = is_renamed and pick[1] or pick, is_renamed and pick.as or pick
     if type(name) ~= "string" or type(new_name) ~= "string" then
