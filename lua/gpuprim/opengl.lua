@@ -7,7 +7,7 @@ local opengl = {}
 
 local unpack = table.unpack or rawget(_G, "unpack")
 
----@class (private) gpuprim.opengl.Shared
+---@class (private) gpuprim.opengl.Shared: gpuprim.GLBuffer
 ---@field handle userdata
 ---@field type gpuprim.TypeName
 ---@field length number
@@ -67,6 +67,7 @@ function Shared:free()
   errors.run("free", function()
     check_self(self)
     internal.free_gl(self.handle)
+    return nil
   end)
 end
 

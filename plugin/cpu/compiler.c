@@ -177,7 +177,7 @@ static bool run_compiler(gp_context *context, int arch, const char *folder, cons
   for (const char *const *option = systems[arch].last_options; *option; option++)
     arguments[count++] = *option;
   // GCC for Windows does not align the stack for wider vectors.
-  if (!portable && arch == GP_LINUX && GP_THIS_SYSTEM == GP_LINUX)
+  if (!portable && arch == GP_THIS_SYSTEM && arch != GP_WINDOWS)
     list_native_options(source, arguments + count);
 
   // Its messages are read by a program, so they must be in English. Its temporaries go beside ours.

@@ -125,7 +125,7 @@ function Reader:prototype(outer_file)
 end
 
 -- What differs in Lua 5.5.
-local Reader55 = setmetatable({}, Reader)
+local Reader55 = {}
 Reader55.__index = Reader55
 
 function Reader55:count()
@@ -159,6 +159,8 @@ function Reader55:align()
 end
 
 function Reader55:listed_line() return self:align():take "i4", self:take "i4" end
+
+setmetatable(Reader55, Reader)
 
 -- Each header goes on with the sizes of Lua's types, and samples of some of them.
 local FORMATS = {

@@ -77,6 +77,7 @@ function operations.vararg(machine, _, packed)
 end
 
 function operations.pack_varargs(machine)
+  ---@type gpuprim.translate.Record
   local record = { keys = { "n" }, fields = { operations.vararg(machine) } }
   for k = 1, #record.fields do
     record.keys[k + 1] = k
@@ -184,6 +185,7 @@ function operations.call(machine, instruction, callee, ...)
 end
 
 function operations.tail_call(machine, _, callee, ...)
+  ---@type gpuprim.translate.Value[]?
   local results = call_builtin(machine, callee, { ... })
   if not results then
     frames.forget_dead(machine, machine.frame.pc + 1, 0)

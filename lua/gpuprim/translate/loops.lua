@@ -69,8 +69,11 @@ function heads.numeric_for(machine, instruction)
       machine, "'for' step is zero")
   end
   return function(loop, value)
-    loop.counter = not value and counter(machine, first, limit, step)
-    frames.write(machine, instruction.to, value or loop.counter.next())
+    if not value then
+      loop.counter = counter(machine, first, limit, step)
+      value = loop.counter.next()
+    end
+    frames.write(machine, instruction.to, value)
   end, few_turns(first, limit, step)
 end
 

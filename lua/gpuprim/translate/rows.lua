@@ -16,6 +16,7 @@ rows.REFUSAL = "writing to a table that is chosen as the function runs cannot be
 ---@param is_there string|true the condition under which it is in the list, and so not nil
 ---@return gpuprim.translate.Value?
 function rows.reference(machine, list, at, is_there)
+  ---@type gpuprim.translate.Record
   local record = { is_reference = true, keys = { "at" }, fields = { at = at } }
   for k, row in ipairs(list) do
     if row.kinds ~= values.TABLE or rows.of(machine, row) then
