@@ -88,7 +88,7 @@ GP_INLINE Dyadic times(DoubleDouble x, i32 factor) {
 struct RealBins {
   DoubleDouble low, high;
   f64 shrink, scale;
-  f64 step; // of a bin, if that gives every edge exactly; else 0
+  f32 step; // of a bin, if that gives every edge exactly; else 0. An f64 would spill.
   bool closed;
   u32 bins;
 
@@ -102,13 +102,13 @@ struct RealBins {
         closed(closed), bins(bins) {}
 
   // Whole numbers in bins of a whole width all lie on edges, and reaches_edge would be slow.
-  GP_INLINE static f64 exact_step(f64 low, f64 high, u32 bins) {
+  GP_INLINE static f32 exact_step(f64 low, f64 high, u32 bins) {
     const auto is_short = [](f64 x) { // so that sums of such take at most 53 bits
       return GP_BUILTIN(fabs)(x) <= 0x1p34 && x * 0x1p16 == GP_BUILTIN(trunc)(x * 0x1p16);
     };
-    const f64 step = (high - low) / bins;
-    return is_short(low) && is_short(high) && is_short(step) && low + step * bins == high ? step
-                                                                                          : 0;
+    if (!is_short(low) || !is_short(high)) return 0;
+    const f32 step = f32((high - low) / bins);
+    return is_short(step) && low + f64(step) * bins == high ? step : 0;
   }
 
   GP_INLINE f64 distance_to(DoubleDouble x) const {
@@ -129,7 +129,7 @@ struct RealBins {
     const u32 bin = u32(place + 0x1p-20);
     if (bin >= bins) return bins - 1;
     if (bin == 0 || place - 0x1p-20 >= bin) return bin;
-    if (step != 0) return bin - (x.first < low.first + bin * step);
+    if (step != 0) return bin - (x.first < low.first + bin * f64(step));
     return bin - !reaches_edge(x, low, high, i32(bin), i32(bins));
   }
 };
