@@ -79,7 +79,7 @@ template <class Key, int rows> GP_INLINE int count_varying_digits(const Key (&ke
 template <class Tuning, class Request>
 GP_INLINE void propose_buckets(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
-  constexpr u32 rows = 16, group = 4, groups = Tuning::threads * rows / group;
+  constexpr u32 rows = 64 / sizeof(Key), group = 4, groups = Tuning::threads * rows / group;
   constexpr u32 slots = GP_BUCKET_SAMPLE_WORDS - GP_BUCKET_CELLS;
   static_assert(Tuning::threads == GP_BUCKET_CELLS);
   u32 *const in_cells = &ptx::dynamic_shared<u32>(), *const hits = in_cells + GP_BUCKET_CELLS;

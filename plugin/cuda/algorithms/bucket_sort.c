@@ -43,7 +43,8 @@ void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *varian
   static const char header[] = "sort/bucket_sort.cuh";
   variants[GP_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 1);
   if (request->radix_sort.keys->type->size < 4) return;
-  variants[GP_LARGE_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 2);
+  if (arch == 90 || request->radix_sort.keys->type->size == 4) // others would spill
+    variants[GP_LARGE_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 2);
   if (!request->radix_sort.has_values) list_bare_buckets(request, arch, variants);
 }
 
