@@ -157,7 +157,8 @@ gp_task_outcome gp_pursue_task(gp_task *task, int milliseconds) {
 void gp_abandon_task(gp_task *task) {
   gp_lock(&mutex);
   if (task->state == GP_TASK_QUEUED) unlist(task);
-  task->is_abandoned = task->should_stop = true;
+  task->is_abandoned = true;
+  task->should_stop = true;
   if (task->state != GP_TASK_RUNNING) task->free(task);
   gp_unlock(&mutex);
 }

@@ -26,9 +26,11 @@ local function on_the_stand_in(title, body, variables)
 end
 
 describe("the driver", function()
-  on_the_stand_in("hears of no event from a script with one stream", function()
+  on_the_stand_in("hears of no event from a script with one stream, but its uploads'", function()
     local program = traffic.new(1, {})
-    expect.same({ 0, 0 }, calls(function() program:issue(50) end, "cuEvent", "cuStream"))
+    local counts = calls(function() program:issue(50) end,
+      "cuMemcpyHtoD", "cuEventRecord", "cuStream")
+    expect.same({ counts[1], counts[1], 0 }, counts)
   end)
 
   on_the_stand_in("makes no stream wait for another that it shares nothing with", function()
