@@ -34,10 +34,14 @@ gp_precompilation *gp_precompilation_new(gp_context *context) {
   return report;
 }
 
+static gp_precompiled *first_row_of(const gp_context *context, gp_digest shape) {
+  gp_precompiled *row = context->precompilation->first;
+  while (row && !gp_digest_equal(row->shape, shape)) row = row->next;
+  return row;
+}
+
 bool gp_precompile_has(const gp_context *context, gp_digest shape) {
-  for (const gp_precompiled *row = context->precompilation->first; row; row = row->next)
-    if (gp_digest_equal(row->shape, shape)) return true;
-  return false;
+  return first_row_of(context, shape);
 }
 
 static gp_precompiled *add_row(gp_context *context, gp_digest shape, const gp_variant *variant,
@@ -107,10 +111,12 @@ static bool may_turn_whole(const gp_node *parameter) { return parameter->may_tur
 
 void gp_precompile_request(gp_context *context, const gp_request *request, gp_digest shape) {
   if (!gp_precompile_has(context, shape)) add_rows(context, request, shape, false);
-  const gp_parameter_list *fractions =
-      gp_is_bundling(context) ? gp_list_parameters(context, request, may_turn_whole) : NULL;
+  gp_precompiled *row = first_row_of(context, shape);
+  if (!row || row->has_spares || !gp_is_bundling(context)) return;
+  const gp_parameter_list *fractions = gp_list_parameters(context, request, may_turn_whole);
   for (int count = 1; fractions && count <= gp_most_retyped(fractions); count++)
     gp_for_retypings(context, request, fractions, count, &gp_i64, add_spare_rows, NULL);
+  row->has_spares = fractions && fractions->count > 0 && !gp_failed(context);
 }
 
 // Gives false if its build has not finished, or has failed.

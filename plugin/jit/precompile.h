@@ -13,8 +13,9 @@ typedef struct gp_precompiled {
 
   struct gp_build *build; // until it has finished
   const gp_target *built_for;
-  bool is_spare; // for another type of a parameter: it is left out if it does not compile
-  int64_t call;  // the serial number of the one that asked for it
+  bool is_spare;   // for another type of a parameter: it is left out if it does not compile
+  bool has_spares; // they have been asked for, so one that failed is not tried at every call
+  int64_t call;    // the serial number of the one that asked for it
 } gp_precompiled;
 
 enum { GP_MAX_TARGETS = 32 };

@@ -375,8 +375,10 @@ describe("a parameter's type", function()
   it("may turn from a fraction to a whole number #luajit", function()
     local folder <close> = bundled("cpu", function()
       step(gp.buffer("f64", 1), 0.5, 0.25)
-      gp.range(1, 1):map({ "static_assert(decltype(f)(0.5) > 0); return f;", f = 0.5 },
-        "f64"):copy()
+      for _ = 1, 2 do -- this one cannot
+        gp.range(1, 1):map({ "static_assert(decltype(f)(0.5) > 0); return f;", f = 0.5 }, "f64")
+          :copy()
+      end
     end)
     shipped(machines.cpu {}, folder.path, function()
       for _, pair in ipairs { { 0.5, 0.25 }, { 0, 0.25 }, { 0.5, 1 }, { 2, 1 } } do
