@@ -1,9 +1,10 @@
 -- Ways to hand a primitive the same items in another form. Each is a `setup` for trial.lua:
 -- `input(type, values)` reads as those values, and `output(type, n)` can be written.
--- Those that compute take integer items.
+-- Those that compute take integer inputs.
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
 local expect = require "spec.support.expect"
+local numbers = require "spec.support.numbers"
 local random = require "spec.support.random"
 
 local disguises = {}
@@ -16,6 +17,16 @@ end
 
 local function xor(values, masks)
   return arrays.map(values, function(value, k) return value ~ masks[k] end)
+end
+
+-- A change that undoes itself: as an expression of `x`, and as a function of a Lua array.
+local function involution(type)
+  if type == gp.bool then
+    return "!x", function(values) return arrays.map(values, function(x) return not x end) end
+  elseif numbers.is_float(type.name) then
+    return "-x", function(values) return arrays.map(values, function(x) return -x end) end
+  end
+  return "x ^ 21", function(values) return xor(values, arrays.filled(#values, 21)) end
 end
 
 -- Room for `n` items, `shift` items into a buffer, and a reader that also checks what lies around.
@@ -71,11 +82,10 @@ disguises.nested = {
   output = function(type, n)
     local target, read = guarded(type, n, 1)
     local order = gp.shuffle(n, 3)
+    local change, undo = involution(type)
     local view = gp.zip({ kept = target:hint "stream", lost = gp.discard("u8", n) })
-      :onwrite("{ T(x ^ 21), 0 }", type):gather(order):reverse()
-    return view, function()
-      return xor(arrays.reverse(arrays.gather(read(), order:totable())), arrays.filled(n, 21))
-    end
+      :onwrite(("{ T(%s), 0 }"):format(change), type):gather(order):reverse()
+    return view, function() return undo(arrays.reverse(arrays.gather(read(), order:totable()))) end
   end,
 }
 
@@ -124,8 +134,8 @@ disguises.single = {
       return gp.buffer(type, xor(values, arrays.filled(#values, 21))):map "x ^ 21"
     end,
     output = function(type, n)
-      local target = gp.buffer(type, n)
-      return target:onwrite("x ^ 21", type), reader(target:map "x ^ 21")
+      local target, change = gp.buffer(type, n), involution(type)
+      return target:onwrite(change, type), reader(target:map(change))
     end,
   },
 }
