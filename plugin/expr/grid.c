@@ -1,7 +1,6 @@
 #include "expr/grid.h"
 
-static const gp_node_kind grid_kind = {
-    .name = "Grid", .header = "grids", .words = 5};
+static const gp_node_kind grid_kind = {.name = "Grid", .header = "grids", .words = 5};
 static const gp_node_kind coordinate_kind = {
     .name = "Coordinate", .header = "grids", .children = {GP_READ_ONLY}, .flags = GP_HAS_CONSTANT};
 static const gp_node_kind neighbours_kind = {.name = "Neighbours",

@@ -142,5 +142,8 @@ void gp_diagnose(gp_context *context, const gp_program *program, const char *log
   if (blame_named(context, program, line_of(log, error), message, log)) return;
   for (const char *name = log; (name = strstr(name, "gp-source-")); name++)
     if (name >= log + 16 && blame_named(context, program, name, message, log)) return;
+  // NVRTC 12 names the end of an expression's statement, which lies after the source.
+  const char *after = strstr(log, " of gp-after-");
+  if (after && blame_named(context, program, after + strlen(" of "), message, log)) return;
   gp_fail(context, GP_COMPILE, "%s", message);
 }

@@ -97,7 +97,8 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
   if (weights)
     add_weights(context, x, weights, binning, counts);
   else
-    GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts, .bins = counts->length);
+    GP_RUN(context, histogram, x, .in = x, .binning = binning, .out = counts,
+           .bins = counts->length);
   if (counts != output.sink) gp_copy_items(context, counts, output.sink);
   return (gp_results){{output.result}};
 }

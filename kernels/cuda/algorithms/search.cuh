@@ -39,7 +39,8 @@ GP_INLINE Pair<u32, u32> range_of(const Request &request,
   post_warp_total(of_warps, warp_reduce(ends, join));
   if (warp_index() < 2) {
     ends = reduce_warp_totals<Span<Tuning>::warps>(of_warps, join, Span<Tuning>::warps);
-    const Needle end = shuffle(warp_index() == 0 ? ends.first : ends.second, 0);
+    if (warp_index() == 1) ends.first = ends.second;
+    const Needle end = shuffle(ends.first, 0);
     const i64 place = place_of(request, end, WarpSearch{});
     if (lane_index() == 0) places[warp_index()] = u32(place);
   }
