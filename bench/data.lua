@@ -55,8 +55,8 @@ for k, name in ipairs(cases) do
   shape_numbers[name], cases[k] = k, ("case %d: key = %s; break;\n"):format(k, SHAPES[name])
 end
 
---- An input of `cell.n` items, unless `changes` say otherwise. It follows the cell's `type`, `shape`
---- and `run`, and starts `cell.skip` items into its allocation.
+--- An input of `cell.n` items, unless `changes` say otherwise. It follows the cell's `type`,
+--- `shape` and `run`, and starts `cell.skip` items into its allocation.
 function data.items(cell, changes)
   local own = setmetatable(changes or {}, { __index = cell })
   local source = KEY:format(types.key(own.type), table.concat(cases))

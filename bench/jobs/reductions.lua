@@ -47,7 +47,8 @@ return {
     end,
     cub = [[
       CUB(DeviceReduce::TransformReduce, thrust::counting_iterator<Size>(0), out, n,
-          cuda::std::plus<>{}, [=] __host__ __device__(Size i) -> T { return a[i] * b[i]; }, T{});]],
+          cuda::std::plus<>{}, [=] __host__ __device__(Size i) -> T { return a[i] * b[i]; },
+          T{});]],
     numpy = "out[0] = (a * b).sum()" },
 
   { name = "argmin", about = "`argmin`, read on the host", types = types.numbers,

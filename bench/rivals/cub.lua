@@ -1,5 +1,5 @@
--- The rival on a GPU. A job's `cub` becomes a function for each type of item, which nvcc builds once
--- and this process loads, so that both sides work on the same buffers.
+-- The rival on a GPU. A job's `cub` becomes a function for each type of item, which nvcc builds
+-- once and this process loads, so that both sides work on the same buffers.
 --
 -- That source sees the job's data by name, `x_size` beside each buffer `x`, and `T`, the cell's
 -- type. If it uses `n`, the cell's length, it is built with `Size` as int and as i64. The fastest
@@ -104,7 +104,8 @@ $source}
 extern "C" int $name(lua_State *L) { return run_rival(L, in_$name::ways); }
 ]]
 
--- Most of nvcc's time goes on CUB's headers. So several rivals share a library, under all their names.
+-- Most of nvcc's time goes on CUB's headers. So several rivals share a library, under all their
+-- names.
 local BATCH = 14
 
 local function build_command(batch)

@@ -72,8 +72,9 @@ describe("each", function()
       local out = gp.buffer("i32", n)
       local source = "out[i] = i + 9 >= a.size ? 0 : a[i + (i == slip ? -i - 5 : 9)] - a[i];"
       gp.each(n, { source, a = a, out = out, slip = -1 })
-      expect.same(arrays.build(n, function(k) return k + 9 > n and 0 or items[k + 9] - items[k] end),
-        out)
+      expect.same(arrays.build(n, function(k)
+        return k + 9 > n and 0 or items[k + 9] - items[k]
+      end), out)
       expect.error("argument", function()
         gp.each(n, { source, a = a, out = out, slip = 70001 })
         gp.sync()

@@ -90,15 +90,17 @@ describe("lower_bound and upper_bound", function()
 
   it("take so many needles that they go in tiles, sorted or not #ci #sanitize", function()
     local n = (1 << 19) + 333
-    local spread = "how == 0 ? uniform<u32>(2, i) % top : how == 1 ? i * top / n : i % 3000 + top / 2"
+    local spread =
+      "how == 0 ? uniform<u32>(2, i) % top : how == 1 ? i * top / n : i % 3000 + top / 2"
     for _, count in ipairs { 0, 100, 300000 } do
       local sorted = gp.range(0, count - 1):map("x / 2 * 3", "u32"):copy() -- 0, 0, 3, 3, ...
       for how = 0, 2 do
         local needles =
           gp.range(1, n):map({ spread, how = how, n = n, top = 2 * count + 9 }, "u32"):copy()
         local values = needles:totable()
-        expect.same(arrays.map(values, function(x) return math.min((x + 2) // 3 * 2, count) + 1 end),
-          sorted:lower_bound(needles))
+        expect.same(arrays.map(values, function(x)
+          return math.min((x + 2) // 3 * 2, count) + 1
+        end), sorted:lower_bound(needles))
         expect.same(arrays.map(values, function(x) return math.min(x // 3 * 2 + 2, count) + 1 end),
           sorted:upper_bound(needles))
       end

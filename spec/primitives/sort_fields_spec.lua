@@ -44,7 +44,8 @@ describe("a sort by several fields", function()
       ["city year"] = { by = { "city", "year" } },
       ["-city -year"] = { by = { x:field "city", "year" }, descending = true },
       ["-city year"] = { by = { "city", "year" }, descending = { true, false } },
-      ["city -size year"] = { by = { "city", "size", "year" }, descending = { false, true, false } },
+      ["city -size year"] = { by = { "city", "size", "year" },
+        descending = { false, true, false } },
       ["-year"] = { by = { "year" }, descending = { true } },
     } do
       local order = reference.argsort(rows, by_fields(names))

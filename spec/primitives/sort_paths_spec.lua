@@ -17,7 +17,8 @@ local PATHS = {
   { "one_block", kernel = "bucket_finish" },
   { "sample_sort", kernel = "split_tiles", bound = 100000 },
   { "onesweep", kernel = "radix_sort", bound = 100000, bits = { 3, 11 } },
-  { "onesweep", kernel = "radix_passes", bound = (1 << 21) + 1, bits = { 0, 20 }, few = "one_block" },
+  { "onesweep", kernel = "radix_passes", bound = (1 << 21) + 1, bits = { 0, 20 },
+    few = "one_block" },
   { "buckets", kernel = "radix_passes", bound = (1 << 21) + 1, few = "one_block" },
   { "enumeration", kernel = "rank_items", bound = 150, less = less },
   { "sample_sort", kernel = "split_tiles", bound = 100000, less = less },
@@ -33,7 +34,8 @@ end
 local function check(path)
   local options = { less = path.less and path.less.source, bits = path.bits }
   local mask = path.bits and (1 << path.bits[2]) - (1 << path.bits[1])
-  local before = path.less and path.less.lua or mask and function(a, b) return a & mask < b & mask end
+  local before = path.less and path.less.lua
+    or mask and function(a, b) return a & mask < b & mask end
   local tiles = lengths.tiles(function() kinds.words(1):sort_by_key(kinds.words(1), options) end)
   local tile = tiles[path.kernel]
   local bound = path.bound or tile

@@ -19,7 +19,7 @@ describe("a graph that is recorded in the background", function()
   end)
   lazy_teardown(function() gp.configure { cache_dir = cache_dir } end)
 
-  it("keeps its calls in order across streams, with the values of the recording #sanitize", function()
+  it("keeps its calls in order across streams, with the values as recorded #sanitize", function()
     local n, step, calls = 20000, 3, 0
     local x, left, right = gp.buffer("i64", arrays.positions(n)), nil, nil
     local total, one, other = gp.buffer("i64", 1), gp.stream(), gp.stream()

@@ -1,6 +1,7 @@
 -- The zero-spill matrix: no kernel may use local memory, for any item of up to 32 bytes, on any
 -- architecture. It needs NVRTC but no GPU. By default it takes a sample of types on sm_90;
--- SPEC_MATRIX=targets takes every architecture, and SPEC_MATRIX=all every type as well.
+-- SPEC_MATRIX=some gives each case two more architectures in turn, SPEC_MATRIX=targets all of them,
+-- and SPEC_MATRIX=all every type as well.
 local busted = require "busted"
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
@@ -13,7 +14,15 @@ local matrix = {}
 
 matrix.ARCHITECTURES = { "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120" }
 
-local TARGETS = os.getenv "SPEC_MATRIX" and matrix.ARCHITECTURES or { "sm_90" }
+local OTHERS = { { "sm_75", "sm_100" }, { "sm_86", "sm_80" }, { "sm_120", "sm_89" } }
+local turn = 0
+
+local function next_targets()
+  local breadth = os.getenv "SPEC_MATRIX"
+  turn = turn % #OTHERS + 1
+  if breadth == "some" then return arrays.join({ "sm_90" }, OTHERS[turn]) end
+  return breadth and matrix.ARCHITECTURES or { "sm_90" }
+end
 
 local KINDS = arrays.join(
   arrays.map(numbers.all, kinds.number),
@@ -28,14 +37,14 @@ end
 
 --- Compiles all that `action` could need for each target, and fails if any of it spills.
 function matrix.check(action)
-  local spills, compiled = {}, {}
-  for _, row in ipairs(gp.precompile(action, { targets = TARGETS })) do
+  local spills, compiled, targets = {}, {}, next_targets()
+  for _, row in ipairs(gp.precompile(action, { targets = targets })) do
     compiled[row.target] = row.registers > 0
     if row.local_bytes ~= 0 then
       table.insert(spills, ("%s on %s: %d bytes"):format(row.name, row.target, row.local_bytes))
     end
   end
-  for _, target in ipairs(TARGETS) do
+  for _, target in ipairs(targets) do
     assert(compiled[target], "nothing was compiled for " .. target)
   end
   assert(#spills == 0, "local memory is used by\n" .. table.concat(spills, "\n"))
