@@ -11,7 +11,8 @@
 -- The packed game has its own copy of gpuprim, with the module beside the .love file.
 if love.filesystem.getInfo "libs/gpuprim" then
   local suffix = love.system.getOS() == "Windows" and "dll" or "so"
-  package.cpath = love.filesystem.getSourceBaseDirectory() .. "/?." .. suffix
+  local beside = love.filesystem.getSourceBaseDirectory() .. "/?." .. suffix
+  package.cpath = beside .. ";" .. package.cpath
   require "libs.gpuprim"
 end
 

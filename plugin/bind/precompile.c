@@ -9,6 +9,7 @@
 #include "cuda/gpus.h"
 #include "jit/bundle.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -190,6 +191,15 @@ static int close_capture(lua_State *L, gp_context *context) {
   return 0;
 }
 
+// Lua drops a finalizer's error, and the game would be shipped with no bundle.
+static int collect_capture(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_pushvalue(L, 1);
+  if (lua_pcall(L, 1, 0, 0) != LUA_OK && lua_isstring(L, -1))
+    (void)fprintf(stderr, "%s\n", lua_tostring(L, -1));
+  return 0;
+}
+
 static int show_capture(lua_State *L, gp_context *context) {
   const gp_handle *handle = gp_to_handle(L, 1, capture_tag);
   const gp_precompilation *report =
@@ -205,7 +215,9 @@ void gp_open_captures(lua_State *L, gp_context *context) {
   static const gp_binding close = {"finish", close_capture, false};
   gp_new_class(L, context, capture_tag, &(gp_class){methods, &show, NULL});
   gp_set_binding(L, context, "__close", &close);
-  gp_set_binding(L, context, "__gc", &close);
+  gp_push_binding(L, context, &close);
+  lua_pushcclosure(L, collect_capture, 1);
+  lua_setfield(L, -2, "__gc");
 }
 
 const gp_binding gp_precompile_bindings[] = {

@@ -8,8 +8,9 @@ enum { LARGEST_FAST_ITEM = 64 };
 const gp_tuning gp_counting = {
     .threads = 1024, .bytes_per_thread = 64, .vector_bytes = 16, .min_blocks = 1};
 
+// sm_80 has more, but its cubins in a bundle also run on sm_86 and sm_89.
 int gp_shared_memory(int arch) {
-  return (arch == 90 || arch / 10 == 10 ? 220 : arch == 80 ? 150 : arch == 75 ? 56 : 90) * GP_KIB;
+  return (arch == 90 || arch / 10 == 10 ? 220 : arch == 75 ? 56 : 90) * GP_KIB;
 }
 
 static int power_of_two_below(int64_t limit) {

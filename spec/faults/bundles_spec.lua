@@ -312,9 +312,23 @@ describe("a bundle in one file", function()
       end)
     end
   end)
+
+  it("has cubins that fit the shared memory of those later GPUs", function()
+    local function count() return gp.range(1, 9):histogram { bins = 2, range = { 0, 10 } } end
+    add_to_file("sm_80", count)
+    shipped(machines.sim { GPUPRIM_SIM_GPUS = 86 }, path,
+      function() expect.same({ 4, 5 }, count()) end)
+  end)
 end)
 
 describe("a capture", function()
+  it("says so if it cannot be written as the state closes", function()
+    local folder <close> = child.folder()
+    local result = child.run(("local gp = require 'gpuprim'; gp.capture %q; os.remove %q")
+      :format(folder.path .. "/game.gpb", folder.path), { env = machines.cpu {} })
+    assert(result.output:find "gpuprim .* error", result.output)
+  end)
+
   it("is written by finish, by <close>, or at the end of the state", function()
     local folder <close> = child.folder()
     local path = folder.path .. "/game.gpb"

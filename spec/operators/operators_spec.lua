@@ -1,5 +1,7 @@
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
+local child = require "spec.support.child"
+local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local lengths = require "spec.support.lengths"
 local numbers = require "spec.support.numbers"
@@ -196,4 +198,21 @@ describe("a clamp that is compared with its bound", function()
         x:map(("i32 c = %s; if (c == 511) return -x; return c;"):format(clamped)))
     end
   end)
+
+  if device.name ~= "cpu" then
+    it("is right from a bundle's PTX too, which the driver compiles #ci", function()
+      local folder <close> = child.folder()
+      local script = ([[
+        local gp, folder = require "gpuprim", %q
+        local function clamp()
+          return gp.buffer("i32", { -5, 1, 7, 511, 512, 600 })
+            :map "i32 c = max(min(x - 1, 511), 0); if (c == 511) return -x; return c;":totable()
+        end
+      ]]):format(folder.path)
+      child.output(script .. "gp.precompile(clamp, { targets = { 'sm_86' }, dir = folder })")
+      expect.same("0 0 6 510 -512 -600", child.output(script .. [[
+        gp.configure { bundles = { folder }, compile = false }
+        io.write(table.concat(clamp(), " "))]]))
+    end)
+  end
 end)

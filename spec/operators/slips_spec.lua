@@ -30,7 +30,8 @@ describe("Lua's // in source of several lines", function()
       "// Halves it.\nT y = x;\nreturn (y + 1) // 2; // rounds up", "T n = 3;\nreturn x // n;",
       "T n = 3;\nreturn x // (n + 1)\n;", "if (x) {\n  return x // 2;\n}\nreturn 0;",
       "T y = x;\nreturn min(y // 2, 3);", "T y = x;\nreturn y // -2;",
-      "T y = x;\nreturn y // 2 % 2;",
+      "T y = x;\nreturn y // 2 % 2;", "T y = x + 2; // add two\nreturn y // 2",
+      "T y = x + 2;\nreturn y // 2 -- half",
       { "T y = x;\nreturn y // k;", k = 2 },
       { "half(x)", "int half(int v) {\n  return v // 2;\n}" },
     } do
@@ -47,7 +48,8 @@ describe("Lua's // in source of several lines", function()
       "T y = x + 2; // 2;\nreturn y;", "T y = x;\nreturn y // the result;", "x +\nx // doubled",
       "x * // 2\nx // x^2", "x // first\n+ 1 // 2", "if (x > 1) // x > 1\n  return 1;\nreturn 0;",
       "T y = x;\nreturn y // + 1;", "T y = x;\n// 2;\nreturn y;", "x +\n1 // 1st",
-      "x &\n255 // 0..255",
+      "x &\n255 // 0..255", "x * 2 // doubled;\n + 1",
+      { "x * gain // gain\n + bias // bias", gain = 2, bias = 1 },
       "x > 0 ? x // x > 0\n: 0", "x +\n1 // (see above)", "x +\n1 // 1 is the base",
       "x +\n1 //= 2", "#define N 4 // 2\nreturn x * N;",
       { "f(x)", "int f(int v) // v\n{ return v; }" },
@@ -163,6 +165,7 @@ describe("a local that is never set", function()
       "T y; for (int k = 0; k < x; k++) y += k; return y;", "T y; y = y + x; return y;",
       "T y = y + 1; return y;", "f16 y; return y > x;", "T y[2]; return y[0] * x;",
       "for (int y; y < 3; y++) x++; return x;",
+      "T y; if (x > 0 && x < 9) return max(y, x); return 0;",
       { "f(x)", "int f(int v) { unsigned int y; return y * v; }" },
     } do
       expect.error("compile", mapping(source), "'y' is used before it is ever set", "= ")

@@ -63,7 +63,7 @@ describe("a sort by several fields", function()
     expect.same({ table.unpack(best, 1, 20) }, (select(2, x:topk(20))))
   end)
 
-  it("keeps to segments, and follows a count", function()
+  it("keeps to segments, and follows a count #ci", function()
     local offsets = { 0, 7, 7, 4000, 9000 }
     expect.same((reference.segmented_sort(rows, offsets, by_fields "city year size code")),
       x:segmented_sort(offsets))

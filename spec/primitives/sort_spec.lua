@@ -58,7 +58,7 @@ describe("sort is stable in both directions", function()
     end
   end)
 
-  it("with `bits`", function()
+  it("with `bits` #ci", function()
     for k, bits in ipairs { { 0, 1 }, { 3, 14 }, { 8, 16 }, { 5, 30 }, { 31, 32 }, { 0, 32 } } do
       local mask = (1 << bits[2]) - (1 << bits[1])
       for _, n in ipairs { 500, k % 2 == 0 and N or 5000 } do
@@ -83,7 +83,7 @@ describe("sort", function()
   end)
 
   -- A radix sort skips the bytes that all keys share, so its result ends up in other places.
-  it("reaches `out` however many bytes of the keys differ", function()
+  it("reaches `out` however many bytes of the keys differ #ci", function()
     for _, mask in ipairs { 0, 0xff, 0xff00ff, 0xffffff00, 0xffffffff } do
       local keys = arrays.map(random.new(1):numbers("u32", 20000), function(v) return v & mask end)
       local sorted, order = reference.sort_by_key(keys, arrays.positions(#keys))
@@ -117,7 +117,7 @@ describe("sort", function()
     expect.error("argument", function() words(3):sort { bits = { 0, 8 }, less = "a < b" } end)
   end)
 
-  it("carries values of 384 bytes intact", function()
+  it("carries values of 384 bytes intact #ci", function()
     local kind, rng = kinds.record(384), random.new(2)
     for _, n in ipairs { 3, 9001 } do
       local keys = rng:integers(n, 0, 500)
@@ -128,7 +128,7 @@ describe("sort", function()
   end)
 end)
 
-describe("a `less` that is no strict weak order loses no item in", function()
+describe("a `less` that is no strict weak order loses no item in #ci", function()
   local SOURCE = [[mode == 0 ? a % 10 <= b % 10 : mode == 1 ? true
     : mode == 2 ? (a + 1) % 3 == b % 3 : uniform<u8>(a, b) < 128]]
   local CALLS = {
@@ -177,7 +177,7 @@ describe("argsort", function()
 end)
 
 describe("topk", function()
-  it("gives up to k items, best first, and ties go to the earlier", function()
+  it("gives up to k items, best first, and ties go to the earlier #ci", function()
     for _, spread in ipairs { 0, 50, 0xffffffff } do
       local values = random.new(1):integers(N, 0, spread)
       local x = words(values)

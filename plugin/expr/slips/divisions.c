@@ -22,7 +22,7 @@ static bool is_known_name(const gp_source *source, gp_token token) {
 static reading read_comment(const gp_source *source, const char *at) {
   bool wants_operand = true, is_known = true, is_arithmetic = true;
   const bool starts_with_number = gp_is_digit(at[strspn(at, " (")]);
-  while (*at && *at != '\n' && *at != ';') {
+  while (*at && *at != '\n' && *at != ';' && !(starts_with_number && gp_starts_with(at, "-- "))) {
     const gp_token token = gp_token_at(at);
     const char sign = *at;
     at = token.kind == GP_TOKEN_LINE_COMMENT ? at + 2 : token.end;
@@ -66,6 +66,9 @@ void gp_check_floor_divisions(gp_context *context, gp_source *source) {
     const bool assigns = comment[2] == '=';
     reading found = gp_ends_operand(&code, k) ? read_comment(source, comment + 2 + assigns) : PROSE;
     if (assigns && found == BARE_DIVISOR) found = PROSE;
+    // A term of a long expression may be followed by its name.
+    const bool has_numeral = strcspn(comment, "0123456789") < strcspn(comment, "\n");
+    if (!has_numeral && gp_word_in(&code, k + 1, " + - * / % & | ^ ? : && || ")) found = PROSE;
     // Before these, the comment is one, or else the compiler will miss its ';'.
     const bool starts_anew =
         code.words[k + 1].kind != GP_TOKEN_SIGN || gp_word_in(&code, k + 1, " { ");
@@ -74,6 +77,9 @@ void gp_check_floor_divisions(gp_context *context, gp_source *source) {
     if (found == DIVISOR_AND_END && !starts_anew)
       gp_blame(context, source, comment, GP_FLOOR_DIVISION);
     if (found == BARE_DIVISOR && !starts_anew && !bare) bare = comment;
+    if (found == BARE_DIVISOR && has_numeral && source->has_return && k + 1 == code.count &&
+        gp_is_digit(comment[2 + strspn(comment + 2, " ")]))
+      gp_blame(context, source, comment, GP_FLOOR_DIVISION);
     has_remarks |= found == PROSE;
   }
   // Whoever ends other lines with remarks may well end one with a number.

@@ -173,6 +173,16 @@ static bool is_struct_named(const gp_type *type, const gp_word *name) {
   return type && type->kind == GP_STRUCT && is_named(name, type->name);
 }
 
+// Any '&' may, but for an '&&' that plainly joins conditions.
+static bool may_take_references(const gp_code *code) {
+  for (int k = 0; k < code->count; k++) {
+    const bool joins = gp_word_in(code, k, " && ") && k + 2 <= code->count &&
+                       gp_word_in(code, k + 2, " < > <= >= == != ");
+    if (*code->words[k].start == '&' && !joins) return true;
+  }
+  return code->has_directives && strchr(code->source->text, '&');
+}
+
 // Checks the names that a statement declares, if it is a plain declaration. Gives how many.
 static int check_declaration(const gp_code *code, const gp_node *node, int first,
                              int end_of_block) {
@@ -189,7 +199,7 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
   int count = 0;
   while (code->words[++k].kind == GP_TOKEN_NAME) {
     local variable = {code, k++, end_of_block, is_number, false};
-    variable.may_escape = node->op->source_count > 1 || strchr(code->source->text, '&') ||
+    variable.may_escape = node->op->source_count > 1 || may_take_references(code) ||
                           gp_mentions_any(code->source, " asm __asm__ ");
     long elements = 0;
     if (gp_constant_index(code, k, &elements) && !is_generic(code))
