@@ -9,7 +9,7 @@ namespace gpuprim {
 template <class Request> void find(const Request &request, const gp_cpu_plan &plan) {
   constexpr i64 group = 256; // with no exit from its loop, the compiler can vectorise that
   u64 best = ~0ULL;
-  for_chunks(plan, request.length.get(), 4 * GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
+  for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
     GP_LOCAL(in);
     GP_LOCAL(passes);
     for (; begin < end && u64(begin) < __atomic_load_n(&best, __ATOMIC_RELAXED); begin += group) {

@@ -50,7 +50,7 @@ static void plan_merge_sort(const gp_request *request, gp_cpu_plan *plan, int64_
 static const cpu_algorithm cpu_copy = {"cpu/elementwise.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_each = {"cpu/elementwise.hpp", GP_CPU_EACH_CHUNK, NULL};
 static const cpu_algorithm cpu_reduce = {"cpu/reduce.hpp", GP_CPU_CHUNK, plan_reduce};
-static const cpu_algorithm cpu_find = {"cpu/find.hpp", 4 * GP_CPU_CHUNK, NULL};
+static const cpu_algorithm cpu_find = {"cpu/find.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_scan = {"cpu/scan.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_compact = {"cpu/compact.hpp", GP_CPU_COMPACTION_CHUNK, NULL};
 static const cpu_algorithm cpu_reduce_runs = {"cpu/compact.hpp", GP_CPU_COMPACTION_CHUNK, NULL};
