@@ -312,8 +312,10 @@ describe("an engine's pinned and managed memory", function()
         local on_cpu = gp.wrap(x:pointer(), "u32", 3, { device = "cpu" })
         expect.same({ data, { 4, 5, 6 } }, { on_cpu:pointer(), on_cpu })
         for _, buffer in ipairs { x, on_cpu } do
-          local address, tensor = engine.describe_tensor(buffer:dlpack())
-          expect.same({ data, device_type }, { address, tensor.device }, kind)
+          local tensor = buffer:dlpack()
+          local address, facts = engine.describe_tensor(tensor)
+          expect.same({ data, device_type }, { address, facts.device }, kind)
+          engine.delete_tensor(tensor)
         end
       end
     end)
