@@ -23,7 +23,10 @@ if rawget(_G, "jit") then
     local translate = require "spec.support.lua54.translate"
     return in_new_state('require "spec.support.lua54.init" ' .. translate(source))
   end
-  rawget(_G, "jit").off() -- with it on, LuaJIT itself crashes when an allocation fails
+  -- LuaJIT itself crashes when an allocation fails in compiled code. `off` stops only new traces.
+  local jit = require "jit"
+  jit.off()
+  jit.flush()
 end
 
 --- Calls `body` in a child, which must end well.
