@@ -50,7 +50,7 @@ endfunction()
 
 embed(header kernels)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.c)
-list(FILTER plugin_sources EXCLUDE REGEX "/plugin/(bind/engine\\.c$|os/${other_system}/)")
+list(FILTER plugin_sources EXCLUDE REGEX "/plugin/(bind/(engine|mpi)\\.c$|os/${other_system}/)")
 add_objects(gpuprim_objects ${plugin_sources} embedded_headers.c)
 
 add_library(core MODULE)
@@ -68,6 +68,7 @@ set_target_properties(core PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY gpuprim
 install(TARGETS core DESTINATION "${GPUPRIM_LIBDIR}/gpuprim")
 install(DIRECTORY lua/gpuprim DESTINATION "${GPUPRIM_LUADIR}" PATTERN names.md EXCLUDE)
 install(FILES docs/names.md DESTINATION "${GPUPRIM_LUADIR}/gpuprim/cli") # a link, in a checkout
+include(cmake/mpi.cmake)
 if(NOT GPUPRIM_MODULE_ONLY)
   include(cmake/library.cmake)
   include(cmake/install-command.cmake)

@@ -30,6 +30,17 @@ local core = require "gpuprim.core"
 ---@field open_entry fun(archive: userdata, index: integer) in place of the one that was open
 ---@field read_entry fun(archive: userdata, count: number): string shorter only at the end
 ---@field close_archive fun(archive: userdata)
+---For mpi/folds.lua. plugin/prim/partials.h says what they do.
+---@field partials fun(x: gpuprim.View, op: any, options: table): gpuprim.View
+---@field scan_partial fun(x: gpuprim.View, op: any, options: table): gpuprim.View
+---@field reduce_partials fun(partials: gpuprim.View, x: gpuprim.View, ...): gpuprim.View
+---@field scan_after fun(partials: gpuprim.View, x: gpuprim.View, ...): gpuprim.View
+---@field histogram_over fun(span: gpuprim.View, x: gpuprim.View, options: table): gpuprim.View
+---For mpi/nccl.lua. plugin/cuda/nccl_link.h says what they do.
+---@field nccl_address fun(): integer?
+---@field nccl_id fun(): string
+---@field nccl_connect fun(id: string, rank: integer, size: integer): userdata
+---@field nccl_exchange fun(link: userdata, ...: lightuserdata)
 ---Of a file that is there. On Windows, Lua's `io` and `os` do not take UTF-8.
 ---@field path_for_io fun(path: string): string
 ---@field is_terminal fun(descriptor: integer): boolean

@@ -99,6 +99,8 @@ void gp_push_internal(lua_State *L, gp_context *context) {
   gp_set_bindings(L, context, bindings);
   gp_set_bindings(L, context, gp_file_bindings);
   gp_add_opengl(L, context);
+  gp_add_nccl(L, context);
+  gp_add_partials(L, context);
   gp_open_archives(L, context);
   lua_pushcfunction(L, gp_require_script);
   lua_setfield(L, -2, "require");

@@ -9,5 +9,7 @@ extern const gp_binding gp_file_bindings[];
 void gp_open_archives(lua_State *L, gp_context *context);
 // Pushes the table that lua/gpuprim/internal.lua describes.
 void gp_push_internal(lua_State *L, gp_context *context);
-// Adds to the table on top of the stack.
+// These add to the table on top of the stack.
 void gp_add_opengl(lua_State *L, gp_context *context);
+void gp_add_nccl(lua_State *L, gp_context *context);
+void gp_add_partials(lua_State *L, gp_context *context);

@@ -199,10 +199,7 @@ static int upper_bound(lua_State *L, gp_context *context) { return search(L, con
 static int histogram(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
   gp_node *x = take_view(&call);
-  return give(&call,
-              gp_histogram(context, x,
-                           take_options(&call, ALLOW(OUT | GP_OPTION(bins) | GP_OPTION(range) |
-                                                     GP_OPTION(edges) | GP_OPTION(weights)))));
+  return give(&call, gp_histogram(context, x, x, take_options(&call, ALLOW(BINNING))));
 }
 
 static int topk(lua_State *L, gp_context *context) {

@@ -14,6 +14,7 @@ enum {
   COMPACTING = OUT | GP_OPTION(count) | GP_OPTION(needed),
   ORDERING = OUT | GP_OPTION(less) | GP_OPTION(descending),
   SORTING = ORDERING | GP_OPTION(by) | GP_OPTION(bits),
+  BINNING = OUT | GP_OPTION(bins) | GP_OPTION(range) | GP_OPTION(edges) | GP_OPTION(weights),
   POSITIONS = GP_OPTION(base) | GP_OPTION(type),
 };
 

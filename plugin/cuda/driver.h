@@ -114,6 +114,9 @@ typedef struct cu_conditional_node {
   X(STREAM_NON_BLOCKING, 1)                                                                        \
   X(MEMHOSTALLOC_DEVICEMAP, 2)                                                                     \
   X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                     \
+  X(DEVICE_ATTRIBUTE_PCI_BUS_ID, 33)                                                               \
+  X(DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 34)                                                            \
+  X(DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50)                                                            \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                                 \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                                 \
   X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                                   \

@@ -15,5 +15,7 @@
 
 // The NVRTC of that major version, from where a toolkit, pip or conda puts it; or NULL.
 void *gp_open_nvrtc(int major);
-// The library that lies beside it.
+// NCCL, from the same places.
+void *gp_open_nccl(void);
+// The library that lies beside NVRTC.
 void gp_name_nvrtc_builtins(char *name, size_t size, int major, int minor);

@@ -64,7 +64,7 @@ static void add_weights(gp_context *context, gp_node *x, gp_node *weights, gp_no
                       &(gp_options){.out = {sums}});
 }
 
-gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *options) {
+gp_results gp_histogram(gp_context *context, gp_node *x, gp_node *span, const gp_options *options) {
   gp_node *edges = options->edges ? gp_padded(context, options->edges) : NULL,
           *out = options->out[0], *weights = options->weights;
   const int64_t bins = edges ? edges->length - 1 : options->bins;
@@ -93,7 +93,7 @@ gp_results gp_histogram(gp_context *context, gp_node *x, const gp_options *optio
       gp_is_buffer(output.sink) && !extent.count ? output.sink : gp_empty(context, type, bins);
   gp_node *binning = edges                ? GP_NODE(context, &edge_bins_kind, .children = {edges})
                      : options->has_range ? given_range(context, x->type, options->range)
-                                          : data_range(context, x);
+                                          : data_range(context, gp_counted_by(context, span, x));
   if (weights)
     add_weights(context, x, weights, binning, counts);
   else

@@ -17,23 +17,23 @@ gp_fold gp_scan_fold(gp_context *context, gp_node *x, const gp_operator *op,
   return fold;
 }
 
-static gp_results scan_between(gp_context *context, gp_node *heads, gp_node *x,
-                               const gp_operator *op, const gp_options *options) {
-  const gp_fold fold = gp_scan_fold(context, x, op, options);
-  const gp_output output = gp_output_like(context, options->out[0], fold.type, fold.in);
+gp_results gp_run_scan(gp_context *context, const gp_fold *fold, gp_node *heads,
+                       const gp_options *options) {
+  const gp_output output = gp_output_like(context, options->out[0], fold->type, fold->in);
   if (options->out[0])
-    gp_check_uses(
-        context,
-        &(gp_uses){.outputs = {output.result}, .in_place = {fold.in}, .inputs = {heads, fold.op}});
-  GP_RUN(context, scan, fold.in, GP_FOLD_SLOTS(fold),
-         .out = gp_fold_sink(context, &fold, output.sink), .heads = heads,
+    gp_check_uses(context, &(gp_uses){.outputs = {output.result},
+                                      .in_place = {fold->in},
+                                      .inputs = {heads, fold->op}});
+  GP_RUN(context, scan, fold->in, GP_FOLD_SLOTS(*fold),
+         .out = gp_fold_sink(context, fold, output.sink), .heads = heads,
          .segmented = heads != NULL, .exclusive = options->exclusive);
   return (gp_results){{output.result}};
 }
 
 gp_results gp_scan(gp_context *context, gp_node *x, const gp_operator *op,
                    const gp_options *options) {
-  return scan_between(context, NULL, x, op, options);
+  const gp_fold fold = gp_scan_fold(context, x, op, options);
+  return gp_run_scan(context, &fold, NULL, options);
 }
 
 gp_results gp_scan_by_key(gp_context *context, gp_node *keys, gp_node *values,
@@ -42,5 +42,6 @@ gp_results gp_scan_by_key(gp_context *context, gp_node *keys, gp_node *values,
   gp_node *heads =
       GP_NODE(context, &heads_kind, .children = {keys, gp_equality(context, options, keys->type)},
               .length = keys->length);
-  return scan_between(context, heads, values, op, options);
+  const gp_fold fold = gp_scan_fold(context, values, op, options);
+  return gp_run_scan(context, &fold, heads, options);
 }

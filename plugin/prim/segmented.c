@@ -4,17 +4,24 @@
 #include "prim/offsets.h"
 #include "prim/scan.h"
 
+gp_results gp_fold_segments(gp_context *context, const gp_fold *fold, gp_node *offsets,
+                            gp_node *out) {
+  gp_node *segments = gp_segments(context, fold->in, offsets);
+  const gp_node given = gp_extent_between(context, offsets);
+  const gp_output output = gp_output_like(context, out, fold->type, &given);
+  if (out)
+    gp_check_uses(context,
+                  &(gp_uses){.outputs = {output.result}, .inputs = {fold->in, offsets, fold->op}});
+  GP_RUN(context, segmented_reduce, fold->in, GP_FOLD_SLOTS(*fold), .segments = segments,
+         .out = gp_fold_sink(context, fold, output.sink));
+  return (gp_results){{output.result}};
+}
+
 gp_results gp_segmented_reduce(gp_context *context, gp_node *x, gp_node *offsets,
                                const gp_operator *op, const gp_options *options) {
-  gp_node *out = options->out[0], *segments = gp_segments(context, x, offsets);
-  const gp_node given = gp_extent_between(context, offsets);
+  gp_node *out = options->out[0];
   const gp_fold fold = gp_fold_of(context, x, op, options, out, GP_REDUCE_WIDTH, true);
-  const gp_output output = gp_output_like(context, out, fold.type, &given);
-  if (out)
-    gp_check_uses(context, &(gp_uses){.outputs = {output.result}, .inputs = {x, offsets, fold.op}});
-  GP_RUN(context, segmented_reduce, x, GP_FOLD_SLOTS(fold), .segments = segments,
-         .out = gp_fold_sink(context, &fold, output.sink));
-  return (gp_results){{output.result}};
+  return gp_fold_segments(context, &fold, offsets, out);
 }
 
 gp_results gp_segmented_scan(gp_context *context, gp_node *x, gp_node *offsets,

@@ -24,6 +24,20 @@ describe("our declarations of the driver and NVRTC", function()
   end)
 end)
 
+describe("our declarations of NCCL", function()
+  local headers = toolkit_headers()
+  if not (headers and child.shell("test -e " .. child.quote(headers .. "/nccl.h")).ok) then
+    pending "agree with nccl.h (there is none beside the CUDA toolkit's headers)"
+    return
+  end
+
+  it("agree with nccl.h", function()
+    local result = child.shell("c++ -std=c++17 -fsyntax-only -I plugin -I "
+      .. child.quote(headers) .. " spec/faults/nccl_declarations.cpp")
+    assert(result.ok, result.output)
+  end)
+end)
+
 describe("our declarations of DLPack", function()
   local headers = "build/tools/dlpack/include"
   if not child.shell("test -e " .. headers .. "/dlpack/dlpack.h").ok then

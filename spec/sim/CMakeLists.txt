@@ -42,6 +42,17 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_include_directories(sim_opengl SYSTEM PRIVATE "${LUA_INCLUDE_DIR}")
   set_target_properties(sim_opengl PROPERTIES PREFIX "")
 
+  if(MPI_C_FOUND) # for scripts/check-mpi
+    add_sim_library(nccl MODULE nccl.cpp)
+    add_sim_library(mpi_host MODULE ../mpi/host.cpp)
+    target_include_directories(sim_mpi_host SYSTEM PRIVATE "${LUA_INCLUDE_DIR}")
+    set_target_properties(sim_mpi_host PROPERTIES PREFIX "")
+    foreach(target sim_nccl sim_mpi_host)
+      target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+      target_link_libraries(${target} PRIVATE MPI::MPI_C)
+    endforeach()
+  endif()
+
   add_executable(sim_misuse misuse.cpp)
   target_include_directories(sim_misuse PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
   target_link_libraries(sim_misuse PRIVATE ${CMAKE_DL_LIBS})

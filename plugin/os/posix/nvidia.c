@@ -9,7 +9,8 @@
 
 // As a toolkit, conda and pip lay it out.
 static void *open_under(const char *root, const char *name) {
-  static const char *const folders[] = {"lib64", "lib", "nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"};
+  static const char *const folders[] = {"lib64", "lib", "nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib",
+                                        "nvidia/nccl/lib"};
   void *library = NULL;
   char path[GP_PATH_BYTES];
   for (size_t k = 0; k < sizeof folders / sizeof *folders && !library; k++)
@@ -32,9 +33,7 @@ static void *open_in_site_packages(const char *root, const char *name) {
   return library;
 }
 
-void *gp_open_nvrtc(int major) {
-  char name[32];
-  snprintf(name, sizeof name, "libnvrtc.so.%d", major);
+static void *open_anywhere(const char *name) {
   const char *const roots[] = {gp_environment("CUDA_HOME"), gp_environment("VIRTUAL_ENV"),
                                gp_environment("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"};
   void *library = gp_library_open(name);
@@ -43,6 +42,14 @@ void *gp_open_nvrtc(int major) {
       library = open_in_site_packages(roots[k], name);
   return library;
 }
+
+void *gp_open_nvrtc(int major) {
+  char name[32];
+  snprintf(name, sizeof name, "libnvrtc.so.%d", major);
+  return open_anywhere(name);
+}
+
+void *gp_open_nccl(void) { return open_anywhere("libnccl.so.2"); }
 
 void gp_name_nvrtc_builtins(char *name, size_t size, int major, int minor) {
   snprintf(name, size, "libnvrtc-builtins.so.%d.%d", major, minor);

@@ -41,6 +41,8 @@ void *gp_open_nvrtc(int major) {
   return library;
 }
 
+void *gp_open_nccl(void) { return NULL; } // NVIDIA makes none for Windows
+
 void gp_name_nvrtc_builtins(char *name, size_t size, int major, int minor) {
   snprintf(name, size, "nvrtc-builtins64_%d%d.dll", major, minor);
 }

@@ -89,6 +89,9 @@ cu_result api::DeviceGetAttribute(int *value, int attribute, cu_device device) {
   case GP_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = settings().multiprocessors; break;
   case GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = arch / 10; break;
   case GP_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = arch % 10; break;
+  case GP_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: *value = device + 1; break;
+  case GP_CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID:
+  case GP_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID:
   case GP_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: *value = 0; break;
   case GP_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: *value = !settings().plain_memory; break;
   case GP_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
