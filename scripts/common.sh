@@ -39,6 +39,8 @@ has_package() {
     libclang-rt-dev) compgen -G "/usr/lib/llvm-*/lib/clang/*/lib/*/*fuzzer*" >/dev/null ;;
     libgl1) compgen -G "/usr/lib/*/libGL.so.1" >/dev/null ;;
     libgl1-mesa-dri) compgen -G "/usr/lib/*/dri/swrast_dri.so" >/dev/null ;;
+    libopenmpi-dev) has_command mpicc ;;
+    openmpi-bin) has_command mpirun ;;
     musl-tools) has_command musl-gcc ;;
     qemu-user) has_command qemu-aarch64 ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
@@ -50,6 +52,12 @@ has_package() {
     locales) [[ -e /usr/share/i18n/SUPPORTED ]] ;;
     *) has_command "$1" ;;
   esac
+}
+
+# alone NAME COMMAND...: CI runs two steps at once, and they take turns at what has that name.
+alone() {
+  mkdir -p "$root/build/locks"
+  flock "$root/build/locks/$1" "${@:2}"
 }
 
 # need PACKAGE...: installs the missing ones if that takes no password, or else says how to.
@@ -64,15 +72,15 @@ need() {
     as_root=(sudo -n "${as_root[@]}")
   fi
   echo "Installing ${missing[*]}" >&2
-  quietly "${as_root[@]}" apt-get update
-  quietly "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
+  quietly alone apt "${as_root[@]}" apt-get update
+  quietly alone apt "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
 # from_conda FOLDER FILE PACKAGE...: for what Debian does not package. FILE shows that it is there.
 from_conda() {
   [[ ! -e $1/$2 ]] || return 0
   has_command micromamba || fail "Install micromamba, which fetches $3 from conda-forge."
-  quietly micromamba create -y -p "$1" -c conda-forge "${@:3}"
+  quietly alone conda micromamba create -y -p "$1" -c conda-forge "${@:3}"
 }
 
 # need_source PACKAGE: unpacks Debian's source in build/tools/PACKAGE-source. It uses lists of our
@@ -110,8 +118,8 @@ quietly() {
 # build FOLDER [CMAKE OPTION]...
 build() {
   echo "Building in ${1#"$root"/}" >&2
-  quietly cmake -S "$root" -B "$@"
-  quietly cmake --build "$1" --parallel "$(nproc)"
+  quietly alone "${1##*/}" cmake -S "$root" -B "$@"
+  quietly alone "${1##*/}" cmake --build "$1" --parallel "$(nproc)"
 }
 
 # use_build FOLDER: makes `require "gpuprim"` find that build and this checkout's Lua files.
