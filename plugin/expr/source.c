@@ -76,7 +76,17 @@ static void hint(const lexer *lex, const char *advice) {
   if (!lex->source->lua_hint) lex->source->lua_hint = advice;
 }
 
+// As that of `if (x // 2 > 1)` does.
+static bool hides_bracket(const char *comment, const char *end) {
+  for (int depth = 0; comment < end; comment++) {
+    depth += (*comment == '(' || *comment == '[') - (*comment == ')' || *comment == ']');
+    if (depth < 0) return true;
+  }
+  return false;
+}
+
 static void check_line_comment(lexer *lex, const char *start) {
+  if (lex->depth > 0 && hides_bracket(start, lex->at)) hint(lex, GP_FLOOR_DIVISION_HINT);
   const char *text = lex->source->text;
   const bool alone = start_of_line(lex->source, start) <= text + strspn(text, " \n") &&
                      !lex->at[strspn(lex->at, " \n")];

@@ -31,7 +31,10 @@ describe("Lua's // in source of several lines", function()
       "T n = 3;\nreturn x // (n + 1)\n;", "if (x) {\n  return x // 2;\n}\nreturn 0;",
       "T y = x;\nreturn min(y // 2, 3);", "T y = x;\nreturn y // -2;",
       "T y = x;\nreturn y // 2 % 2;", "T y = x + 2; // add two\nreturn y // 2",
-      "T y = x + 2;\nreturn y // 2 -- half",
+      "T y = x + 2;\nreturn y // 2 -- half", "T y = x;\nreturn y * 60 // 7;", "x // 2\n+ 1",
+      "T y = x;\nreturn (3 * y + 1) // 2", "T y = x;\nreturn y // 2 == 1",
+      "T n = 3;\nreturn x // n", "T lo = x - 1, hi = x + 5;\nreturn (lo + hi) // 2",
+      "T y = x;\nif (y) return y // 2; else return 1;",
       { "T y = x;\nreturn y // k;", k = 2 },
       { "half(x)", "int half(int v) {\n  return v // 2;\n}" },
     } do
@@ -40,7 +43,11 @@ describe("Lua's // in source of several lines", function()
     expect.error("compile", function()
       gp.each(1, { "y[i] += 1;\ny[i] //= 2;", y = gp.buffer("i32", 1) })
     end, "'//' starts a comment")
-    expect.error("compile", mapping "T y = x // 2;\nreturn y;", "'//' starts a comment")
+    for _, source in ipairs {
+      "T y = x // 2;\nreturn y;", "min(x // 2, 3) +\n1", "if (x // 2 > 1) {\nx++;\n}\nreturn x;",
+    } do
+      expect.error("compile", mapping(source), "'//' starts a comment")
+    end
   end)
 
   it("stays a comment where it is one", function()
@@ -53,6 +60,31 @@ describe("Lua's // in source of several lines", function()
       "x > 0 ? x // x > 0\n: 0", "x +\n1 // (see above)", "x +\n1 // 1 is the base",
       "x +\n1 //= 2", "#define N 4 // 2\nreturn x * N;",
       { "f(x)", "int f(int v) // v\n{ return v; }" },
+    } do
+      passes(mapping(source))
+    end
+  end)
+
+  it("stays a comment where it may give a value, a range or a line's number", function()
+    for _, source in ipairs {
+      "x * 60 * 60 // 3600\n + 1", "x * 3600 // 3600 seconds\n+ 1", "60 * 60 *\nx // 3600",
+      "x *\n3600 // 60 * 60", "x * 3 * 4 // 12\n+ 1", "(x << 10) // 1024\n| 1", "x &\n0xff // 255",
+      "x * 0.5 // 1/2\n+ 1", "x * M_PI // 3.14159\n/ 180", "x * 60 // 60; seconds\n+ 1",
+      "T h = x * 60;\nreturn h * 60 // 3600", "T n = 4;\nreturn x * n // 4", "x + 1 // 2\n+ 1",
+      "x // 10-20\n+ 1", "x // 100 = 1\n+ 1", "x // 1\n+ x * x // 2", "x // 2\n+ 1 // 3",
+      "T t[2] = {\n7,\n1 << 4 // 16\n};\nreturn t[1];",
+      { "x * gain // 2\n+ bias // 3", gain = 2, bias = 3 },
+      { "x * B", "enum {\nA = 1,\nB = A << 1 // 2\n};" },
+    } do
+      passes(mapping(source))
+    end
+  end)
+
+  it("stays a comment where it names or restates its line, or keeps old code", function()
+    for _, source in ipairs {
+      "x + x +\nx // 3 * x", "T d = x - 1;\nreturn abs(d) // x - 1", "x * 2 // x * 3;\n+ 1",
+      "x +\n1 // one;", { "x +\nbias // bias", bias = 1 },
+      { "x +\nbias // bias; may be 0", bias = 1 },
     } do
       passes(mapping(source))
     end
@@ -89,6 +121,7 @@ describe("a constant index outside an array", function()
       on_bodies("sizeof x.pos > 12 ? x.pos[3] : 0", "f32"),
       on_bodies({ "Four v = {}; return v.pos[3];", "struct Four { f32 pos[4]; };" }, "f32"),
       mapping "T t[2] = { 1, x }; { T t[4] = {}; x += t[3]; } return t[1] + x;",
+      mapping "T t[2] = {}, u[4] = {}; { auto &t = u; x += t[3]; } return t[1] + x;",
       function()
         gp.buffer(Wide, 1):map({ "x.data[1] + k.data[5]", k = gp.buffer("f32", 6) }, "f32"):copy()
       end,
@@ -116,6 +149,7 @@ describe("a chain of comparisons", function()
       "static_cast<f32>(x) > 2", "0.1 < uniform<f32>(1, i)", "x < 2 ? x < 1 : x > 8",
       "x < 2 | x > 8", "x > 2 and x < 8", "x >>= 1; return x > 2;",
       "for (int k = 0; k < 2; k++) if (x < k) return k < 1; return x > 0;",
+      "int k = 0; while (k < 31 && x >> k > 0) k++; return k > 1;",
       { "Box<Box<int>>{}.n < x", "template <class V> struct Box { int n = 1; };" },
       { "f<(1 < 2) && true>(x) > 0", "template <bool B> int f(int v) { return v; }" },
       { "P{x} < P{2}", "struct P { int v; bool operator<(P o) const { return v < o.v; } };" },
@@ -134,7 +168,7 @@ describe("a comparison that answers as qsort's", function()
     for _, less in ipairs {
       "a - b", "(b - a)", "abs(a) - abs(b)", "(a > b) - (a < b)", "a < b ? -1 : a > b",
       "T d = a - b; return d;", "if (a < b) return -1; return a > b ? 1 : 0;",
-      "a % 2 != b % 2 ? a % 2 - b % 2 : a < b",
+      "a % 2 != b % 2 ? a % 2 - b % 2 : a < b", "static_cast<i64>(a) - static_cast<i64>(b)",
     } do
       expect.error("compile", sorting(less), "true or false", "a < b")
     end
@@ -148,7 +182,8 @@ describe("a comparison that answers as qsort's", function()
     for _, less in ipairs {
       "a - b < 0", "a < b ? 1 : 0", "a < b ? -1 : 0", "(a < b) | (a == b) & 0", "1 - (a >= b)",
       "T d = a - b; d = d < 0; return d;", "bool d = a < b; return d;", "-a < -b", "(a - b) >> 31",
-      "signbit(a - b)",
+      "signbit(a - b)", "T p = a / 2, q = b / 2; return a - p < b - q || a - p == b - q && p > q;",
+      "T p = a / 2, q = b / 2; return p != q ? a - p < b - q : p > q;",
       "auto d = [](T p, T q) { return p - q; }; return d(a, b) < 0;",
       { "order(a, b) < 0", "int order(int p, int q) { return p - q; }" },
     } do
@@ -183,7 +218,7 @@ describe("a local that is never set", function()
       "T y, z; (x ? y : z) = 1; return x ? y : z;", "static T y; return y;",
       "T y; (void)y; return x;",
       "T y = sizeof(y); return y;", "T y, z; y = z = x; return y + z;",
-      "T y; [&] { y = x; }(); return y;",
+      "T y; [&] { y = x; }(); return y;", "T y[2][2]; T *p = y[0] + 1; *p = x; return y[0][1];",
       { "T y; set(y); return y;", "void set(int &v) { v = 1; }" },
       { "T y; SET(y); return y + 1;", "#define SET(v) v = 1" },
       { "x + f()", "int y; int f() { return y; }" },
@@ -191,5 +226,6 @@ describe("a local that is never set", function()
       passes(mapping(source))
     end
     passes(on_bodies "Body y; y.id = 1; for (int k = 0; k < 3; k++) y.pos[k] = k; return y;")
+    passes(on_bodies("Body y[1]; y->id = 1; return y[0].id;", "u32"))
   end)
 end)

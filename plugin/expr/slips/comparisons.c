@@ -18,9 +18,10 @@ static int end_of_template(const gp_code *code, int place) {
   return place;
 }
 
-// The words ">" ">" of a shift, or ">" ">=" of one that assigns.
+// Either of the words ">" ">" of a shift, or ">" ">=" of one that assigns.
 static bool is_right_shift(const gp_code *code, int place) {
-  return gp_word_in(code, place, " > ") && code->words[place].start[1] == '>';
+  const char *sign = code->words[place].start;
+  return *sign == '>' && (sign[1] == '>' || (sign > code->source->text && sign[-1] == '>'));
 }
 
 static void check_chains_within(const gp_code *code, int first, int end) {
@@ -32,9 +33,9 @@ static void check_chains_within(const gp_code *code, int first, int end) {
       has_compared &= !gp_word_in(code, k, " } ");
     } else if (end_of_template(code, k) > k) {
       k = end_of_template(code, k);
-    } else if (is_right_shift(code, k) || gp_word_in(code, k, " operator ")) {
+    } else if (gp_word_in(code, k, " operator ")) {
       k++;
-    } else if (gp_word_in(code, k, " < > <= >= ")) {
+    } else if (gp_word_in(code, k, " < > <= >= ") && !is_right_shift(code, k)) {
       if (has_compared)
         gp_blame_word(code, k,
                       "comparisons do not chain in C++: this one takes the true or false of the "
@@ -55,14 +56,22 @@ typedef struct answers {
 
 static void note_answers(const gp_code *code, int first, int end, answers *found);
 
+// As end_of_template, but only if it cannot be two comparisons, as in `p < q || r > s`.
+static int end_of_sure_template(const gp_code *code, int place) {
+  const int end = end_of_template(code, place);
+  for (int k = place; k < end; k++)
+    if (gp_word_in(code, k, separators) && !gp_word_in(code, k, " , ")) return place;
+  return end;
+}
+
 static void note_answer(const gp_code *code, int first, int end, answers *found) {
   if (gp_word_in(code, first, " ( ") && code->words[first].partner == end - 1) {
     note_answers(code, first + 1, end - 1, found);
     return;
   }
   int minus = -1;
-  for (int k = first; k < end; k = code->words[end_of_template(code, k)].partner + 1) {
-    if (end_of_template(code, k) > k) continue;
+  for (int k = first; k < end; k = code->words[end_of_sure_template(code, k)].partner + 1) {
+    if (end_of_sure_template(code, k) > k) continue;
     if (gp_word_in(code, k, separators) || gp_word_in(code, k, " < > <= >= << ")) {
       minus = -1;
       break;

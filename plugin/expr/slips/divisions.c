@@ -1,9 +1,18 @@
-// Tells `y // 2` from a comment: it follows an operand, and reads as arithmetic, not as words.
+// Tells `y // 2` from a comment. It follows an operand, reads as arithmetic, and either hides the
+// statement's ';' or says nothing that a remark on its line could.
 #include "expr/names.h"
 #include "expr/slips/code.h"
 #include "expr/slips/slips.h"
 
-typedef enum reading { PROSE, BARE_DIVISOR, DIVISOR_AND_END } reading;
+// What the text of a comment holds, up to its first ';'.
+typedef struct reading {
+  bool is_expression;
+  bool is_arithmetic;
+  bool has_strange_name; // which the code never mentions
+  bool has_statement_end;
+  int names;
+  gp_token first; // operand
+} reading;
 
 static bool is_numeral(gp_token token) {
   const size_t length = (size_t)(token.end - token.start);
@@ -18,34 +27,50 @@ static bool is_known_name(const gp_source *source, gp_token token) {
          gp_find_mention(source, token.start, length);
 }
 
+// Whether the rest of a line is nothing, a comment of either language, or more statements.
+static bool is_code_after_statement(const char *at) {
+  at += strspn(at, " ");
+  size_t length = strcspn(at, "\n");
+  while (length && at[length - 1] == ' ') length--;
+  return !length || strchr(";}", at[length - 1]) || strchr("/}", *at) || gp_starts_with(at, "--");
+}
+
 // `at` is just past the slashes.
 static reading read_comment(const gp_source *source, const char *at) {
-  bool wants_operand = true, is_known = true, is_arithmetic = true;
-  const bool starts_with_number = gp_is_digit(at[strspn(at, " (")]);
-  while (*at && *at != '\n' && *at != ';' && !(starts_with_number && gp_starts_with(at, "-- "))) {
+  const reading prose = {0};
+  reading read = {.is_arithmetic = true};
+  bool wants_operand = true;
+  int depth = 0;
+  while (*at && *at != '\n' && *at != ';' && !(read.first.start && gp_starts_with(at, "-- "))) {
     const gp_token token = gp_token_at(at);
     const char sign = *at;
     at = token.kind == GP_TOKEN_LINE_COMMENT ? at + 2 : token.end;
     if (token.kind == GP_TOKEN_BLANK || token.kind == GP_TOKEN_BLOCK_COMMENT) continue;
     if (token.kind == GP_TOKEN_NAME || token.kind == GP_TOKEN_NUMBER) {
-      if (!wants_operand || (token.kind == GP_TOKEN_NUMBER && !is_numeral(token))) return PROSE;
-      is_known &= token.kind == GP_TOKEN_NUMBER || is_known_name(source, token);
+      if (!wants_operand || (token.kind == GP_TOKEN_NUMBER && !is_numeral(token))) return prose;
+      if (!read.first.start) read.first = token;
+      read.names += token.kind == GP_TOKEN_NAME;
+      read.has_strange_name |= token.kind == GP_TOKEN_NAME && !is_known_name(source, token);
       wants_operand = false;
     } else if (sign == '(' || sign == '[') {
+      read.is_arithmetic &= wants_operand;
+      depth++;
       wants_operand = true;
     } else if (wants_operand) {
-      if (sign != '-' || *at == ' ') return PROSE;
-    } else if (!strchr(")]}", sign)) {
-      if (!strchr("+-*/%.^<>=!&|?:,", sign)) return PROSE;
-      is_arithmetic &= strchr("+-*/%.", sign) || (starts_with_number && sign != ',');
+      if (sign != '-' || *at == ' ') return prose;
+    } else if (strchr(")]}", sign)) {
+      read.is_arithmetic &= depth-- > 0;
+    } else {
+      if (!strchr("+-*/%.^<>=!&|?:,", sign)) return prose;
+      // Remarks have 10-20 and 100 = 1.
+      read.is_arithmetic &= strchr("+*/%<>", sign) || *at == (sign == '-' ? ' ' : '=');
       if (strchr("<>=!&|", sign) && (*at == '=' || *at == sign)) at++;
       wants_operand = true;
     }
   }
-  if (wants_operand) return PROSE;
-  if (*at != ';') return is_known && is_arithmetic ? BARE_DIVISOR : PROSE;
-  at += 1 + strspn(at + 1, " }");
-  return is_known || !*at || strchr("\n/", *at) ? DIVISOR_AND_END : PROSE;
+  read.has_statement_end = *at == ';';
+  read.is_expression = !wants_operand && (*at != ';' || is_code_after_statement(at + 1));
+  return read;
 }
 
 // The comment that follows a word on its line, or NULL.
@@ -55,32 +80,102 @@ static const char *comment_after(const gp_word *word) {
   return gp_starts_with(at, "//") ? at : NULL;
 }
 
+// Whether the name there is an operand's, or that of a local which is computed from other names.
+static bool varies(const gp_code *code, int place) {
+  if (gp_word_in(code, place, " a b x i ")) return true;
+  for (int k = 0; k < code->count; k++) {
+    if (!gp_same_word(code, k, place) || !gp_word_in(code, k + 1, " = += -= *= ")) continue;
+    for (k += 2; !gp_word_in(code, k, " ; "); k++)
+      if (code->words[k].kind == GP_TOKEN_NAME) return true;
+  }
+  return false;
+}
+
+static bool is_constant(const gp_code *code, int place) {
+  const gp_token_kind kind = code->words[place].kind;
+  if (kind != GP_TOKEN_NAME) return kind != GP_TOKEN_SIGN;
+  return !gp_word_in(code, place, " return ") && !gp_word_in(code, place - 1, " . -> ") &&
+         !gp_word_in(code, place + 1, " ( [ ") && !varies(code, place);
+}
+
+// Whether a term or a statement starts with that word.
+static bool starts_line_anew(const gp_code *code, int place) {
+  if (gp_word_in(code, place - 1, " ; { } ")) return true;
+  const char *gap = code->words[place - 1].start;
+  return memchr(gap, '\n', (size_t)(code->words[place].start - gap)) &&
+         !gp_word_in(code, place - 1, " * / % ") && !gp_word_in(code, place, " * / % ");
+}
+
+// Whether the line that ends at `last` has a constant or a parameter, whose value a remark may
+// state, as in `x * 60 * 60 // 3600`. The digits of `(3 * x + 1) // 2` are too plain for that.
+static bool has_constant(const gp_code *code, int last) {
+  enum { LONGEST = 64 }; // each name costs a pass
+  for (int k = last, factors = 0; k > last - LONGEST; k--) {
+    const bool is_digit = code->words[k].kind == GP_TOKEN_NUMBER && code->words[k].length == 1;
+    if (is_digit && (gp_word_in(code, k - 1, " * ") || gp_word_in(code, k + 1, " * "))) {
+      if (++factors > 1) return true;
+    } else if (!(is_digit && k < last && gp_word_in(code, k - 1, " + - [ ")) &&
+               is_constant(code, k)) {
+      return true;
+    }
+    if (starts_line_anew(code, k)) return false;
+  }
+  return true;
+}
+
+// Whether the token names a local that the code sets and never uses.
+static bool is_unused_local(const gp_code *code, gp_token name) {
+  const size_t length = (size_t)(name.end - name.start);
+  int count = 0;
+  for (int k = 0; k < code->count; k++) {
+    if ((size_t)code->words[k].length != length ||
+        memcmp(code->words[k].start, name.start, length) != 0)
+      continue;
+    if (code->words[k - 1].kind != GP_TOKEN_NAME || !gp_word_in(code, k + 1, " = ")) return false;
+    count++;
+  }
+  return count == 1;
+}
+
+// Of a comment that has no ';', and follows the word at `place`. Nobody divides by 0 or 1, but
+// lines are numbered with them.
+static bool is_bare_divisor(const gp_code *code, int place, reading read) {
+  const gp_token first = read.first;
+  if (first.kind == GP_TOKEN_NAME) return read.names == 1 && is_unused_local(code, first);
+  const bool is_small = strchr("01.", *first.start) && !gp_is_digit(first.start[1]) &&
+                        !gp_starts_with(first.start, "0x") && first.start[1] != 'e';
+  return !read.names && !is_small && !has_constant(code, place);
+}
+
 void gp_check_floor_divisions(gp_context *context, gp_source *source) {
   const gp_code code = gp_read_code(context, source);
+  const bool has_statements = source->has_return || source->second_statement;
+  enum { MOST_LOOKED_AT = 8 };
+  int looked_at = 0;
   const char *bare = NULL;
   bool has_remarks = false;
   for (int k = 0; k < code.count; k++) {
     const char *comment = comment_after(&code.words[k]);
     if (!comment) continue;
-    // `y //= 2;` is a slip, but `y // = 2` a remark.
     const bool assigns = comment[2] == '=';
-    reading found = gp_ends_operand(&code, k) ? read_comment(source, comment + 2 + assigns) : PROSE;
-    if (assigns && found == BARE_DIVISOR) found = PROSE;
-    // A term of a long expression may be followed by its name.
-    const bool has_numeral = strcspn(comment, "0123456789") < strcspn(comment, "\n");
-    if (!has_numeral && gp_word_in(&code, k + 1, " + - * / % & | ^ ? : && || ")) found = PROSE;
-    // Before these, the comment is one, or else the compiler will miss its ';'.
-    const bool starts_anew =
-        code.words[k + 1].kind != GP_TOKEN_SIGN || gp_word_in(&code, k + 1, " { ");
-    if (found == DIVISOR_AND_END && starts_anew && !source->lua_hint)
-      source->lua_hint = "where '//' starts a comment: divide with '/'";
-    if (found == DIVISOR_AND_END && !starts_anew)
-      gp_blame(context, source, comment, GP_FLOOR_DIVISION);
-    if (found == BARE_DIVISOR && !starts_anew && !bare) bare = comment;
-    if (found == BARE_DIVISOR && has_numeral && source->has_return && k + 1 == code.count &&
-        gp_is_digit(comment[2 + strspn(comment + 2, " ")]))
-      gp_blame(context, source, comment, GP_FLOOR_DIVISION);
-    has_remarks |= found == PROSE;
+    const reading read =
+        gp_ends_operand(&code, k) ? read_comment(source, comment + 2 + assigns) : (reading){0};
+    const bool ends_source = k + 1 == code.count;
+    if (read.is_expression && read.has_statement_end) {
+      // Before other code it is a remark, or else the compiler will miss its ';'.
+      if (gp_word_in(&code, k + 1, " ; } ") && (has_statements || !read.has_strange_name))
+        gp_blame(context, source, comment, GP_FLOOR_DIVISION);
+      if (!source->lua_hint) source->lua_hint = GP_FLOOR_DIVISION_HINT;
+    } else if (!read.is_expression || !read.is_arithmetic || assigns) {
+      has_remarks = true;
+    } else if (ends_source && source->has_return) {
+      if (is_bare_divisor(&code, k, read)) gp_blame(context, source, comment, GP_FLOOR_DIVISION);
+    } else if (!has_remarks && looked_at++ < MOST_LOOKED_AT) {
+      // Before another operand, a division would lack an operator.
+      has_remarks = code.words[k + 1].kind != GP_TOKEN_SIGN || gp_word_in(&code, k + 1, " { ") ||
+                    !is_bare_divisor(&code, k, read);
+      if (!bare) bare = comment;
+    }
   }
   // Whoever ends other lines with remarks may well end one with a number.
   if (bare && !has_remarks) gp_blame(context, source, bare, GP_FLOOR_DIVISION);

@@ -6,6 +6,7 @@
 
 #define GP_FLOOR_DIVISION                                                                          \
   "'//' starts a comment in C++. Divide with '/' (or floor(a / b)), and comment with /* */"
+#define GP_FLOOR_DIVISION_HINT "where '//' starts a comment: divide with '/'"
 
 // Fails at a comment that was meant as Lua's division. It may hide a name or a bracket, so this
 // comes as the source is read.

@@ -96,6 +96,7 @@ typedef struct local {
   const gp_code *code;
   int name, end;   // the places of its declaration, and of the end of its block
   bool is_scalar;  // so that it cannot decay to a pointer
+  bool has_rows;   // which can
   bool may_escape; // through a reference, where it stands alone as an argument or a value
 } local;
 
@@ -124,11 +125,12 @@ static bool may_set(const local *variable, int place) {
   while (gp_word_in(code, after, " [ . "))
     after = gp_word_in(code, after, " . ") ? after + 2 : code->words[after].partner + 1;
   if (gp_word_in(code, after, " = ")) return !value_reads(variable, after + 1);
-  if (gp_word_in(code, after, " ( { ") || gp_is_address_taken(code, place)) return true;
+  if (gp_word_in(code, after, " ( { -> ") || gp_is_address_taken(code, place)) return true;
   if (gp_word_in(code, place - 1, " return else ")) return false;
   if (code->words[place - 1].kind == GP_TOKEN_NAME) return true; // another declaration, or sizeof
   if (gp_word_in(code, place - 2, " sizeof decltype void ")) return true;
-  const bool is_number = variable->is_scalar || gp_word_in(code, after - 1, " ] ");
+  const bool is_number =
+      variable->is_scalar || (gp_word_in(code, after - 1, " ] ") && !variable->has_rows);
   if (!is_number && (gp_word_in(code, after, " + - ") || gp_word_in(code, place - 1, " + * ")))
     return true;
   const bool stands_alone =
@@ -161,7 +163,7 @@ static void check_local_indexes(const local *variable, long elements) {
     if (!is_use(variable, k)) continue;
     if (code->words[k - 1].kind == GP_TOKEN_NAME && !gp_word_in(code, k - 1, " return else "))
       return;
-    if (gp_word_in(code, k - 1, " , ")) return;
+    if (gp_word_in(code, k - 1, " , ") || gp_word_in(code, k + 1, " = : ")) return;
     if (gp_word_in(code, k - 1, " * ") &&
         (gp_word_in(code, k - 2, numbers) || gp_word_in(code, k - 2, " T ")))
       return;
@@ -198,7 +200,9 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
 
   int count = 0;
   while (code->words[++k].kind == GP_TOKEN_NAME) {
-    local variable = {code, k++, end_of_block, is_number, false};
+    local variable = {.code = code, .name = k++, .end = end_of_block, .is_scalar = is_number};
+    variable.has_rows =
+        gp_word_in(code, k, " [ ") && gp_word_in(code, code->words[k].partner + 1, " [ ");
     variable.may_escape = node->op->source_count > 1 || may_take_references(code) ||
                           gp_mentions_any(code->source, " asm __asm__ ");
     long elements = 0;
