@@ -196,7 +196,7 @@ gp_node *gp_counter(gp_context *context, gp_node *buffer) {
   }
   gp_node *counter = GP_NODE(context, &gp_counter_kind, .words = {gp_counter_word(buffer)},
                              .length = 1, .memory = buffer->memory, .offset = buffer->offset);
-  // All counters are the same code.
+  // It is the same code as `none`, so a count compiles nothing anew.
   if (!gp_failed(context)) counter->shape = (gp_digest){0};
   return counter;
 }

@@ -45,7 +45,7 @@ function bodies.of(closure)
   return body
 end
 
--- They are large, and needed only while a translation is made.
+-- Weak, as prototypes are large, and needed only while a translation is made.
 local prototypes = setmetatable({}, { __mode = "kv" })
 
 ---@param body gpuprim.translate.Body

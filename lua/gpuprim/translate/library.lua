@@ -199,8 +199,8 @@ function table_functions.unpack(machine, arguments)
   return table.unpack(entries)
 end
 
----By the function itself, so that it does not matter what a script calls it. These shelves are
----not the script's: see plugin/bind/scripts.c.
+---By the function itself, so that it does not matter what a script calls it. `math`, `table` and
+---`_G` here are fresh copies from plugin/bind/scripts.c, in which no script has replaced anything.
 ---@type table<function, { name: string, translate: function }>
 local library = {}
 local shelves = { [math] = math_functions, [_G] = base_functions, [table] = table_functions }
