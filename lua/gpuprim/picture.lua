@@ -17,13 +17,32 @@ local SHRINK = [[
     }
   return count ? mean : NAN;]]
 
+---@param value number
+---@return string
+local function text(value)
+  return (("%.4g"):format(value):gsub(",", ".")) -- whatever the locale
+end
+
+---Where `value` lies between the two, from 0 to 1.
+---@param value number
+---@param least number
+---@param greatest number
+---@return number
+local function share_of(value, least, greatest)
+  local scale = greatest - least < math.huge and 1 or 0.5 -- halving always would lose denormals
+  return least < greatest and (scale * value - scale * least) / (scale * greatest - scale * least)
+    or 0
+end
+
 ---@param x gpuprim.View
 ---@param width any
 ---@return string
 return function(x, width)
   local length = #x
   width = errors.check_whole(width, "width", 1)
-  if length % width ~= 0 then
+  if width > 2 ^ 48 then
+    errors.refuse "width is past the limit on length, of 2^48 items"
+  elseif length % width ~= 0 then
     errors.refuse("%d items are no whole number of rows of %.0f", length, width)
   end
   local height = math.floor(length / width)
@@ -47,12 +66,12 @@ return function(x, width)
     least, greatest = mean < least and mean or least, mean > greatest and mean or greatest
   end
   local lines = { least > greatest and title
-    or ("%s, from %.4g (%q) to %.4g (%q)"):format(title, least, " ", greatest, "@") }
+    or ("%s, from %s (%q) to %s (%q)"):format(title, text(least), " ", text(greatest), "@") }
   for row = 1, rows do
     local shades = {}
     for column = 1, columns do
       local mean = means[(row - 1) * columns + column]
-      local share = least < greatest and (mean / 2 - least / 2) / (greatest / 2 - least / 2) or 0
+      local share = share_of(mean, least, greatest)
       local shade = mean == mean and math.min(math.floor(share * #SHADES), #SHADES - 1) + 1
       shades[column] = (shade and SHADES:sub(shade, shade) or "?"):rep(is_small and 2 or 1)
     end

@@ -14,6 +14,8 @@ enum { MISSING = -1 };
 
 // By name or in order. Their product is within the limit on length.
 static gp_grid read_sizes(lua_State *L, gp_context *context, int index, const char *const *keys) {
+  if (lua_rawlen(L, index) > 3)
+    GP_REFUSE(L, context, "a grid has at most three sizes: { width, height, depth }");
   gp_check_keys(L, context, index, keys, 3);
   gp_grid grid;
   int64_t cells = 1;
@@ -61,7 +63,8 @@ static void fit_grid(lua_State *L, gp_context *context, gp_grid *grid, int64_t l
 
 static void read_edge(lua_State *L, gp_context *context, const gp_type *type,
                       gp_stencil_options *options) {
-  const char *name = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+  const char *name =
+      lua_type(L, -1) == LUA_TSTRING ? gp_check_string(L, context, -1, "edge") : NULL;
   if (name && strcmp(name, "clamp") != 0 && strcmp(name, "wrap") != 0)
     GP_REFUSE(L, context, "edge must be \"clamp\", \"wrap\" or a value, not %s",
               gp_describe(L, -1));

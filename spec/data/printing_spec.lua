@@ -144,6 +144,13 @@ describe("a plot with a width #ci", function()
     assert.equal('f32[3 by 2], from 0 (" ") to 9 ("@")\n|  ..++|\n|@@????|',
       gp.buffer("f32", { 0, 1, 5, 9, 0 / 0, math.huge }):plot { width = 3 })
     expect.error("argument", function() gp.buffer("f32", 5):plot { width = 3 } end, "rows of 3")
+    expect.error("argument", function() gp.buffer("f32", 0):plot { width = 1e300 } end, "2^48")
+  end)
+
+  it("tells apart the least numbers, and the greatest", function()
+    for _, ends in ipairs { { 0, 5e-324 }, { -1.7e308, 1.7e308 } } do
+      expect.contains(gp.buffer("f64", ends):plot { width = 2 }, "\n|  @@|")
+    end
   end)
 
   it("shrinks a large one to fit a terminal", function()

@@ -98,7 +98,10 @@ describe("of NumPy's other files,", function()
     refuses("cities.npy", { fields = { "long" } }, "keyword", "as =")
     refuses("cities.npy", { fields = { "lat" } }, "'lat'", "'name', 'long'")
     refuses("cities.npy", { fields = { "id", { "id", as = "n" } } }, "twice")
-    refuses("cities.npy", { fields = "id" }, "list")
+    for _, fields in ipairs { "id", {}, { "id", long = "lon" }, { "id", nil, "at" },
+      { { "long", as = "lon", type = "f32" } } } do
+      refuses("cities.npy", { fields = fields }, "list")
+    end
     refuses("dates.npy", { fields = { "id" } }, "no records")
   end)
 

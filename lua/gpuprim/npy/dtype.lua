@@ -131,6 +131,16 @@ local function size_of(field)
   return dtype.count { field.count, size }
 end
 
+---@param value any
+---@return integer count 0 unless it is a table
+local function count_keys(value)
+  local count = 0
+  for _ in pairs(type(value) == "table" and value or {}) do
+    count = count + 1
+  end
+  return count
+end
+
 ---@param picks any the option `fields`
 ---@param fields gpuprim.FileField[]
 ---@return table<string, string> names the new one of each field that is picked
@@ -139,9 +149,9 @@ local function read_picks(picks, fields)
   for _, field in ipairs(fields) do
     known[#known + 1], is_known[field.name] = field.name ~= "" and field.name or nil, true
   end
-  local list = type(picks) == "table" and #picks > 0 and picks or { false } ---@type any[]
-  for _, pick in ipairs(list) do
-    local is_renamed = type(pick) == "table"
+  for k = 1, math.max(count_keys(picks), 1) do -- so a hole, or a key that is no position, gives nil
+    local pick = type(picks) == "table" and picks[k] ---@type any
+    local is_renamed = count_keys(pick) == 2
     local name, new_name = is_renamed and pick[1] or pick, is_renamed and pick.as or pick
     if type(name) ~= "string" or type(new_name) ~= "string" then
       errors.refuse 'fields must be a list of names, as in { "id", { "long", as = "lon" } }'
