@@ -21,7 +21,7 @@
 ---@field out? gpuprim.View[] `{ position, item }`, so that the call does not wait
 
 ---@class gpuprim.ExtremeOptions: gpuprim.FindOptions, gpuprim.TypeOptions, gpuprim.SegmentOptions
----@field by? string|gpuprim.View|table a field's name, a key for each item, or a list of those
+---@field by? gpuprim.Key|gpuprim.Key[] with a list, each settles the ties of those before
 ---@field less? gpuprim.Operator whether `a` goes before `b`
 
 ---@class gpuprim.ScanOptions: gpuprim.FoldOptions
@@ -107,7 +107,7 @@ function methods.variance(x, options) end
 
 ---The value that lies a share `q` of the way through the sorted items, by NumPy's linear rule.
 ---```lua
----gp.range(1, 4):quantile(0.5)      --> 2.5
+---gp.range(1, 4):quantile(0.5)        --> 2.5
 ---gp.range(1, 5):quantile { 0, 0.75 } --> 1 4
 ---```
 ---@param x gpuprim.View

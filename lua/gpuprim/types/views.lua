@@ -1,9 +1,9 @@
 ---@meta
 -- Views
 
----A name such as "max", C++ source, `{ source, helper..., parameter = value... }`, or (in Lua 5.4) a
----plain Lua function: `function(a, b)` where two items meet, `function(x, position)` on one item, and
----`function(position)` for `each`. It is translated to device code, and gives what Lua would.
+---A name such as "max", C++ source, `{ source, helper..., parameter = value... }`, or (in Lua 5.4
+---and 5.5) a plain Lua function: `function(a, b)` where two items meet, `function(x, position)` on one
+---item, and `function(position)` for `each`. It is translated to device code, and gives what Lua would.
 ---@alias gpuprim.Operator string|table|function
 
 ---@class gpuprim.BaseOptions
