@@ -8,9 +8,9 @@
 #include "prim/scan.h"
 #include "prim/search.h"
 #include "prim/segmented.h"
+#include "prim/segmented_topk.h"
 #include "prim/sort.h"
 #include "prim/topk.h"
-#include "prim/topk_by_sorting.h"
 
 static int scan(lua_State *L, gp_context *context) {
   arguments call = start(L, context);
@@ -138,7 +138,11 @@ static gp_node *take_offsets(arguments *call) {
   return NULL;
 }
 
-static gp_node *or_offsets(const arguments *call, gp_node *offsets, const gp_node *x) {
+// Segments of one length end at the count of `x`, which it may have yet to take from an option.
+static gp_node *or_offsets(const arguments *call, gp_node *offsets, gp_node *x,
+                           const gp_node *out) {
+  const gp_node *const matched[] = {out, call->options.values, call->options.by};
+  for (int k = 0; k < GP_COUNT_OF(matched); k++) x = gp_counted_by(call->context, x, matched[k]);
   call->context->call->subject = "offsets";
   if (!offsets) offsets = gp_check_offsets(call->L, call->context, 2, x);
   call->context->call->subject = NULL;
@@ -151,8 +155,9 @@ static int segmented_fold(lua_State *L, gp_context *context, bool scans) {
   const gp_operator *op = take_combiner(&call);
   const gp_options *options = take_fold_options(&call, ALLOW(scans ? SCANNING : FOLDING), x, op,
                                                 scans ? GP_SCAN_WIDTH : GP_REDUCE_WIDTH);
-  return give(&call, (scans ? gp_segmented_scan : gp_segmented_reduce)(
-                         context, x, or_offsets(&call, offsets, x), op, options));
+  offsets = or_offsets(&call, offsets, x, scans ? options->out[0] : NULL);
+  return give(&call,
+              (scans ? gp_segmented_scan : gp_segmented_reduce)(context, x, offsets, op, options));
 }
 
 static int segmented_reduce(lua_State *L, gp_context *context) {
@@ -168,7 +173,8 @@ static int segmented_sort(lua_State *L, gp_context *context) {
   const int results = 1 + has_option(&call, "values");
   const gp_options *options =
       take_options(&call, ALLOW(SORTING | GP_OPTION(values), .results = results, .items = x));
-  return give(&call, gp_segmented_sort(context, x, or_offsets(&call, offsets, x), options));
+  offsets = or_offsets(&call, offsets, x, options->out[0]);
+  return give(&call, gp_segmented_sort(context, x, offsets, options));
 }
 
 static int merge_sides(lua_State *L, gp_context *context, bool has_values) {
@@ -208,12 +214,13 @@ static int topk(lua_State *L, gp_context *context) {
   const int64_t k = gp_check_integer(L, context, call.next++, "k");
   if (k < 0) GP_REFUSE(L, context, "k must not be negative, but is %lld", (long long)k);
   const gp_option_rules rules =
-      ALLOW(OUT | POSITIONS | GP_OPTION(smallest) | GP_OPTION(by) | GP_OPTION(offsets),
+      ALLOW(COMPACTING | POSITIONS | GP_OPTION(smallest) | GP_OPTION(by) | GP_OPTION(offsets),
             .results = 2 + has_option(&call, "offsets"), .items = x);
   const gp_options *options = take_options(&call, rules);
-  if (options->offsets) return give(&call, gp_segmented_topk(context, x, k, options));
-  const bool has_numbers = gp_is_number((options->by ? options->by : x)->type);
-  return give(&call, (has_numbers ? gp_topk : gp_topk_of_structs)(context, x, k, options));
+  if (!options->offsets && (options->count[0] || options->needed[0]))
+    GP_REFUSE(L, context,
+              "count and needed apply only with offsets; without, k decides the length");
+  return give(&call, (options->offsets ? gp_segmented_topk : gp_topk)(context, x, k, options));
 }
 
 static int adjacent_difference(lua_State *L, gp_context *context) {

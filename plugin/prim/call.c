@@ -3,8 +3,6 @@
 #include "expr/grid.h"
 #include "runtime/device.h"
 
-#include <string.h>
-
 // A larger item fills a sector of memory by itself, so transposing gains nothing from tiles.
 enum { LARGEST_TILED_ITEM = 24 };
 
@@ -18,16 +16,20 @@ static const gp_node_kind reversed_kind = {
 static const gp_node_kind by_first_kind = {
     .name = "ByFirst", .header = "operators", .children = {GP_READ_ONLY}};
 
+void gp_check_out_length(gp_context *context, const gp_node *out, const gp_node *like) {
+  if (like->count ? out->length < like->length : out->length != like->length)
+    gp_fail(context, GP_ARGUMENT,
+            "out has %lld items, but the result has %s%lld; give one of that length, or a slice",
+            (long long)out->length, like->count ? "up to " : "", (long long)like->length);
+}
+
 gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type,
                          const gp_node *like) {
   if (!out) {
     gp_node *fresh = gp_empty_like(context, type, like);
     return (gp_output){fresh, fresh};
   }
-  if (like->count ? out->length < like->length : out->length != like->length)
-    gp_fail(context, GP_ARGUMENT,
-            "out has %lld items, but the result has %s%lld; give one of that length, or a slice",
-            (long long)out->length, like->count ? "up to " : "", (long long)like->length);
+  gp_check_out_length(context, out, like);
   if (out->count && !like->count)
     gp_fail(context, GP_ARGUMENT,
             "out has a count, but the result has none; give out without first()");

@@ -45,6 +45,8 @@ typedef struct gp_output {
   gp_node *sink;   // the same, taking the items that the primitive makes
 } gp_output;
 
+// Fails unless `out` is as long as `like`, or holds its bound if it has a count.
+void gp_check_out_length(gp_context *context, const gp_node *out, const gp_node *like);
 // For one item of `type` to each item of `like`: `out` if it is given, else a new buffer.
 gp_output gp_output_like(gp_context *context, gp_node *out, const gp_type *type,
                          const gp_node *like);

@@ -59,25 +59,31 @@ static void write_positions(gp_context *context, const void *expansion, gp_node 
 }
 
 // A rank is at most its count, and at most the result's length.
-static void write_with_ranks(gp_context *context, const void *closure, gp_node *const *sinks,
-                             gp_node *const *counts) {
-  const gp_expansion *expansion = closure;
-  const int64_t largest =
-      gp_min(sinks[1]->length, gp_largest(expansion->count_type)) - 1 + expansion->origin;
-  gp_position_type(context, sinks[1], &(gp_options){0}, largest);
+static void check_ranks(gp_context *context, const gp_expansion *expansion, const gp_node *ranks,
+                        int64_t length) {
+  const int64_t largest = gp_min(length, gp_largest(expansion->count_type)) - 1 + expansion->origin;
+  gp_position_type(context, ranks, &(gp_options){0}, largest);
+}
+
+// New buffers have a length only by now.
+static void write_new_ranks(gp_context *context, const void *expansion, gp_node *const *sinks,
+                            gp_node *const *counts) {
+  check_ranks(context, expansion, sinks[1], sinks[1]->length);
   write_positions(context, expansion, sinks, counts);
 }
 
 gp_results gp_expand(gp_context *context, gp_node *counts, const gp_options *options) {
+  const gp_node *ranks_out = options->out[1];
   gp_filling filling = {.bound = GP_UNBOUNDED,
                         .results = 1 + options->ranks,
                         .reads = {.inputs = {counts}},
-                        .write = options->ranks ? write_with_ranks : write_positions};
+                        .write = options->ranks && !ranks_out ? write_new_ranks : write_positions};
   filling.types[0] =
       gp_position_type(context, options->out[0], options, counts->length - 1 + options->base);
-  filling.types[1] =
-      options->out[1] ? options->out[1]->type : gp_position_type(context, NULL, options, 0);
+  filling.types[1] = ranks_out ? ranks_out->type : gp_position_type(context, NULL, options, 0);
   const gp_expansion expansion = gp_measure_expansion(context, counts, NULL, options->base);
+  if (ranks_out)
+    check_ranks(context, &expansion, ranks_out, gp_min(options->out[0]->length, ranks_out->length));
   filling.total = expansion.total;
   filling.work = &expansion;
   return gp_fill(context, &filling, options);

@@ -71,8 +71,6 @@ static gp_fold comparing_fold(gp_context *context, gp_node *keys, bool largest,
 gp_results gp_arg_extremes(gp_context *context, gp_node *x, bool largest,
                            const gp_options *options) {
   gp_node *keys = gp_sort_keys(context, &x, options);
-  if (options->less && options->by_columns > 1)
-    gp_fail(context, GP_ARGUMENT, "less takes whole keys, so by cannot be a list; zip the columns");
   gp_fold fold = gp_is_number(keys->type) && !options->less
                      ? gp_extreme_fold(context, keys, largest)
                      : comparing_fold(context, keys, largest, options->less);

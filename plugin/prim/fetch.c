@@ -30,10 +30,7 @@ static void check_out(gp_context *context, gp_node *view, gp_node *out) {
   else if (!gp_same_type(out->type, view->type))
     gp_fail(context, GP_ARGUMENT, "out holds %s, but the items are %s; fetch a map to that type",
             out->type->name, view->type->name);
-  else if (view->count ? out->length < view->length : out->length != view->length)
-    gp_fail(context, GP_ARGUMENT,
-            "out has %lld items, but the result has %s%lld; give one of that length, or a slice",
-            (long long)out->length, view->count ? "up to " : "", (long long)view->length);
+  gp_check_out_length(context, out, view);
   gp_check_uses(context, &(gp_uses){.outputs = {out}, .inputs = {view}});
   gp_use_node(context, out, true);
 }

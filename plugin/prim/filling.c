@@ -14,6 +14,7 @@ static const gp_node_kind fit_kind = {.name = "Fit",
                                       .words = 2,
                                       .flags = GP_HAS_REPORTER};
 
+// The limit is for the static analyser, which cannot see that callers keep to it.
 static int results_of(const gp_filling *filling) {
   return filling->results < GP_MAX_RESULTS ? filling->results : GP_MAX_RESULTS;
 }

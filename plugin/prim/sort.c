@@ -10,6 +10,10 @@ static const gp_node_kind by_key_at_kind = {
     .name = "ByKeyAt", .header = "operators", .children = {GP_READ_ONLY, GP_READ_ONLY}};
 
 gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *options) {
+  if (options->less && options->by_columns > 1)
+    gp_fail(context, GP_ARGUMENT, "less takes whole keys, so by cannot be a list; zip the columns");
+  if (options->has_bits && options->by_columns > 1)
+    gp_fail(context, GP_ARGUMENT, "bits applies to one integer key, so by cannot be a list");
   gp_node *keys = options->by;
   if (keys) gp_match(context, x, &keys);
   return keys ? keys : *x;
@@ -26,8 +30,6 @@ static gp_node *comparison_of(gp_context *context, const gp_node *keys, const gp
       gp_fail(context, GP_ARGUMENT, "bits = { %lld, %lld } must have 0 <= lo <= hi <= %lld",
               (long long)low, (long long)high, (long long)width);
   }
-  if (options->less && options->by_columns > 1)
-    gp_fail(context, GP_ARGUMENT, "less takes whole keys, so by cannot be a list; zip the columns");
   return options->less ? gp_ordering(context, options, keys->type) : NULL;
 }
 
@@ -180,7 +182,7 @@ static gp_results sort(gp_context *context, gp_node *x, gp_node *values, gp_node
   x = gp_counted_by(context, x, options->out[0]);
   if (values) gp_match(context, &x, &values);
   gp_node *keys = gp_sort_keys(context, &x, options);
-  if (values) gp_match(context, &x, &values);
+  if (values) gp_match(context, &x, &values); // `by` may have brought the count
   gp_node *less = comparison_of(context, keys, options);
   const gp_output sorted = gp_output_like(context, options->out[0], x->type, x);
   const gp_output moved =

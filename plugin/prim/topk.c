@@ -15,7 +15,8 @@ static int64_t shortlist_capacity(int64_t length, int64_t k) {
   return (int64_t)fmin((samples + 4 * sqrt(samples) + 6) * each + 16, (double)length);
 }
 
-// The best keys and some of the next best, with their offsets as values.
+// The best keys and some of the next best, with their offsets as values. Structs have no
+// threshold, so all of them are listed.
 static gp_sorting shortlist(gp_context *context, gp_node *keys, const gp_node *wanted,
                             bool smallest) {
   if (!gp_is_number(keys->type))
@@ -41,6 +42,15 @@ static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *
                        wanted->count);
 }
 
+void gp_write_chosen(gp_context *context, gp_node *x, gp_node *offsets, int64_t base,
+                     gp_node *items, gp_node *positions) {
+  gp_node *all_positions = gp_range(context, positions->type, (uint64_t)base, 1, x->length);
+  gp_copy_items(context,
+                gp_zip_pair(context, gp_gather(context, x, offsets, 0),
+                            gp_gather(context, all_positions, offsets, 0)),
+                gp_zip_pair(context, items, positions));
+}
+
 gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options *options) {
   gp_node *keys = gp_sort_keys(context, &x, options);
   const gp_node extent = gp_capped_extent(context, x, k);
@@ -51,11 +61,7 @@ gp_results gp_topk(gp_context *context, gp_node *x, int64_t k, const gp_options 
     gp_check_uses(context,
                   &(gp_uses){.outputs = {items.result, positions.result}, .inputs = {x, keys}});
 
-  gp_node *offsets = best_offsets(context, keys, &extent, options->smallest);
-  gp_node *all_positions = gp_range(context, &gp_i64, (uint64_t)options->base, 1, x->length);
-  gp_copy_items(context,
-                gp_zip_pair(context, gp_gather(context, x, offsets, 0),
-                            gp_gather(context, all_positions, offsets, 0)),
-                gp_zip_pair(context, items.sink, positions.sink));
+  gp_write_chosen(context, x, best_offsets(context, keys, &extent, options->smallest),
+                  options->base, items.sink, positions.sink);
   return (gp_results){{items.result, positions.result}};
 }

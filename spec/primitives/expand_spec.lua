@@ -44,6 +44,12 @@ describe("expand", function()
     expect.error("argument", function() gp.expand({ 300 }, { type = "u8", ranks = true }) end, "u8")
     expect.error("argument", function() gp.expand(arrays.filled(40000, 2 ^ 48)) end, "2^48")
   end)
+
+  it("refuses an `out` too narrow for the ranks before it writes `count` #ci", function()
+    local out, count = { gp.empty("i64", 300), gp.empty("u8", 300) }, gp.buffer("i64", { 7 })
+    expect.error("argument", function() expand({ 300 }, { out = out, count = count }) end, "u8")
+    expect.same({ 7 }, count)
+  end)
 end)
 
 describe("flat_map #ci", function()

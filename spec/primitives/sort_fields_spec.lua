@@ -80,10 +80,12 @@ describe("a sort by several fields", function()
       { by = { "city", "year" }, descending = { true } },
       { by = { "city", "year" }, descending = { true, 1 } },
       { by = "city", descending = { true } },
-      { by = { "city", "year" }, less = "a < b" },
-      { by = { "city", "year" }, bits = { 0, 8 } },
     } do
       expect.error("argument", function() x:sort(options) end)
     end
+    local by, refusal = { "city", "year" }, "by cannot be a list"
+    expect.error("argument", function() x:sort { by = by, bits = { 0, 8 } } end, refusal)
+    expect.error("argument", function() x:sort { by = by, less = "a < b" } end, refusal)
+    expect.error("argument", function() x:argmin { by = by, less = "a < b" } end, refusal)
   end)
 end)

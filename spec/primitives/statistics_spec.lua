@@ -90,17 +90,23 @@ describe("with `offsets`, there is a result for each segment #ci of", function()
   end)
 
   it("topk, which gives its offsets too, in a recording as well", function()
-    local positions, starts = {}, { 0 }
-    for k, part in ipairs(each_segment(function(whole) return whole end)) do
-      for _, position in ipairs(select(2, reference.topk(part, 3, reference.reversed()))) do
-        table.insert(positions, position + offsets[k])
-      end
-      starts[k + 1] = #positions
-    end
-    local expected, replayed = { arrays.gather(items, positions), positions, starts }, nil
+    local expected = { reference.segmented_topk(items, offsets, 3, reference.reversed()) }
+    local replayed
     expect.same(expected, { x:topk(3, options) })
     gp.record(function() replayed = { x:topk(3, options) } end):launch()
     expect.same(expected, replayed)
+  end)
+
+  it("topk, which keeps what fits a short `out` if it is given `needed`", function()
+    local best, positions, starts =
+      reference.segmented_topk(items, offsets, 3, reference.reversed())
+    local count, needed = gp.buffer("i64", 1), gp.buffer("i64", 1)
+    local out = { gp.empty("i32", 5), gp.empty("i64", 5), gp.empty("i64", #offsets) }
+    expect.same({ arrays.slice(best, 1, 5), arrays.slice(positions, 1, 5), starts },
+      { x:topk(3, { offsets = offsets, out = out, count = count, needed = needed }) })
+    expect.same({ 5, #best }, { count[1], needed[1] })
+    expect.async_error(function() x:topk(3, { offsets = offsets, out = out }) end, "needed")
+    expect.error("argument", function() x:topk(3, { count = count }) end, "with offsets")
   end)
 end)
 
@@ -112,6 +118,18 @@ describe("a number as offsets #ci", function()
     expect.same({ 1, 2, 3, 7, 8, 9, 5 }, x:segmented_sort(3))
     expect.same({ 2.0, 9.0 }, x:first(count):mean { offsets = 3 })
     expect.same({}, x:slice(1, 0):sum { offsets = 3 })
+  end)
+
+  it("ends the last segment at a count that only an option has", function()
+    local items, offsets = { 3, 1, 2, 9, 8, 7, 5 }, { 0, 3, 5 }
+    local x, kept = gp.buffer("i32", items), arrays.slice(items, 1, 5)
+    local function counted() return x:copy():first(gp.buffer("i32", { 5 })) end
+    expect.same(reference.segmented_scan(kept, offsets, add),
+      x:segmented_scan(3, { out = counted() }))
+    for _, option in ipairs { "out", "by", "values" } do
+      expect.same((reference.segmented_sort(kept, offsets)),
+        (x:segmented_sort(3, { [option] = counted() })), option)
+    end
   end)
 end)
 

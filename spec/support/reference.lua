@@ -233,6 +233,19 @@ function reference.segmented_sort(keys, offsets, less, values)
   return arrays.gather(keys, order), values and arrays.gather(values, order)
 end
 
+--- The items, their positions within the whole, and the offsets of each segment's among those.
+function reference.segmented_topk(items, offsets, k, better)
+  local positions, starts = {}, { 0 }
+  for segment = 1, #offsets - 1 do
+    local part = arrays.slice(items, offsets[segment] + 1, offsets[segment + 1])
+    for _, position in ipairs(select(2, reference.topk(part, k, better))) do
+      table.insert(positions, offsets[segment] + position)
+    end
+    starts[segment + 1] = #positions
+  end
+  return arrays.gather(items, positions), positions, starts
+end
+
 -- Runs of equal keys -----------------------------------------------------------------------------
 
 function reference.run_offsets(keys, equal)

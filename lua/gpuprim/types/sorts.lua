@@ -21,7 +21,9 @@
 
 ---@class gpuprim.TopOptions: gpuprim.OutOptions, gpuprim.PositionOptions, gpuprim.SegmentOptions
 ---@field smallest? boolean the least items, not the greatest
----@field by? string|gpuprim.View a field's name, or a key for each item
+---@field by? gpuprim.Key|gpuprim.Key[] with a list, each settles the ties of those before
+---@field count? gpuprim.View with `offsets`, takes the length, so that the call does not wait
+---@field needed? gpuprim.View with `offsets`, takes the full length; a short `out` then gets what fits
 
 ---@class gpuprim.Methods
 local methods = {}

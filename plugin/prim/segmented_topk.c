@@ -1,42 +1,17 @@
-#include "prim/topk_by_sorting.h"
+#include "prim/segmented_topk.h"
 
-#include "prim/counts.h"
 #include "prim/expand.h"
 #include "prim/filling.h"
 #include "prim/offsets.h"
 #include "prim/scan.h"
 #include "prim/sort.h"
+#include "prim/topk.h"
 
 static const gp_node_kind sizes_kind = {.name = "SegmentSizes",
                                         .header = "statistics",
                                         .children = {GP_READ_ONLY},
                                         .words = 1,
                                         .flags = GP_READABLE};
-
-// Writes the items at `offsets`, and their positions.
-static void write_chosen(gp_context *context, gp_node *x, gp_node *offsets, int64_t base,
-                         gp_node *items, gp_node *positions) {
-  gp_node *all = gp_range(context, positions->type, (uint64_t)base, 1, x->length);
-  gp_copy_items(context, gp_gather(context, gp_zip_pair(context, x, all), offsets, 0),
-                gp_zip_pair(context, items, positions));
-}
-
-gp_results gp_topk_of_structs(gp_context *context, gp_node *x, int64_t k,
-                              const gp_options *options) {
-  gp_node *keys = gp_sort_keys(context, &x, options);
-  const gp_node extent = gp_capped_extent(context, x, k);
-  const gp_output items = gp_output_like(context, options->out[0], x->type, &extent);
-  const gp_output positions = gp_positions_like(context, options->out[1], options, items.result,
-                                                x->length - 1 + options->base);
-  if (options->out[0])
-    gp_check_uses(context,
-                  &(gp_uses){.outputs = {items.result, positions.result}, .inputs = {x, keys}});
-  gp_node *order =
-      gp_argsort(context, keys, &(gp_options){.descending = !options->smallest}).views[0];
-  order = gp_with_count(context, gp_slice(context, order, 0, extent.length), extent.count);
-  write_chosen(context, x, order, options->base, items.sink, positions.sink);
-  return (gp_results){{items.result, positions.result}};
-}
 
 typedef struct best_items {
   gp_node *x;
@@ -51,7 +26,7 @@ static void write_best(gp_context *context, const void *closure, gp_node *const 
   gp_node *places = gp_empty(context, &gp_i64, sinks[0]->length);
   gp_write_expansion(context, &work->kept, NULL, places);
   gp_node *offsets = gp_gather(context, work->order, gp_with_count(context, places, counts[0]), 0);
-  write_chosen(context, work->x, offsets, work->base, sinks[0], sinks[1]);
+  gp_write_chosen(context, work->x, offsets, work->base, sinks[0], sinks[1]);
 }
 
 gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
@@ -62,7 +37,8 @@ gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
   const int64_t segments = gp_max(offsets->length - 1, 1);
   const int64_t bound = k > x->length / segments ? x->length : k * segments;
   const gp_output starts = gp_positions_like(context, options->out[2], options, offsets, bound);
-  gp_check_uses(context, &(gp_uses){.outputs = {options->out[0], options->out[1], options->out[2]},
+  gp_check_uses(context, &(gp_uses){.outputs = {options->out[0], options->out[1], options->out[2],
+                                                options->count[0], options->needed[0]},
                                     .inputs = {x, keys, offsets}});
 
   best_items work = {.x = x, .order = gp_empty_like(context, &gp_i64, x), .base = options->base};
@@ -77,17 +53,17 @@ gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
   work.kept = gp_measure_expansion(context, sizes, gp_read_as(context, offsets, &gp_i64), 0);
 
   // Where nothing may wait, the results get a count of their own, as those of a counted topk do.
-  const bool is_counted = x->count || offsets->count || context->recording;
-  gp_results results =
-      gp_fill(context,
-              &(gp_filling){.bound = bound,
-                            .results = 2,
-                            .types = {x->type, position},
-                            .total = work.kept.total,
-                            .write = write_best,
-                            .work = &work},
-              &(gp_options){.out = {options->out[0], options->out[1]},
-                            .count = {is_counted ? gp_empty(context, &gp_i64, 1) : NULL}});
+  gp_options filled = *options;
+  if (!filled.count[0] && (x->count || offsets->count || context->recording))
+    filled.count[0] = gp_empty(context, &gp_i64, 1);
+  gp_results results = gp_fill(context,
+                               &(gp_filling){.bound = bound,
+                                             .results = 2,
+                                             .types = {x->type, position},
+                                             .total = work.kept.total,
+                                             .write = write_best,
+                                             .work = &work},
+                               &filled);
   gp_scan(context, sizes, gp_named_operator(GP_SUM),
           &(gp_options){.out = {starts.sink}, .exclusive = true});
   results.views[2] = starts.result;
