@@ -122,8 +122,11 @@ int ncclGroupEnd() {
     }
   }
   for (MPI_Request &request : requests) MPI_Wait(&request, MPI_STATUS_IGNORE);
-  for (auto &[sends, address, peer, link, stream, bytes] : group)
-    if (!sends) failure |= driver().MemcpyHtoDAsync(address, bytes.data(), bytes.size(), stream);
+  for (auto &[sends, address, peer, link, stream, bytes] : group) {
+    if (sends) continue;
+    failure |= driver().MemcpyHtoDAsync(address, bytes.data(), bytes.size(), stream);
+    failure |= driver().StreamSynchronize(stream);
+  }
   group.clear();
   is_in_group = false;
   return failure ? SYSTEM_ERROR : GP_NCCL_SUCCESS;
