@@ -29,10 +29,14 @@ template <class Groups> GP_INLINE i64 size_of_group(const Groups &groups, i64 k)
 template <class T, class Groups> struct Mean {
   Groups groups;
 
-  GP_INLINE T operator()(const T &sum, i64 k) const { return sum / f64(size_of_group(groups, k)); }
+  GP_INLINE T operator()(const T &sum, i64 k) const {
+    const i64 size = size_of_group(groups, k);
+    return sum / (size ? f64(size) : not_a_number()); // on x86, 0 / 0 would print as -nan
+  }
 };
 
-// Evenly spaced items, each divided by the number of them.
+// Terms that add up to the mean of evenly spaced items. They are the first item, and then each
+// other's share of its distance from that, so that equal items give exactly their value.
 template <class, class View, class ViewLength> struct Sample {
   using Item = f64;
   View view;
@@ -40,7 +44,9 @@ template <class, class View, class ViewLength> struct Sample {
 
   GP_INLINE f64 get(i64 k) const {
     const i64 count = length.get();
-    return count ? f64(view.get(k * count / GP_VARIANCE_SAMPLES)) / int(GP_VARIANCE_SAMPLES) : 0;
+    if (count == 0) return 0;
+    const f64 first = f64(view.get(0)), item = f64(view.get(k * count / GP_VARIANCE_SAMPLES));
+    return k == 0 ? first : item / int(GP_VARIANCE_SAMPLES) - first / int(GP_VARIANCE_SAMPLES);
   }
 };
 
@@ -80,7 +86,9 @@ template <class, class Groups> struct Variance {
   GP_INLINE f64 operator()(const Vector<f64, 2> &sums, i64 k) const {
     const f64 count = f64(size_of_group(groups, k));
     const f64 excess = sums.x * (sums.x / count);
-    return (*this)(Moments{count, 0, excess > sums.y ? 0 : sums.y - excess}, k);
+    const bool overflows = sums.x - sums.x == 0 && sums.y - sums.y != 0;
+    const f64 squares = overflows ? sums.y : excess > sums.y ? 0 : sums.y - excess;
+    return (*this)(Moments{count, 0, squares}, k);
   }
   GP_INLINE f64 operator()(const Moments &moments, i64) const {
     return moments.x > greater(ddof, 0.0) ? moments.z / (moments.x - ddof) : not_a_number();

@@ -207,6 +207,9 @@ GP_INLINE int fresh_thread_index() {
   return index;
 }
 
+// Hides what a word was made of, so that the compiler cannot hold each part in a register.
+GP_INLINE void keep_packed(u32 &word) { asm("" : "+r"(word)); }
+
 GP_INLINE void prefetch(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }

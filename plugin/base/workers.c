@@ -74,8 +74,7 @@ static void hire(void) {
   int wanted[2] = {0, 0};
   for (const gp_task *task = forks ? NULL : tasks; task; task = task->next) {
     crew *own = &crews[task->in_background];
-    if (++wanted[task->in_background] > own->workers && own->workers < task->threads &&
-        task->state == GP_TASK_QUEUED)
+    if (++wanted[task->in_background] > own->workers && own->workers < task->threads)
       own->workers += gp_start_thread(work, own, stack_bytes);
   }
 }

@@ -199,7 +199,8 @@ static void read_option(lua_State *L, gp_context *context, int option, const gp_
     break;
   case GP_OPTION_INDEX_weights: options->weights = check_weights(L, context); break;
   case GP_OPTION_INDEX_offsets:
-    options->offsets = gp_check_offsets(L, context, -1, rules->items);
+    options->offsets =
+        gp_check_offsets(L, context, -1, gp_counted_by(context, rules->items, options->by));
     break;
   case GP_OPTION_INDEX_values: options->values = gp_check_view(L, context, -1, GP_READABLE); break;
   case GP_OPTION_INDEX_by: read_by(L, context, rules, options); break;

@@ -51,7 +51,7 @@ static bool is_ours(const char *bytes, size_t size) {
   return memcmp(bytes, title, (size_t)gp_min((int64_t)size, sizeof title - 1)) == 0;
 }
 
-typedef enum condition { ABSENT, FOREIGN, DAMAGED, OTHER_VERSION, SOUND } condition;
+typedef enum condition { ABSENT, UNREADABLE, FOREIGN, DAMAGED, OTHER_VERSION, SOUND } condition;
 
 typedef struct finding {
   condition condition;
@@ -88,9 +88,9 @@ static finding read_from_disk(gp_context *context, gp_bundle *bundle) {
   gp_text text = {0};
   const bool is_read = bundle->is_archive ? gp_read_path(bundle->path.data, &text)
                                           : gp_read_file(bundle->path.data, manifest_name, &text);
-  const finding found = gp_check_text(context, &text) && is_read
-                            ? read_bytes(context, bundle, gp_text_string(&text), text.length)
-                            : (finding){ABSENT, ""};
+  finding found = {errno == ENOENT ? ABSENT : UNREADABLE, ""};
+  if (gp_check_text(context, &text) && is_read)
+    found = read_bytes(context, bundle, gp_text_string(&text), text.length);
   gp_text_free(&text);
   return found;
 }
@@ -129,7 +129,8 @@ static place place_of(const gp_bundle *bundle) {
 
 static gp_bundle *enlist(gp_context *context, gp_bundle *bundle, finding found, gp_bundle *next) {
   const place where = place_of(bundle);
-  if (found.condition == ABSENT || (found.condition == FOREIGN && bundle->is_archive))
+  if (found.condition == ABSENT || found.condition == UNREADABLE ||
+      (found.condition == FOREIGN && bundle->is_archive))
     gp_fail(context, GP_ARGUMENT, "there is no bundle in %s%s; make one with `gpuprim bundle`",
             where.text, bundle->is_archive ? "" : ", as its manifest cannot be read");
   else if (found.condition == OTHER_VERSION)
@@ -280,7 +281,8 @@ gp_bundle *gp_bundle_create(gp_context *context, const char *path, bool is_archi
   if (!is_archive) gp_make_folders(path, false);
   gp_bundle *bundle = is_archive ? new_archive(context, path)
                                  : new_bundle(context, path, NULL, "cannot make the folder");
-  if (bundle && read_from_disk(context, bundle).condition == FOREIGN)
+  const condition found = bundle ? read_from_disk(context, bundle).condition : ABSENT;
+  if (found == FOREIGN || found == UNREADABLE)
     gp_fail(context, GP_ARGUMENT,
             is_archive
                 ? "'%.400s' is there already, and is no bundle; remove it, or pick another name"

@@ -291,9 +291,10 @@ describe("a bundle in one file", function()
   it("takes the place of nothing else, and survives a script that fails", function()
     local file, other, before = path, folder:write("save.dat", "a player's"), contents(path)
     local place = folder.path
+    shell_in(folder, "truncate -s 2G huge.npy") -- too large to be read
     scenario.run(machines.cpu {}, function()
       for wrong, why in pairs { [other] = "is no bundle", [place] = "is no file",
-        [other .. "/x"] = "cannot make" } do
+        [place .. "/huge.npy"] = "is no bundle", [other .. "/x"] = "cannot make" } do
         expect.error("argument", function() gp.precompile(work.add, { file = wrong }) end, why)
         expect.error("argument", function() gp.capture(wrong) end, why)
       end

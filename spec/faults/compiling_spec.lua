@@ -96,6 +96,26 @@ describe("compiling", function()
     end)
   end)
 
+  it("that is waited for does not queue behind another, while there are threads to spare", function()
+    local folder <close> = child.folder()
+    local path = folder.path
+    scenario.run(gate.install(machines.cpu, folder, 3), function()
+      gp.configure { threads = 2 } -- of which the background takes one
+      local x = gp.buffer("i32", { 1, 2 })
+      gate.open(path)
+      x:reverse():copy()
+      gate.close(path)
+      local _ = gp.record(function() x:map "x + 1":copy() end, { background = true })
+      local queued = record_adding(x)
+      gp.precompile(function()
+        x:reverse():copy()
+        gate.await_arrival(path, 2)
+        queued:launch()
+      end, { dir = path .. "/bundle" })
+      expect.same({ 2, 3 }, x)
+    end)
+  end)
+
   it("in the background is stopped by an exit", function()
     local folder <close> = child.folder()
     local path = folder.path

@@ -169,3 +169,11 @@ describe("NVIDIA's own NVRTC", function()
     end, SMALL_STACK)
   end)
 end)
+
+describe("a debugger", function()
+  -- It opens each library by the loader's name for it, and would hang on a pipe of its own.
+  it("is not led to its own descriptors by the names of CPU kernels", function()
+    local log = scenario.run_aloud(machines.cpu { LD_DEBUG = "files" }, work.add)
+    assert(log:find "file=/proc/%d+/fd/" and not log:find "/proc/self/")
+  end)
+end)

@@ -52,6 +52,12 @@ describe("statistics", function()
     expect.same(0.0, gp.buffer("f64", arrays.filled(N, 0.1)):variance())
   end)
 
+  it("give a variance of huge items that is 0 or infinite, as it should be #ci", function()
+    expect.same(0.0, gp.buffer("f64", arrays.filled(3, 1e200)):variance())
+    expect.same(math.huge, gp.buffer("f64", { 1e200, 2e200, 7e200 }):variance())
+    expect.same(NAN, gp.buffer("f64", { 1, math.huge }):variance())
+  end)
+
   it("take a list of quantiles, and infinite items #ci", function()
     local items, qs = random.new(2):numbers("f64", 1001), { 0, 0.013, 0.5, 0.9999, 1 }
     expect.same(arrays.map(qs, function(q) return expect.near(reference.quantile(items, q)) end),
@@ -130,6 +136,8 @@ describe("a number as offsets #ci", function()
       expect.same((reference.segmented_sort(kept, offsets)),
         (x:segmented_sort(3, { [option] = counted() })), option)
     end
+    expect.same({ 2, 5 }, (x:argmin { by = counted(), offsets = 3 }))
+    expect.same({ 3, 9 }, (x:topk(1, { by = counted(), offsets = 3 })))
   end)
 end)
 

@@ -40,8 +40,7 @@ public:
       const u32 bin = bin_of(row);
       const u32 offset = 4 * (has(row) ? bin : bin_count + lane_index());
       notes[row / in_a_note] |= offset << row % in_a_note * 16;
-      if constexpr (in_a_note > 1)
-        asm("" : "+r"(notes[row / in_a_note])); // or it would unpack them
+      if constexpr (in_a_note > 1) keep_packed(notes[row / in_a_note]);
       atomicAdd(counter_at(offset), 1U);
     });
     __syncthreads();

@@ -34,9 +34,15 @@ function gate.open(path)
   assert(io.open(path .. "/open", "w")):close()
 end
 
---- Waits until a compile is at the gate.
-function gate.await_arrival(path)
-  assert(child.shell(("until ls %s/arrived.*; do sleep 0.02; done"):format(child.quote(path))).ok)
+--- Closes it again, and forgets those that have passed.
+function gate.close(path)
+  assert(child.shell(("cd %s && rm -f open arrived.*"):format(child.quote(path))).ok)
+end
+
+--- Waits until a compile is at the gate, or `count` of them.
+function gate.await_arrival(path, count)
+  assert(child.shell(("until [ $(ls %s/arrived.* | wc -l) -ge %d ]; do sleep 0.02; done")
+    :format(child.quote(path), count or 1)).ok)
 end
 
 return gate

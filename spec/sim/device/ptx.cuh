@@ -59,6 +59,7 @@ template <class Word> void copy_async(Word *to, const Word *from) {
 
 inline void await_copies() {}
 inline int fresh_thread_index() { return int(threadIdx.x); }
+inline void keep_packed(u32 &) {}
 inline void prefetch(const void *) {}
 
 template <int least, int most> __forceinline__ void require_threads() {
