@@ -96,7 +96,7 @@ describe("compiling", function()
     end)
   end)
 
-  it("that is waited for does not queue behind another, while there are threads to spare", function()
+  it("that is waited for does not queue behind another, if there is a spare thread", function()
     local folder <close> = child.folder()
     local path = folder.path
     scenario.run(gate.install(machines.cpu, folder, 3), function()

@@ -233,6 +233,12 @@ family("reductions", {
 }, ALL)
 
 family("scans", {
+  { name = "arithmetic", inputs = { "samples", "repeats" }, writes = { "f64" }, numbers = true,
+    options = function() return { type = "f64" } end,
+    call = function(_, options, x, y) return gp.copy(x * y - 1, options) end,
+    expected = function(_, x, y)
+      return arrays.map(x, function(item, k) return item * y[k] - 1.0 end)
+    end },
   { name = "scan exactly", inputs = { "samples" }, writes = { "f32" }, numbers = true,
     options = function() return { exact = true, type = "f32" } end,
     expected = function(_, x)
@@ -302,6 +308,14 @@ family("segments", {
       return gp.variance(x, options)
     end,
     expected = function(_, x, offsets) return reference.map_segments(x, offsets, variance) end },
+  { name = "topk by segment", inputs = { "tied", "offsets" }, writes = { "item", "i64", "i64" },
+    call = function(_, options, x, offsets)
+      options.offsets = offsets
+      return gp.topk(x, 3, options)
+    end,
+    expected = function(kind, x, offsets)
+      return reference.segmented_topk(x, offsets, 3, reference.reversed(kind.order))
+    end },
 }, ALL)
 
 --- Iterates over the primitives, giving each with a busted tag: "" for those named, and " #ci" for

@@ -16,7 +16,8 @@ function signature.is_view(value) return errors.describe(value) == "a gpuprim bu
 local function describe_type(item_type)
   local fields = {}
   for k, field in ipairs(item_type.fields or {}) do
-    fields[k] = ("%s: %s%s at %d"):format(field[1], describe_type(field[2]),
+    fields[k] = ("%s: %s%s at %d"):format(field[1],
+      describe_type(field[2] --[[@as gpuprim.Type]]),
       field[3] and ("[%d]"):format(field[3]) or "", field.offset)
   end
   return (#fields == 0 or item_type.component) and item_type.name
