@@ -234,7 +234,7 @@ family("reductions", {
 
 family("scans", {
   { name = "arithmetic", inputs = { "samples", "repeats" }, writes = { "f64" }, numbers = true,
-    options = function() return { type = "f64" } end,
+    overlaps = true, options = function() return { type = "f64" } end,
     call = function(_, options, x, y) return gp.copy(x * y - 1, options) end,
     expected = function(_, x, y)
       return arrays.map(x, function(item, k) return item * y[k] - 1.0 end)

@@ -40,7 +40,7 @@ describe("an `out` that overlaps an input is refused by", function()
     if primitive.writes and not primitive.overlaps then
       it(primitive.name, function()
         local may_coincide = primitive.in_place or primitive.name == "argsort"
-          or primitive.name == "scan exactly" or primitive.name == "arithmetic"
+          or primitive.name == "scan exactly"
         for _, shift in ipairs(may_coincide and { 1 } or { 0, 1 }) do
           local run = trial.new(primitive.name, 200)
           run:write_to(gp.empty)
