@@ -86,8 +86,16 @@ typedef enum gp_operation {
 // What a stencil finds past the edge of its grid.
 typedef enum gp_edge { GP_EDGE_CLAMP, GP_EDGE_WRAP, GP_EDGE_VALUE } gp_edge;
 
-// What common/sets.hpp is asked about each needle.
-typedef enum gp_question { GP_CONTAINED, GP_MATCHED, GP_UNMATCHED } gp_question;
+// A set operation is the kinds of items that it keeps.
+typedef enum gp_set_operation {
+  GP_ONLY_IN_A = 2,
+  GP_ONLY_IN_B = 4,
+  GP_IN_BOTH = 8,
+  GP_UNION = GP_ONLY_IN_A | GP_ONLY_IN_B | GP_IN_BOTH,
+  GP_INTERSECTION = GP_IN_BOTH,
+  GP_DIFFERENCE = GP_ONLY_IN_A,
+  GP_SYMMETRIC_DIFFERENCE = GP_ONLY_IN_A | GP_ONLY_IN_B
+} gp_set_operation;
 
 // The counts that `expand` totals beforehand, and the items whose mean is a variance's pivot.
 enum { GP_EXPAND_GROUP = 256, GP_VARIANCE_SAMPLES = 4096 };

@@ -21,17 +21,18 @@ GP_INLINE Index partition_point(Index low, Index high, Test is_before) {
 
 // For code that may search in other ways too.
 struct SerialSearch {
-  template <class Test> GP_INLINE i64 operator()(i64 low, i64 high, Test is_before) const {
-    return partition_point(low, high, is_before);
+  template <class Index, class Test>
+  GP_INLINE Index operator()(i64 low, Index high, Test is_before) const {
+    return partition_point(Index(low), high, is_before);
   }
 };
 
 // How many of the first `taken` items of the stable merge of `a` and `b` come from `a`.
-template <class Index, class A, class B, class Less>
+template <class Index, class A, class B, class Less, class Search = SerialSearch>
 GP_INLINE Index merge_split(const A &a, Index a_count, const B &b, Index b_count, Index taken,
-                            const Less &less) {
-  return partition_point(greater<Index>(0, taken - b_count), lesser(taken, a_count),
-                         [&](Index k) { return !less(b(taken - 1 - k), a(k)); });
+                            const Less &less, Search search = {}) {
+  return search(greater<Index>(0, taken - b_count), lesser(taken, a_count),
+                [&](Index k) { return !less(b(taken - 1 - k), a(k)); });
 }
 
 // Several searches side by side, so that their loads are in flight together. Each moves `at[k]` on

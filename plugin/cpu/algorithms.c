@@ -59,6 +59,7 @@ static const cpu_algorithm cpu_segmented_reduce = {"cpu/segmented.hpp", GP_CPU_C
 static const cpu_algorithm cpu_histogram = {"cpu/histogram.hpp", GP_CPU_CHUNK, plan_histogram};
 static const cpu_algorithm cpu_radix_sort = {"cpu/radix.hpp", GP_CPU_CHUNK, plan_radix_sort};
 static const cpu_algorithm cpu_merge = {"cpu/merge.hpp", GP_CPU_CHUNK, NULL};
+static const cpu_algorithm cpu_set_operation = {"cpu/set_operation.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_merge_sort = {"cpu/merge_sort.hpp", GP_CPU_CHUNK, plan_merge_sort};
 static const cpu_algorithm cpu_search = {"cpu/search.hpp", GP_CPU_EACH_CHUNK, NULL};
 static const cpu_algorithm cpu_shortlist = {"cpu/shortlist.hpp", GP_CPU_COMPACTION_CHUNK, NULL};

@@ -12,7 +12,8 @@
 // clang-format off
 #define GP_ALGORITHMS(X)                                                                           \
   X(copy) X(each) X(reduce) X(find) X(scan) X(compact) X(reduce_runs) X(segmented_reduce)          \
-  X(histogram) X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist) X(expand) X(transpose)
+  X(histogram) X(radix_sort) X(merge) X(merge_sort) X(search) X(shortlist) X(expand) X(transpose) \
+  X(set_operation)
 
 // `init` is always there, and holds zeros unless `has_init`.
 #define GP_SLOTS_OF_A_FOLD(X) X(READ, in) X(READ, op) X(READ, init) X(NUMBER, has_init)
@@ -63,6 +64,9 @@
 
 // The request is over the result. `in` wins ties with `later`.
 #define GP_SLOTS_merge(X) X(READ, in) X(READ, later) X(READ, in_length) X(WRITE, out) X(READ, less)
+
+// The request is over both inputs together. `keeps` is a gp_set_operation.
+#define GP_SLOTS_set_operation(X) GP_SLOTS_merge(X) X(WRITE, count) X(NUMBER, keeps)
 
 // `out` is a buffer.
 #define GP_SLOTS_merge_sort(X)                                                                     \

@@ -1,14 +1,8 @@
 // Sorted views as sets, in which an item may stand several times.
 #pragma once
 
+#include "common/abi.h"
 #include "prim/call.h"
-
-typedef enum gp_set_operation {
-  GP_UNION,
-  GP_INTERSECTION,
-  GP_DIFFERENCE,
-  GP_SYMMETRIC_DIFFERENCE
-} gp_set_operation;
 
 gp_results gp_contains(gp_context *context, gp_node *sorted, gp_node *needles,
                        const gp_options *options);

@@ -7,10 +7,9 @@ describe("no local memory in #ci", function()
     flat_map = "Record24",
     inner_join = "i32",
     contains = "f32",
-    union = "u32",
     intersection = "f64",
     difference = "i16",
-    symmetric_difference = "u8",
+    symmetric_difference = "Record24",
   })
 
   matrix.it("arithmetic, and the views of grids", function()

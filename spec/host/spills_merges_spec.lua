@@ -4,6 +4,7 @@ describe("#ci no local memory in", function()
   matrix.add_family("merges", {
     merge = "u8",
     merge_by_key = "Record32",
+    union = "u32",
     lower_bound = "f32",
     upper_bound = "Record12",
   })

@@ -94,6 +94,41 @@ describe("joins and sets #ci", function()
     end
   end)
 
+  it("match runs of any length, one for one, wherever tiles and threads cut them", function()
+    -- The low digit tells an item's input and its place in its run, and `less` cannot see it.
+    local rng, source = random.new(3), "a / 10 < b / 10"
+    local function less(a, b) return a // 10 < b // 10 end
+    for _, longest in ipairs { 1, 3, 40, 3000, 60000 } do
+      local sides, key = { {}, {} }, 0
+      while #sides[1] + #sides[2] < 3 * lengths.several_tiles do
+        key = key + 1
+        for k, side in ipairs(sides) do
+          for place = 1, rng:integer(0, longest) do
+            table.insert(side, 10 * key + 5 * (k - 1) + place % 5)
+          end
+        end
+      end
+      local a, b = gp.buffer("i32", sides[1]), gp.buffer("i32", sides[2])
+      for _, name in ipairs { "union", "intersection", "difference", "symmetric_difference" } do
+        expect.same(reference[name](sides[1], sides[2], less), gp[name](a, b, { less = source }),
+          ("%s of runs of up to %d"):format(name, longest))
+      end
+    end
+  end)
+
+  it("combine a few items with more tiles than run at once", function()
+    local many, few = gp.range(1, lengths.many_tiles), gp.buffer("i64", { 0, 7, 7, 1500000 })
+    expect.same({ 7, 1500000 }, few:intersection(many))
+    expect.same({ 0, 7 }, few:difference(many))
+    local all = many:union(few)
+    expect.bytes(gp.concat { gp.range(0, 7), gp.range(7, lengths.many_tiles) }:bytes(), all:bytes())
+  end)
+
+  it("refuse a `less` by which equal items precede each other", function()
+    local x = gp.buffer("i32", { 1, 2, 3 })
+    expect.error("argument", function() x:intersection(x, { less = "!(b < a)" }) end, "strict")
+  end)
+
   it("compare a list of needles by value, and need one type otherwise", function()
     local sorted = gp.buffer("u8", { 1, 3, 200 })
     expect.same({ true, false, false, true }, sorted:contains { 3, 3.5, 456, 200 })
@@ -103,7 +138,8 @@ describe("joins and sets #ci", function()
   it("never stray on input that is not sorted", function()
     local x, y = gp.random("u32", 5000, 1):map "x % 50":copy(),
       gp.random("u32", 3000, 2):map "x % 50":copy()
-    assert.is_true(#x:difference(y) <= #x)
+    local is_done, result = pcall(x.difference, x, y)
+    assert.is_true(is_done and #result <= #x or result:find "not sorted" ~= nil)
     local _, right = gp.inner_join(x, y)
     assert.is_true(#right == 0 or right:max() <= #y)
   end)

@@ -167,11 +167,17 @@ family("sorts", {
     end },
 })
 
+local function set_operation(name)
+  return { name = name, inputs = { "sorted", "other_sorted" }, writes = ONE, filled = true,
+    ordered = true, options = by_source, overlaps = true }
+end
+
 family("merges", {
   { name = "merge", inputs = { "sorted", "other_sorted" }, writes = ONE, ordered = true,
     options = by_source },
   { name = "merge_by_key", inputs = { "sorted", "items", "other_sorted", "other_items" },
     writes = TWO, ordered = true, options = by_source },
+  set_operation "union",
   { name = "lower_bound", inputs = { "sorted", "other_tied" }, writes = { "i64" }, ordered = true,
     options = by_source },
   { name = "upper_bound", inputs = { "sorted", "other_tied" }, writes = { "i64" }, ordered = true,
@@ -270,11 +276,6 @@ local function unbounded(entry)
   return entry
 end
 
-local function set_operation(name, overlaps)
-  return { name = name, inputs = { "sorted", "other_sorted" }, writes = ONE, filled = true,
-    ordered = true, options = by_source, overlaps = overlaps }
-end
-
 family("expansions", {
   unbounded { name = "expand", inputs = { "repeats" }, writes = { "i64", "i64" }, numbers = true,
     options = function() return { ranks = true } end },
@@ -294,9 +295,8 @@ family("expansions", {
     ordered = true, options = by_source },
   { name = "contains", inputs = { "sorted", "other_tied" }, writes = { "bool" }, ordered = true,
     options = by_source },
-  set_operation "union",
-  set_operation("intersection", true),
-  set_operation("difference", true),
+  set_operation "intersection",
+  set_operation "difference",
   set_operation "symmetric_difference",
 }, ALL)
 

@@ -63,7 +63,7 @@ describe("an `out` may overlap the input anywhere in", function()
         for _, shift in ipairs { -7, 0, 1, 5000 } do
           local run, shared = trial.new(primitive.name, N), gp.buffer("u32", 2 * N + 5010)
           run.inputs[1] = shared:slice(8, N + 7):set(run.values[1])
-          run:set_out { shared:slice(8 + shift, N + 7 + shift) }
+          run:set_out { shared:slice(8 + shift, (primitive.filled and 2 * N or N) + 7 + shift) }
           run:check()
         end
       end)

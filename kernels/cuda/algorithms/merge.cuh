@@ -27,8 +27,8 @@ template <class A, class B, class Out, bool one_view> struct Merging {
   // How many of the result's first `made` items come from `a`.
   template <class Less, class Search>
   GP_INLINE i64 split(i64 made, const Less &less, Search search) const {
-    return search(greater<i64>(0, made - b_count), lesser(made, a_count),
-                  [&](i64 k) { return !less(b.get(b_first + made - 1 - k), a.get(a_first + k)); });
+    return merge_split([&](i64 k) { return a.get(a_first + k); }, a_count,
+                       [&](i64 k) { return b.get(b_first + k); }, b_count, made, less, search);
   }
 };
 

@@ -112,7 +112,7 @@ operators
                  x:map "x * 2 + i"            x is the item; i counts from 0
                  x:map "T d = x - 1; return d * d;"
   a table        x:select { "x > limit", limit = 2 }
-  a function     x:select(function(v) return v % 2 == 0 end)    in Lua 5.4
+  a function     x:select(function(v) return v % 2 == 0 end)    not in LuaJIT
 
   A table holds source, then any helper definitions, then named parameters:
   numbers, typed values or buffers. New values for them compile nothing.

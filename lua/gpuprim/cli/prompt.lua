@@ -20,7 +20,8 @@ local function banner()
   elseif device.kind == "cpu" and info.no_gpu then
     lines[2] = text.wrap("", ("No GPU is in use: %s."):format(info.no_gpu))
   end
-  lines[#lines + 1] = "gp is loaded. help() lists its functions, and Ctrl-D leaves."
+  lines[#lines + 1] = ("gp is loaded. help() lists its functions, and %s leaves.")
+    :format(IS_WINDOWS and "Ctrl-Z" or "Ctrl-D")
   lines[#lines + 1] = "Use globals here, as a `local` lasts for only one line."
   if _VERSION == "Lua 5.1" then
     lines[#lines + 1] = "To see a value, start the line with =, as in  = gp.range(1, 9):scan()"
