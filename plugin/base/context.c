@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Small objects are recycled, so that a warm call does not allocate. AddressSanitizer must see
-// each of them freed.
+// Small objects are recycled, so that a warm call does not allocate. Lua's collector gives views
+// back by the hundred. AddressSanitizer must see each of them freed.
 enum { CELL_BYTES = 256 };
 #ifdef __SANITIZE_ADDRESS__
 enum { MAX_SPARE_CELLS = 0 };
 #else
-enum { MAX_SPARE_CELLS = 128 };
+enum { MAX_SPARE_CELLS = 2048 };
 #endif
 
 void gp_call_begin(gp_context *context, gp_call *call, const char *name) {

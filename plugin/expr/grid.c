@@ -1,5 +1,7 @@
 #include "expr/grid.h"
 
+#include <string.h>
+
 static const gp_node_kind grid_kind = {.name = "Grid", .header = "grids", .words = 5};
 static const gp_node_kind coordinate_kind = {
     .name = "Coordinate", .header = "grids", .children = {GP_READ_ONLY}, .flags = GP_HAS_CONSTANT};
@@ -32,19 +34,26 @@ static gp_node *narrowest_grid(gp_context *context, gp_grid grid) {
 
 enum { GRID_NAMES = 6 };
 
-static void offer_cell(gp_context *context, gp_grid grid, gp_node *sizes, gp_offer *offers) {
+// What a Lua function mentions is known only once it is translated.
+static bool may_mention(const gp_operator *op, const char *name) {
+  return !op->source_count || gp_find_mention(op->sources[0], name, strlen(name));
+}
+
+static void offer_cell(gp_context *context, const gp_operator *op, gp_grid grid, gp_node *sizes,
+                       gp_offer *offers) {
   static const char *const names[GRID_NAMES] = {"ix", "iy", "iz", "width", "height", "depth"};
   for (int axis = 0; axis < 3; axis++) {
-    offers[axis] = (gp_offer){
-        names[axis], GP_NODE(context, &coordinate_kind, .children = {sizes}, .constant = axis)};
-    offers[3 + axis] =
-        (gp_offer){names[3 + axis], gp_constant(context, &gp_i64, &grid.sizes[axis], 1)};
+    if (may_mention(op, names[axis]))
+      *offers++ = (gp_offer){
+          names[axis], GP_NODE(context, &coordinate_kind, .children = {sizes}, .constant = axis)};
+    if (may_mention(op, names[3 + axis]))
+      *offers++ = (gp_offer){names[3 + axis], gp_constant(context, &gp_i64, &grid.sizes[axis], 1)};
   }
 }
 
 gp_node *gp_grid_statements(gp_context *context, const gp_operator *op, gp_grid grid) {
   gp_offer offers[GRID_NAMES + 1] = {0};
-  offer_cell(context, grid, narrowest_grid(context, grid), offers);
+  offer_cell(context, op, grid, narrowest_grid(context, grid), offers);
   return gp_bind_with(context, op, GP_CELLS, NULL, NULL, offers);
 }
 
@@ -56,7 +65,7 @@ gp_node *gp_stencil(gp_context *context, gp_node *view, const gp_operator *op,
   gp_offer offers[GRID_NAMES + 2] = {
       {"at", GP_NODE(context, &neighbours_kind, .type = view->type,
                      .children = {view, sizes, outside}, .constant = options->edge)}};
-  offer_cell(context, options->grid, sizes, offers + 1);
+  offer_cell(context, op, options->grid, sizes, offers + 1);
   gp_node *rule = gp_bind_with(context, op, GP_STENCIL | (options->type ? 0 : GP_STRICT),
                                view->type, options->type ? options->type : view->type, offers);
   return GP_NODE(context, &stencil_kind, .type = rule->type, .children = {view, rule});

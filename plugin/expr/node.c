@@ -39,6 +39,7 @@ static void destroy_node(gp_context *context, gp_object *object) {
   gp_release(context, node->memory);
   gp_release(context, node->op);
   gp_release(context, node->operand);
+  gp_release(context, node->own_length);
 }
 
 static bool is_same_formula(const gp_node *a, const gp_node *b) {
@@ -202,8 +203,12 @@ gp_node *gp_counter(gp_context *context, gp_node *buffer) {
 }
 
 gp_node *gp_length_of(gp_context *context, const gp_node *view) {
-  return GP_NODE(context, &length_kind, .children = {gp_counter(context, view->count)},
-                 .words = {(uint64_t)view->length});
+  const bool is_kept = gp_is_buffer(view) && !view->count;
+  if (is_kept && view->own_length) return view->own_length;
+  gp_node *length = GP_NODE(context, &length_kind, .children = {gp_counter(context, view->count)},
+                            .words = {(uint64_t)view->length});
+  if (is_kept && !gp_failed(context)) ((gp_node *)view)->own_length = gp_retain(length);
+  return length;
 }
 
 void gp_check_alive(gp_context *context, const gp_node *node) {

@@ -61,6 +61,7 @@ struct gp_node {
   int64_t offset; // in bytes
   const struct gp_operator *op;
   const gp_type *operand;
+  gp_node *own_length; // what gp_length_of has made for a buffer, which many calls ask for
 
   gp_device *device; // NULL if no buffer is beneath it
   int64_t packed_bytes;

@@ -53,12 +53,18 @@ const gp_type *gp_vector(const gp_type *component, int count) {
   return NULL;
 }
 
-const gp_type *gp_type_named(const char *name) {
+static const gp_type *number_named(const char *name) {
   for (int k = 0; k < GP_COUNT_OF(gp_number_types); k++)
-    if (strcmp(gp_number_types[k]->name, name) == 0) return gp_number_types[k];
-  for (int k = 0; k < GP_COUNT_OF(vectors); k++)
-    if (strcmp(vectors[k].name, name) == 0) return &vectors[k];
+    if (*gp_number_types[k]->name == *name && strcmp(gp_number_types[k]->name, name) == 0)
+      return gp_number_types[k];
   return NULL;
+}
+
+const gp_type *gp_type_named(const char *name) {
+  const gp_type *found = number_named(name);
+  for (int k = 0; k < GP_COUNT_OF(vectors) && !found; k++)
+    if (strcmp(vectors[k].name, name) == 0) found = &vectors[k];
+  return found;
 }
 
 const gp_type *gp_shaped_like(const gp_type *like, const gp_type *component) {
@@ -181,8 +187,7 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
 
 static void check_names(gp_context *context, const char *name, const gp_field *fields, int count) {
   gp_check_name(context, "struct", name, strlen(name));
-  const gp_type *built_in = gp_type_named(name); // a script's own f32x3 hides ours
-  if ((built_in && gp_is_number(built_in)) || strcmp(name, "T") == 0)
+  if (number_named(name) || strcmp(name, "T") == 0) // but a script's own f32x3 hides ours
     gp_fail(context, GP_ARGUMENT, "the struct name '%s' already names a type", name);
   for (int k = 0; k < count; k++) {
     gp_check_name(context, "field", fields[k].name, strlen(fields[k].name));
