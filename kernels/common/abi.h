@@ -101,12 +101,14 @@ typedef enum gp_set_operation {
 enum { GP_EXPAND_GROUP = 256, GP_VARIANCE_SAMPLES = 4096 };
 
 // An exact sum has 32-bit words for a type's whole range, for the carries of 2^48 items, and for
-// flags. A reduction first totals groups of items that lie a stride apart.
+// flags. A reduction first totals groups of items that lie a stride apart, and a scan totals
+// stretches of neighbours.
 enum {
   GP_EXACT_F32_WORDS = 12,
   GP_EXACT_F64_WORDS = 69,
   GP_EXACT_GROUP = 128,
-  GP_EXACT_STRIDE = 32
+  GP_EXACT_STRIDE = 32,
+  GP_EXACT_STRETCH = 64
 };
 
 // A shortlist's threshold is one of so many samples.

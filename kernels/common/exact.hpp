@@ -184,17 +184,19 @@ template <class T, int bytes> struct alignas(8) Rounded {
   }
 };
 
-// Each item is the sum of a group of the view's, which spares a reduction most of its wide
-// additions. A group takes every 32nd item, so that a warp's loads are coalesced.
-template <class T, class View, class ViewLength, int bytes> struct ExactGroups {
+// Each item is the sum of a group of `size` of the view's, `stride` apart, which spares most of the
+// wide additions.
+template <class T, class View, class ViewLength, int bytes, int size, int stride>
+struct ExactParts {
   using Item = T;
   View view;
   ViewLength length;
 
   GP_INLINE T get(i64 group) const {
-    constexpr int stride = GP_EXACT_STRIDE, batch = 8, count = accumulators_in<T, bytes>;
-    const i64 first = group / stride * stride * GP_EXACT_GROUP + group % stride;
-    const i64 end = lesser<i64>(first + stride * GP_EXACT_GROUP, length.get());
+    constexpr int batch = 8, count = accumulators_in<T, bytes>;
+    static_assert(size <= GP_EXACT_GROUP && size % batch == 0);
+    const i64 first = group / stride * stride * size + group % stride;
+    const i64 end = lesser<i64>(first + stride * size, length.get());
     typename AccumulatorOf<bytes>::Unnormalised sums[count];
 #pragma unroll 1
     for (i64 i = first; i < end; i += stride * batch) {
@@ -212,6 +214,35 @@ template <class T, class View, class ViewLength, int bytes> struct ExactGroups {
 #pragma unroll
     for (int k = 0; k < count; k++) sums[k].normalise(accumulator_at<bytes>(sum, k));
     return sum;
+  }
+};
+
+// For a reduction, where the stride keeps a warp's loads coalesced.
+template <class T, class View, class ViewLength, int bytes>
+using ExactGroups = ExactParts<T, View, ViewLength, bytes, GP_EXACT_GROUP, GP_EXACT_STRIDE>;
+// For a scan.
+template <class T, class View, class ViewLength, int bytes>
+using ExactStretches = ExactParts<T, View, ViewLength, bytes, GP_EXACT_STRETCH, 1>;
+
+// Scans one stretch, from the sum of all before it. So the accumulator stays with one thread.
+template <class, class In, class InLength, class Add, class Starts, class Out, int exclusive>
+struct ScanStretch {
+  In in;
+  InLength length;
+  Add add;
+  Starts starts;
+  Out out;
+
+  GP_INLINE void operator()(i64 stretch) const {
+    const i64 first = stretch * GP_EXACT_STRETCH;
+    const i64 end = lesser<i64>(first + GP_EXACT_STRETCH, length.get());
+    auto total = starts.get(stretch);
+#pragma unroll 1
+    for (i64 i = first; i < end; i++) {
+      const auto through = add(total, in.get(i));
+      out.set(i, exclusive ? total : through);
+      total = through;
+    }
   }
 };
 

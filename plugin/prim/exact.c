@@ -6,10 +6,18 @@
   { .name = (name_), .header = "exact", .flags = GP_HAS_CONSTANT }
 static const gp_node_kind exact_of_kind = PART("ExactOf"), exact_sum_kind = PART("ExactSum"),
                           rounded_kind = PART("Rounded");
-static const gp_node_kind groups_kind = {.name = "ExactGroups",
-                                         .header = "exact",
-                                         .children = {GP_READ_ONLY, GP_READ_ONLY},
-                                         .flags = GP_READABLE | GP_HAS_CONSTANT};
+#define SUMS(name_)                                                                                \
+  {                                                                                                \
+    .name = (name_), .header = "exact", .children = {GP_READ_ONLY, GP_READ_ONLY},                  \
+    .flags = GP_READABLE | GP_HAS_CONSTANT                                                         \
+  }
+static const gp_node_kind groups_kind = SUMS("ExactGroups"),
+                          stretches_kind = SUMS("ExactStretches");
+static const gp_node_kind scan_stretch_kind = {
+    .name = "ScanStretch",
+    .header = "exact",
+    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN},
+    .flags = GP_HAS_CONSTANT};
 
 static const gp_type *accumulator(gp_context *context, const gp_type *type, bool is_wide) {
   const gp_field words = {.name = "words",
@@ -41,12 +49,27 @@ gp_fold gp_exact_fold(gp_context *context, gp_node *x, const gp_type *type, gp_n
                    .rounding = GP_NODE(context, &rounded_kind, .type = type, .constant = bytes)};
 }
 
+static gp_node *sums_of_parts(gp_context *context, const gp_node_kind *kind, const gp_fold *fold,
+                              int64_t parts) {
+  if (gp_failed(context)) return gp_placeholder();
+  gp_node *x = fold->in->children[0];
+  return GP_NODE(context, kind, .type = fold->in->type, .children = {x, gp_length_of(context, x)},
+                 .constant = fold->op->constant, .length = parts);
+}
+
 gp_fold gp_grouped_exact_fold(gp_context *context, gp_fold fold) {
-  if (gp_failed(context)) return fold;
-  gp_node *x = fold.in->children[0];
-  const int64_t rows = gp_divide_up(x->length, (int64_t)GP_EXACT_GROUP * GP_EXACT_STRIDE);
-  fold.in = GP_NODE(context, &groups_kind, .type = fold.in->type,
-                    .children = {x, gp_length_of(context, x)}, .constant = fold.op->constant,
-                    .length = rows * GP_EXACT_STRIDE);
+  const int64_t rows = gp_divide_up(fold.in->length, (int64_t)GP_EXACT_GROUP * GP_EXACT_STRIDE);
+  fold.in = sums_of_parts(context, &groups_kind, &fold, rows * GP_EXACT_STRIDE);
   return fold;
+}
+
+void gp_scan_exactly(gp_context *context, const gp_fold *fold, gp_node *sink, bool exclusive) {
+  const int64_t stretches = gp_divide_up(fold->in->length, GP_EXACT_STRETCH);
+  gp_node *starts = gp_evaluate(context, sums_of_parts(context, &stretches_kind, fold, stretches));
+  GP_RUN(context, scan, starts, .in = starts, .op = fold->op, .init = fold->init, .has_init = true,
+         .out = starts, .exclusive = true);
+  gp_for_each(
+      context, stretches,
+      GP_NODE(context, &scan_stretch_kind, .constant = exclusive,
+              .children = {fold->in, gp_length_of(context, fold->in), fold->op, starts, sink}));
 }

@@ -1,5 +1,7 @@
 #include "prim/scan.h"
 
+#include "prim/exact.h"
+
 static const gp_node_kind heads_kind = {.name = "Heads",
                                         .header = "views",
                                         .children = {GP_ANY_ITEM, GP_READ_ONLY},
@@ -24,9 +26,12 @@ gp_results gp_run_scan(gp_context *context, const gp_fold *fold, gp_node *heads,
     gp_check_uses(context, &(gp_uses){.outputs = {output.result},
                                       .in_place = {fold->in},
                                       .inputs = {heads, fold->op}});
-  GP_RUN(context, scan, fold->in, GP_FOLD_SLOTS(*fold),
-         .out = gp_fold_sink(context, fold, output.sink), .heads = heads,
-         .segmented = heads != NULL, .exclusive = options->exclusive);
+  gp_node *sink = gp_fold_sink(context, fold, output.sink);
+  if (fold->rounding && !heads)
+    gp_scan_exactly(context, fold, sink, options->exclusive);
+  else
+    GP_RUN(context, scan, fold->in, GP_FOLD_SLOTS(*fold), .out = sink, .heads = heads,
+           .segmented = heads != NULL, .exclusive = options->exclusive);
   return (gp_results){{output.result}};
 }
 
