@@ -162,6 +162,7 @@ int gp_bind_sync(lua_State *L, gp_context *context) {
 static int trim_devices(lua_State *L, gp_context *context) {
   (void)L;
   for (int k = 0; k < context->device_count; k++) gp_trim_device(context, context->devices[k]);
+  gp_free_spare_cells(context);
   return 0;
 }
 

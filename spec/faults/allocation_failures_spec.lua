@@ -26,7 +26,7 @@ end
 -- `check` is given what `job` returned, or nil if it raised.
 local function sweep(job, check)
   local function try(famine, after)
-    local _ = holdings.take_spare_blocks()
+    gp.trim() -- or blocks kept for reuse would hide allocations
     local struck, result = starve(famine[1], after, famine[2], job)
     check(result)
     return struck

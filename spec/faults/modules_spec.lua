@@ -143,7 +143,7 @@ for origin, cache_dir in pairs { ["found on disk"] = true, ["compiled #slow"] = 
       scenario.run(machines.sim {}, function()
         configure()
         sweep("memory", function(after)
-          local _ = holdings.take_spare_blocks()
+          gp.trim() -- or blocks kept for reuse would hide allocations
           return host.starve("c", after, 1, job)
         end, job)
       end)

@@ -165,7 +165,7 @@ local function errand()
 end
 
 local function starve(heap, after, times)
-  local _ = holdings.take_spare_blocks()
+  gp.trim() -- or blocks kept for reuse would hide allocations
   local struck, finished, result = host.starve(heap, after, times, errand)
   return struck, finished, result
 end

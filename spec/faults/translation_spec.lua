@@ -20,7 +20,7 @@ local function follow(name)
 end
 
 local function try(heap, after, times, name)
-  local _ = holdings.take_spare_blocks()
+  gp.trim() -- or blocks kept for reuse would hide allocations
   local struck, finished, result = host.starve(heap, after, times, function()
     return follow(name)
   end)
