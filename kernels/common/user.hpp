@@ -129,6 +129,13 @@ template <class T, class View, class ViewLength> struct ViewParameter {
   GP_INLINE ViewArray<T, View> get() const { return {{view}, length.get(), length.report}; }
 };
 
+// How source is given a parameter. GCC keeps a const struct in memory, but not a temporary.
+template <class Value> struct Passing { using Type = const Arithmetic<Value>; };
+#ifndef __CUDACC_RTC__
+template <class T> struct Passing<Array<T>> { using Type = const Array<T> &; };
+#endif
+template <class Value> using Passed = typename Passing<Value>::Type;
+
 // A parameter as source sees it at index `i`. Only those of grids.hpp depend on that.
 template <class Parameter>
 GP_INLINE auto value_at(const Parameter &parameter, i64 i, int) -> decltype(parameter.get(i)) {

@@ -6,23 +6,57 @@
 
 namespace gpuprim {
 
+// A loop that leaves out such a view's first item has no branch, and can be vectorised.
+template <class, class, class> struct Adjacent;
+template <class View> constexpr bool has_special_first = false;
+template <class T, class Base, class Op>
+constexpr bool has_special_first<Adjacent<T, Base, Op>> = true;
+
 template <class Request> void copy(const Request &request, const gp_cpu_plan &plan) {
   for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
     GP_LOCAL(in);
     GP_LOCAL(out);
+    if constexpr (has_special_first<decltype(Request::in)>) {
+      if (begin == 0) out.set(0, in.get(0));
+      begin = greater<i64>(begin, 1);
+    }
     for (i64 i = begin; i < end; i++) out.set(i, in.get(i));
   });
 }
 
+// A parameter that is read once for a whole loop, since reading one may have to check a count.
+template <class Parameter> class Hoisted {
+public:
+  GP_INLINE explicit Hoisted(const Parameter &parameter)
+      : parameter(parameter), value(parameter.get()) {}
+
+  GP_INLINE auto at(i64 i) const { return parameter_at(parameter, value, i); }
+
+private:
+  const Parameter &parameter;
+  decltype(parameter.get()) value;
+};
+
+// If the statements use only their own items, no check is left, and the compiler can vectorise.
+template <class Op, class... Parameters>
+#ifdef __clang__
+[[gnu::flatten]] // GCC's would inline every helper beneath as well
+#endif
+GP_INLINE void
+run_statements(const Op &op, i64 begin, i64 end, Parameters &&...parameters) {
+  for (i64 i = begin; i < end; i++) op.gp_run(i, parameters.at(i)...);
+}
+
 template <class Request> void each(const Request &request, const gp_cpu_plan &plan) {
-  for_chunks(plan, request.length.get(), GP_CPU_EACH_CHUNK, [&](i64, i64 begin, i64 end) {
+  const i64 length = request.length.get();
+  // Small chunks balance slow statements. Once there are hundreds, larger ones cost less to take.
+  const i64 chunk = GP_CPU_EACH_CHUNK * lesser<i64>(length / GP_CPU_EACH_CHUNK / 256 + 1, 16);
+  for_chunks(plan, length, chunk, [&](i64, i64 begin, i64 end) {
     GP_LOCAL(op);
     if constexpr (Request::has_own_items) {
-      // With no checks in it, the compiler can vectorise the loop.
       const auto run = [&](const auto &...parameters) {
         if (!(has_own_items(parameters, end) && ...)) return false;
-        for (i64 i = begin; i < end; i++)
-          op.gp_run(i, parameter_at(parameters, parameters.get(), i)...);
+        run_statements(op, begin, end, Hoisted(parameters)...);
         return true;
       };
       if (op.gp_with_parameters(run)) return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuprim/common/operators.hpp>
-#include <gpuprim/cpu/tasks.hpp>
+#include <gpuprim/cpu/first.hpp>
 
 namespace gpuprim {
 
@@ -26,7 +26,8 @@ ItemOf<View> fold(const View &view, i64 begin, i64 end, const Op &op) {
   // The compiler vectorises integers itself. It may not reorder floats, so four quarters go side
   // by side instead.
   const i64 quarter = (end - begin) / 4;
-  if (!is_float<T> || quarter < 4) return fold_in_line(view, begin, end, op);
+  if ((!is_float<T> && components<T> == 0) || quarter < 4)
+    return fold_in_line(view, begin, end, op);
   T totals[4];
   for (int k = 0; k < 4; k++) totals[k] = view.get(begin + k * quarter);
   for (i64 i = begin + 1; i < begin + quarter; i++)
@@ -35,26 +36,41 @@ ItemOf<View> fold(const View &view, i64 begin, i64 end, const Op &op) {
   return op(op(totals[0], totals[1]), op(totals[2], totals[3]));
 }
 
-// For argmin and argmax. The least of some integers vectorises, where a fold of pairs would not; so
-// this finds the group with the best item first, and then the item.
+template <bool largest, class Key> GP_INLINE bool beats(Key key, Key best) {
+  return (largest ? best < key : key < best) | is_nan(key);
+}
+
+// The compiler may not reorder a minimum of floats, so each lane of a few vectors keeps its own.
+template <bool largest, class KeyAt> auto best_key(KeyAt key_at, i64 begin, i64 end) {
+  auto best = key_at(begin);
+  using Key = decltype(best);
+  constexpr int lanes = 128 / sizeof(Key);
+  const auto better = [](Key a, Key b) { return beats<largest>(b, a) ? b : a; };
+  if (is_float<Key> && end - begin >= 4 * lanes) {
+    Key bests[lanes];
+    for (Key &lane : bests) lane = best;
+    for (; end - begin >= lanes; begin += lanes)
+#pragma GCC unroll 4 // with more, GCC would unroll the lanes and not vectorise them
+      for (int k = 0; k < lanes; k++) bests[k] = better(bests[k], key_at(begin + k));
+    for (const Key lane : bests) best = better(best, lane);
+  }
+  for (; begin < end; begin++) best = better(best, key_at(begin));
+  return best;
+}
+
+// For argmin and argmax. A fold of keys vectorises, where one of pairs would not; so this finds the
+// group with the best key first, and then the item.
 template <class View, class T, bool largest>
 T fold(const View &view, i64 begin, i64 end, const Extreme<T, largest> &) {
-  constexpr i64 group = 256;
-  using Rank = OrderedBits<decltype(T::first)>;
-  const auto rank_at = [&](i64 i) {
-    const auto key = view.get(i).first;
-    return is_nan(key) ? 0 : largest ? Rank(~ordered_bits(key)) : ordered_bits(key);
-  };
-  Rank best = ~Rank(0);
+  constexpr i64 group = 4096;
+  const auto key_at = [&](i64 i) { return Arithmetic<decltype(T::first)>(view.get(i).first); };
+  auto best = key_at(begin);
   i64 at = begin;
-  for (i64 first = begin; first < end; first += group) {
-    Rank least = ~Rank(0);
-    for (i64 i = first; i < lesser(first + group, end); i++)
-      least = lesser<Rank>(least, rank_at(i));
-    if (least < best) best = least, at = first;
+  for (i64 first = begin; first < end && !is_nan(best); first += group) {
+    const auto key = best_key<largest>(key_at, first, lesser(first + group, end));
+    if (beats<largest>(key, best)) best = key, at = first;
   }
-  while (at < end - 1 && rank_at(at) != best) at++;
-  return view.get(at);
+  return view.get(first_passing(at, end - 1, [&](i64 i) { return equals(key_at(i), best); }));
 }
 
 } // namespace gpuprim

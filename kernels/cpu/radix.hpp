@@ -1,5 +1,5 @@
 // The stable radix sort of buffers. All threads split a large stretch by its highest bits that
-// vary; one thread then finishes each bucket in its cache.
+// vary; one thread then finishes each bucket in its cache. Keys that are in order are only copied.
 #pragma once
 
 #include <gpuprim/common/order.hpp>
@@ -215,7 +215,13 @@ template <class Request> void radix_sort(const Request &request, const gp_cpu_pl
     sort.move_out(in, extent.second, length);
     if (longest >= 0) sort.sort_segments(in, request.segments, longest);
   } else {
-    sort.sort(in, 0, length);
+    const KeyOrder<typename Sort::Key> rank(request);
+    const auto falls = [&](i64 i) { return rank(in.keys[i + 1]) < rank(in.keys[i]); };
+    if (length > 1 && first_passing(plan, length - 1, falls) < u64(length))
+      sort.sort(in, 0, length);
+    else
+      for_chunks(plan, length, GP_CPU_CHUNK,
+                 [&](i64, i64 begin, i64 end) { sort.move_out(in, begin, end); });
   }
 }
 

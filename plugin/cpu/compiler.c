@@ -28,6 +28,7 @@ static const char *const options[] = {
     "-fwrapv",
     "-fsigned-char",
     "-fsanitize=integer-divide-by-zero,signed-integer-overflow",
+    "--param=sra-max-scalarization-size-Ospeed=256", // GCC then holds an Array in registers
     "-ftemplate-depth=4096",
     "-Werror=return-type",
     "-Wno-narrowing",

@@ -187,8 +187,8 @@ static void write_opaque_call(generator *gen, const gp_node *node, bool is_binar
 
 static void write_parameter(gp_text *out, const gp_node *node, int k) {
   const gp_mention *name = node->op->parameters[k].name;
-  gp_text_print(out, "const ::gpuprim::Arithmetic<decltype(gp_parameter%d.get())> %.*s", k,
-                (int)name->length, name->name);
+  gp_text_print(out, "::gpuprim::Passed<decltype(gp_parameter%d.get())> %.*s", k, (int)name->length,
+                name->name);
 }
 
 // Statements take their parameters as arguments, so that `each` can pass others in their place.

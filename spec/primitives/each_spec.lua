@@ -17,6 +17,13 @@ describe("each", function()
     end
   end)
 
+  it("runs once for each of a million i", function()
+    local n = 1000003
+    local visits = gp.buffer("u32", n + 1)
+    gp.each(n, { "visits[i] += 1", visits = visits })
+    assert.is_true(("\1\0\0\0"):rep(n) .. "\0\0\0\0" == visits:bytes())
+  end)
+
   it("takes statements, helpers, an early return, and structs to change", function()
     local Ball = gp.struct("Ball", { { "height", "f32" }, { "bounces", "u8" } })
     local balls = gp.buffer(Ball, { { height = 5, bounces = 0 }, { height = 1, bounces = 0 } })

@@ -116,6 +116,21 @@ describe("argmin, argmax and find", function()
     expect.same({ 3, 6 }, { x:argmax() })
   end)
 
+  it("take the first of equal floats and the first NaN, wherever they lie", function()
+    local lows = gp.buffer("f32", arrays.filled(N, 1))
+    local highs = gp.buffer("f32", arrays.filled(N, -1))
+    local positions = { N, N - 40, 20000, 16384, 4097, 4096, 130, 33, 2, 1 }
+    for k, position in ipairs(positions) do
+      local zero = k % 2 == 0 and 0.0 or -1 / math.huge
+      lows[position], highs[position] = zero, zero
+      expect.same({ position, position }, { lows:argmin(), (highs:argmax()) })
+    end
+    for _, position in ipairs(positions) do
+      lows[position] = 0 / 0
+      expect.same({ position, position }, { lows:argmin(), (lows:argmax()) })
+    end
+  end)
+
   it("find gives a struct of any size, and stops at a count #ci", function()
     for _, size in ipairs { 3, 40 } do
       local x = gp.buffer(gp.struct("Found", { { "words", "u32", size } }), 3000)

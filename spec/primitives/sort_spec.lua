@@ -37,6 +37,8 @@ describe("sort is stable in both directions", function()
   local SHAPES = {
     ["equal keys"] = function() return 0xffffffff end,
     ["sorted keys"] = function(_, k) return k * 1000 end,
+    ["sorted keys but the last"] = function(_, k) return k % N * 1000 end,
+    ["sorted keys but one after a chunk"] = function(_, k) return k == 16385 and 0 or k end,
     ["reversed keys"] = function(_, k) return (N - k) * 1000 end,
     ["keys that differ in 8 middle bits"] = function(rng) return rng:integer(0, 255) << 12 | 1 end,
     ["keys that differ in one item"] = function(_, k) return k == 700 and 5 or 1 << 31 end,
