@@ -23,8 +23,8 @@ ItemOf<View> fold(const View &view, i64 begin, i64 end, const Op &op) {
     const T earlier = fold(view, begin, middle, op);
     return op(earlier, fold(view, middle, end, op));
   }
-  // The compiler vectorises integers itself. It may not reorder floats, so four quarters go side
-  // by side instead.
+  // The compiler vectorises integers itself. It may not reorder floats, so for those and for
+  // vectors, four quarters go side by side instead.
   const i64 quarter = (end - begin) / 4;
   if ((!is_float<T> && components<T> == 0) || quarter < 4)
     return fold_in_line(view, begin, end, op);

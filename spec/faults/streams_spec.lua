@@ -166,8 +166,7 @@ end
 
 local function starve(heap, after, times)
   gp.trim() -- or blocks kept for reuse would hide allocations
-  local struck, finished, result = host.starve(heap, after, times, errand)
-  return struck, finished, result
+  return host.starve(heap, after, times, errand)
 end
 
 describe("a failure in streams, graphs, loops or fetches", function()
