@@ -97,8 +97,8 @@ typedef enum gp_set_operation {
   GP_SYMMETRIC_DIFFERENCE = GP_ONLY_IN_A | GP_ONLY_IN_B
 } gp_set_operation;
 
-// The counts that `expand` totals beforehand, and the items whose mean is a variance's pivot.
-enum { GP_EXPAND_GROUP = 256, GP_VARIANCE_SAMPLES = 4096 };
+// The items whose mean is a variance's pivot.
+enum { GP_VARIANCE_SAMPLES = 4096 };
 
 // An exact sum has 32-bit words for a type's whole range, for the carries of 2^48 items, and for
 // flags. A reduction first totals groups of items that lie a stride apart, and a scan totals

@@ -6,6 +6,7 @@ enum {
   GP_CPU_EACH_CHUNK = 1024,       // statements may take long
   GP_CPU_COMPACTION_CHUNK = 4096, // few enough for a list of offsets to stand on the stack
   GP_CPU_MAX_PIECES = 1024,       // tasks, where each needs scratch
+  GP_CPU_EXPAND_GROUP = 256,      // counts that share one running total
   GP_CPU_RADIX = 2048,
   GP_CPU_MAX_SORT_PIECES = 64,
 };

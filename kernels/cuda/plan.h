@@ -114,6 +114,12 @@ typedef struct gp_shortlist_plan {
   unsigned *marks;   // a bit for each key
 } gp_shortlist_plan;
 
+enum { GP_EXPAND_PIECE = 4096 };
+
+typedef struct gp_expand_plan {
+  long long *ends; // of each group's items
+} gp_expand_plan;
+
 typedef struct gp_plan {
   gp_workspace *workspace;
   void *spare, *spare_values; // a sort's second home for its items
@@ -126,5 +132,6 @@ typedef struct gp_plan {
     gp_merge_plan merge;
     gp_histogram_plan histogram;
     gp_shortlist_plan shortlist;
+    gp_expand_plan expand;
   };
 } gp_plan;

@@ -47,6 +47,11 @@ static void plan_merge_sort(const gp_request *request, gp_cpu_plan *plan, int64_
   scratch_bytes[0] = gp_bytes(request->merge_sort.in);
 }
 
+static void plan_expand(const gp_request *request, gp_cpu_plan *plan, int64_t *scratch_bytes) {
+  (void)plan;
+  scratch_bytes[0] = gp_divide_up(request->over->length, GP_CPU_EXPAND_GROUP) * 8;
+}
+
 static const cpu_algorithm cpu_copy = {"cpu/elementwise.hpp", GP_CPU_CHUNK, NULL};
 static const cpu_algorithm cpu_each = {"cpu/elementwise.hpp", GP_CPU_EACH_CHUNK, NULL};
 static const cpu_algorithm cpu_reduce = {"cpu/reduce.hpp", GP_CPU_CHUNK, plan_reduce};
@@ -63,7 +68,7 @@ static const cpu_algorithm cpu_set_operation = {"cpu/set_operation.hpp", GP_CPU_
 static const cpu_algorithm cpu_merge_sort = {"cpu/merge_sort.hpp", GP_CPU_CHUNK, plan_merge_sort};
 static const cpu_algorithm cpu_search = {"cpu/search.hpp", GP_CPU_EACH_CHUNK, NULL};
 static const cpu_algorithm cpu_shortlist = {"cpu/shortlist.hpp", GP_CPU_COMPACTION_CHUNK, NULL};
-static const cpu_algorithm cpu_expand = {"cpu/expand.hpp", GP_CPU_CHUNK, NULL};
+static const cpu_algorithm cpu_expand = {"cpu/expand.hpp", GP_CPU_CHUNK, plan_expand};
 static const cpu_algorithm cpu_transpose = {"cpu/transpose.hpp", GP_CPU_CHUNK, NULL};
 
 #define GP_ENTRY(name) [GP_ALGORITHM_##name] = {#name, &cpu_##name},

@@ -83,10 +83,10 @@
   X(READ, keys) X(READ, wanted) X(WRITE, keys_out) X(WRITE, offsets) X(WRITE, count)               \
   X(NUMBER, flip) X(NUMBER, capacity) X(NUMBER, seed)
 
-// `ends` is the running total of the counts, after each group of them. Of the result's first
-// `capacity` items, `out` takes the owners, and `ranks` the ranks plus their owners' `starts`.
+// Of the result's first `capacity` items, `out` takes the owners, and `ranks` the ranks plus their
+// owners' `starts`. `count` takes the result's full length.
 #define GP_SLOTS_expand(X)                                                                         \
-  X(READ, counts) X(READ, ends) X(READ, starts) X(WRITE, out) X(WRITE, ranks) X(NUMBER, origin)    \
+  X(READ, counts) X(READ, starts) X(WRITE, out) X(WRITE, ranks) X(WRITE, count) X(NUMBER, origin)  \
   X(NUMBER, capacity)
 
 // A copy whose `in` is a Transpose, with no count.

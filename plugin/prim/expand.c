@@ -3,12 +3,8 @@
 #include "prim/counts.h"
 #include "prim/filling.h"
 #include "prim/fold.h"
-#include "prim/offsets.h"
 #include "prim/search.h"
-#include "prim/segmented.h"
 
-static const gp_node_kind checked_repeats_kind = {
-    .name = "CheckedRepeats", .header = "expansion", .flags = GP_HAS_REPORTER};
 static const gp_node_kind saturating_sum_kind = {.name = "SaturatingSum", .header = "expansion"};
 static const gp_node_kind distance_kind = {.name = "Distance", .header = "expansion"};
 static const gp_node_kind count_emitted_kind = {
@@ -18,50 +14,29 @@ static const gp_node_kind write_emitted_kind = {
     .header = "expansion",
     .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN}};
 
-// Turns a buffer of i64 into its running totals.
-static gp_node *add_up(gp_context *context, gp_node *sizes) {
-  const gp_fold fold =
-      gp_plain_fold(context, sizes, GP_NODE(context, &saturating_sum_kind, .type = &gp_i64));
-  GP_RUN(context, scan, sizes, GP_FOLD_SLOTS(fold), .out = sizes);
-  return sizes;
-}
-
-gp_expansion gp_measure_expansion(gp_context *context, gp_node *counts, gp_node *starts,
-                                  int64_t origin) {
-  if (!gp_is_integer(counts->type) && counts->type != &gp_bool)
-    gp_fail(context, GP_ARGUMENT, "counts must be integers, not %s", counts->type->name);
-  gp_expansion made = {.count_type = counts->type, .origin = origin};
-  made.counts = gp_map(context, counts, GP_NODE(context, &checked_repeats_kind, .type = &gp_i64));
-  made.starts = starts ? starts : gp_constant(context, &gp_i64, NULL, counts->length);
-  gp_node *groups = gp_even_offsets_to_bound(context, counts, GP_EXPAND_GROUP);
-  made.ends = add_up(context, gp_segmented_reduce(context, made.counts, groups,
-                                                  gp_named_operator(GP_SUM), &(gp_options){0})
-                                  .views[0]);
-  made.total = gp_last(context, made.ends);
-  return made;
-}
-
 void gp_write_expansion(gp_context *context, const gp_expansion *expansion, gp_node *owners,
-                        gp_node *ranks) {
+                        gp_node *ranks, gp_node *count) {
+  gp_node *counts = expansion->counts;
   const int64_t capacity = (owners ? owners : ranks)->length;
   gp_node *nowhere = gp_discard(context, &gp_i64, capacity);
-  GP_RUN(context, expand, expansion->counts, .counts = expansion->counts, .ends = expansion->ends,
-         .starts = expansion->starts,
+  GP_RUN(context, expand, counts, .counts = counts,
+         .starts = expansion->starts ? expansion->starts
+                                     : gp_constant(context, &gp_i64, NULL, counts->length),
          .out = gp_write_as(context, owners ? owners : nowhere, &gp_i64),
          .ranks = gp_write_as(context, ranks ? ranks : nowhere, &gp_i64),
-         .origin = expansion->origin, .capacity = capacity);
+         .count = gp_counter(context, count), .origin = expansion->origin, .capacity = capacity);
 }
 
 static void write_positions(gp_context *context, const void *expansion, gp_node *const *sinks,
                             gp_node *const *counts) {
-  (void)counts;
-  gp_write_expansion(context, expansion, sinks[0], sinks[1]);
+  gp_write_expansion(context, expansion, sinks[0], sinks[1], counts[0]);
 }
 
 // A rank is at most its count, and at most the result's length.
 static void check_ranks(gp_context *context, const gp_expansion *expansion, const gp_node *ranks,
                         int64_t length) {
-  const int64_t largest = gp_min(length, gp_largest(expansion->count_type)) - 1 + expansion->origin;
+  const int64_t largest =
+      gp_min(length, gp_largest(expansion->counts->type)) - 1 + expansion->origin;
   gp_position_type(context, ranks, &(gp_options){0}, largest);
 }
 
@@ -73,6 +48,8 @@ static void write_new_ranks(gp_context *context, const void *expansion, gp_node 
 }
 
 gp_results gp_expand(gp_context *context, gp_node *counts, const gp_options *options) {
+  if (!gp_is_integer(counts->type) && counts->type != &gp_bool)
+    gp_fail(context, GP_ARGUMENT, "counts must be integers, not %s", counts->type->name);
   const gp_node *ranks_out = options->out[1];
   gp_filling filling = {.bound = GP_UNBOUNDED,
                         .results = 1 + options->ranks,
@@ -81,10 +58,9 @@ gp_results gp_expand(gp_context *context, gp_node *counts, const gp_options *opt
   filling.types[0] =
       gp_position_type(context, options->out[0], options, counts->length - 1 + options->base);
   filling.types[1] = ranks_out ? ranks_out->type : gp_position_type(context, NULL, options, 0);
-  const gp_expansion expansion = gp_measure_expansion(context, counts, NULL, options->base);
+  const gp_expansion expansion = {counts, NULL, options->base};
   if (ranks_out)
     check_ranks(context, &expansion, ranks_out, gp_min(options->out[0]->length, ranks_out->length));
-  filling.total = expansion.total;
   filling.work = &expansion;
   return gp_fill(context, &filling, options);
 }
@@ -101,11 +77,18 @@ gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
   gp_node *upper = gp_search(context, sorted, a, true, &order).views[0];
   gp_node *matches = gp_map(context, gp_zip_pair(context, lower, upper),
                             GP_NODE(context, &distance_kind, .type = &gp_i64));
-  const gp_expansion expansion = gp_measure_expansion(context, matches, lower, options->base);
+  const gp_expansion expansion = {matches, lower, options->base};
   filling.reads = (gp_uses){.inputs = {a, sorted}};
-  filling.total = expansion.total;
   filling.work = &expansion;
   return gp_fill(context, &filling, options);
+}
+
+// Turns a buffer of i64 into its running totals.
+static gp_node *add_up(gp_context *context, gp_node *sizes) {
+  const gp_fold fold =
+      gp_plain_fold(context, sizes, GP_NODE(context, &saturating_sum_kind, .type = &gp_i64));
+  GP_RUN(context, scan, sizes, GP_FOLD_SLOTS(fold), .out = sizes);
+  return sizes;
 }
 
 typedef struct emission {

@@ -10,18 +10,14 @@ gp_results gp_flat_map(gp_context *context, gp_node *x, const gp_operator *op, c
 gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
                          const gp_options *options);
 
-// An expansion whose length has been worked out. Item k of `counts` owns that many items.
+// Item k of `counts` owns that many items.
 typedef struct gp_expansion {
-  gp_node *counts, *ends;    // of i64
-  const gp_type *count_type; // as they were given
-  gp_node *total;            // a view of one i64
-  gp_node *starts;           // what is added to the ranks of each owner's items, beside `origin`
-  int64_t origin;
+  gp_node *counts;
+  gp_node *starts; // of i64: what is added to the ranks of each owner's items. NULL for zeros
+  int64_t origin;  // is added to owners and ranks
 } gp_expansion;
 
-// `starts` is a view of i64, or NULL for zeros.
-gp_expansion gp_measure_expansion(gp_context *context, gp_node *counts, gp_node *starts,
-                                  int64_t origin);
-// Both take integers, are of one length, and get as many items as fit. One may be NULL.
+// `owners` and `ranks` take integers, are of one length, and get as many items as fit. One may be
+// NULL. `count` gets the full length.
 void gp_write_expansion(gp_context *context, const gp_expansion *expansion, gp_node *owners,
-                        gp_node *ranks);
+                        gp_node *ranks, gp_node *count);

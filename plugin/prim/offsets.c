@@ -15,14 +15,10 @@ static const gp_node_kind even_offsets_kind = {.name = "EvenOffsets",
 static const gp_node_kind even_offsets_length_kind = {
     .name = "EvenOffsetsLength", .header = "counts", .children = {GP_READ_ONLY}, .words = 1};
 
-gp_node *gp_even_offsets_to_bound(gp_context *context, const gp_node *x, int64_t size) {
-  return GP_NODE(context, &even_offsets_kind, .type = &gp_i64,
-                 .children = {gp_length_of(context, x)}, .words = {(uint64_t)size},
-                 .length = gp_divide_up(x->length, size) + 1);
-}
-
 gp_node *gp_even_offsets(gp_context *context, const gp_node *x, int64_t size) {
-  gp_node *offsets = gp_even_offsets_to_bound(context, x, size);
+  gp_node *offsets =
+      GP_NODE(context, &even_offsets_kind, .type = &gp_i64, .children = {gp_length_of(context, x)},
+              .words = {(uint64_t)size}, .length = gp_divide_up(x->length, size) + 1);
   if (!x->count) return offsets;
   gp_node *length = GP_NODE(context, &even_offsets_length_kind,
                             .children = {gp_length_of(context, x)}, .words = {(uint64_t)size});

@@ -7,5 +7,3 @@
 gp_node *gp_segments(gp_context *context, const gp_node *x, gp_node *offsets);
 // The offsets of segments of `size` items, at least 1. The last may be shorter.
 gp_node *gp_even_offsets(gp_context *context, const gp_node *x, int64_t size);
-// The same with no count: those past the count of `x` are empty.
-gp_node *gp_even_offsets_to_bound(gp_context *context, const gp_node *x, int64_t size);

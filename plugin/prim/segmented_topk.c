@@ -3,6 +3,7 @@
 #include "prim/expand.h"
 #include "prim/filling.h"
 #include "prim/offsets.h"
+#include "prim/reduce.h"
 #include "prim/scan.h"
 #include "prim/sort.h"
 #include "prim/topk.h"
@@ -24,7 +25,7 @@ static void write_best(gp_context *context, const void *closure, gp_node *const 
                        gp_node *const *counts) {
   const best_items *work = closure;
   gp_node *places = gp_empty(context, &gp_i64, sinks[0]->length);
-  gp_write_expansion(context, &work->kept, NULL, places);
+  gp_write_expansion(context, &work->kept, NULL, places, gp_empty(context, &gp_i64, 1));
   gp_node *offsets = gp_gather(context, work->order, gp_with_count(context, places, counts[0]), 0);
   gp_write_chosen(context, work->x, offsets, work->base, sinks[0], sinks[1]);
 }
@@ -50,7 +51,9 @@ gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
       GP_NODE(context, &sizes_kind, .type = &gp_i64, .children = {gp_segments(context, x, offsets)},
               .words = {(uint64_t)k}, .length = offsets->length, .count = offsets->count);
   sizes = gp_evaluate(context, sizes);
-  work.kept = gp_measure_expansion(context, sizes, gp_read_as(context, offsets, &gp_i64), 0);
+  work.kept = (gp_expansion){sizes, gp_read_as(context, offsets, &gp_i64), 0};
+  const gp_fold total = gp_fold_of(context, sizes, gp_named_operator(GP_SUM), &(gp_options){0},
+                                   NULL, GP_REDUCE_WIDTH, true);
 
   // Where nothing may wait, the results get a count of their own, as those of a counted topk do.
   gp_options filled = *options;
@@ -60,7 +63,7 @@ gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
                                &(gp_filling){.bound = bound,
                                              .results = 2,
                                              .types = {x->type, position},
-                                             .total = work.kept.total,
+                                             .total = gp_reduce_on_device(context, &total),
                                              .write = write_best,
                                              .work = &work},
                                &filled);

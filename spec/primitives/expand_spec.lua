@@ -32,6 +32,27 @@ describe("expand", function()
     expect.same({ { 0, 0, 2 }, { 0, 1, 0 } }, expand({ 2, 0, 1 }, { base = 0 }))
   end)
 
+  it("shares out large counts, wherever they begin and end #sanitize", function()
+    local rng = random.new(5)
+    local counts = {}
+    for k = 1, 3000 do
+      counts[k] = rng:float() < 0.004 and rng:pick { 4095, 4096, 4097, 8191, 8192, 20000 }
+        or rng:pick { 0, 0, 1, 5 }
+    end
+    expect.same({ reference.expand(counts) }, expand(counts))
+  end)
+
+  it("fills a short `out` from counts that add up past 32 bits #ci", function()
+    for _, type in ipairs { "u32", "i64" } do
+      local out, count, needed = gp.empty("i64", 9000), gp.empty("i64", 1), gp.empty("i64", 1)
+      local counts = gp.buffer(type, { 2, 0, 0xffffffff, 0xffffffff, 3 })
+      gp.expand(counts, { out = out, count = count, needed = needed })
+      local owners = arrays.filled(9000, 3)
+      owners[1], owners[2] = 1, 1
+      expect.same({ owners, { 9000 }, { 2 * 0xffffffff + 5 } }, { out, count, needed })
+    end
+  end)
+
   it("refuses a negative count, and `count` without `out`", function()
     expect.error("argument", function() expand { 1, -3 } end, "-3")
     expect.error("argument", function() expand({ 1 }, { count = gp.buffer("i32", 1) }) end, "out")

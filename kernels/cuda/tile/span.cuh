@@ -17,6 +17,11 @@ namespace gpuprim {
 // A lane takes every 32nd item, so a warp's loads are coalesced wherever they start.
 using Striped = Spaced<warp_lanes>;
 
+// A share by its place among those of all tiles, whichever warp takes it.
+struct AnyShare {
+  i64 index;
+};
+
 // One warp's share of a tile.
 template <class Tuning> struct Span {
   static constexpr int row_items = warp_lanes * Tuning::vector_items,
@@ -38,6 +43,10 @@ template <class Tuning> struct Span {
     filled = divide_up(in_tile, +capacity);
     wide = aligned && left >= capacity;
   }
+
+  GP_INLINE Span(AnyShare share, i64 length, bool aligned)
+      : first(share.index * capacity), count(int(lesser<i64>(length - first, capacity))), filled(1),
+        wide(aligned && count == capacity) {}
 
   static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }
 
