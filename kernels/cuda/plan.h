@@ -9,6 +9,9 @@
 
 enum { GP_PHASE_FLAGS = 64, GP_LARGEST_COALESCED_ITEM = 128 };
 
+// In bytes of a key and its total. Larger ones are written from where they lie in a tile.
+enum { GP_LARGEST_PACKED_RUN = 24 };
+
 enum { GP_WORKSPACE_COUNTS = 4096 }; // at least one for each value of each digit
 
 // Lives as long as a stream. Every kernel leaves it ready for the next, so nothing is cleared

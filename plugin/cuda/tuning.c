@@ -123,7 +123,7 @@ gp_variant gp_picking_tile(const char *name, const char *header, const gp_reques
   // A tile is read twice, so those of all blocks together should stay in the cache.
   const int items = (int)gp_max(gp_min(how_many(128, bytes), 32), 1);
   const int at_once =
-      power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 16)));
+      power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 8)));
   const int64_t coalesced = gp_traffic_of(out).widest_coalesced;
   const int threads = bytes > LARGEST_FAST_ITEM ? picking.threads / 2 : picking.threads;
   gp_variant tile = {.name = name,

@@ -16,6 +16,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   using Op = Restarting<decltype(request.op)>;
   using Total = RunTotal<T, Bits<Tuning::offset_bytes>>;
+  constexpr bool packs = sizeof(Key) + sizeof(T) <= GP_LARGEST_PACKED_RUN;
   const i64 length = request.length.get();
   if (length == 0 && blockIdx.x == 0 && threadIdx.x == 0) request.count.set(0);
   for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
@@ -44,21 +45,27 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     const auto before = look_back.before_lane({u32(heads[0].count()), running.value},
                                               stage.lanes_filled(), {}, [&] {
                                                 heads[0].rank();
-                                                pack(keys, heads);
-                                                pack(totals, heads);
+                                                if constexpr (packs) {
+                                                  pack(keys, heads);
+                                                  pack(totals, heads);
+                                                }
                                               });
     // The run that a lane's first head ends began before the lane's stretch.
     if (heads[0].count() > 0 && before.present) {
-      T &ended = totals.data[heads[0].before_lane];
+      T &ended = totals.data[packs ? heads[0].before_lane : heads[0].first_marked()];
       ended = heads[0].has(0) ? before.value.open : request.op(before.value.open, ended);
     }
     __syncwarp();
 
     const i64 first = stage.first > 0 ? look_back.through_warps(warp_index()).heads : 0;
-    heads[0].for_output(first, [&](int k) {
-      request.keys_out.set(first + k, keys.get(k));
-      if (first + k > 0) request.out.set(first + k - 1, totals.get(k));
-    });
+    const auto write = [&](int k, int at) {
+      request.keys_out.set(first + k, keys.get(at));
+      if (first + k > 0) request.out.set(first + k - 1, totals.get(at));
+    };
+    if constexpr (packs)
+      heads[0].for_output(first, [&](int k) { write(k, k); });
+    else
+      heads[0].for_own(write);
     if (queue.is_last() && threadIdx.x == 0) {
       const Total all = look_back.through_warps(stage.filled);
       request.out.set(all.heads - 1, all.open);

@@ -30,7 +30,7 @@ template <class T> struct alignas(32) Status {
     u32 words[2 * count] = {};
     copy_bytes(words, &value, sizeof(T));
     const u64 tag = u64(epoch) << 32;
-#pragma unroll(count <= 8 ? count : 1)
+#pragma unroll(count <= 18 ? count : 1)
     for (int k = 0; k < count; k++)
       ptx::store<ptx::relaxed>(cells + k, Cell{tag | words[2 * k], tag | words[2 * k + 1]});
   }
@@ -38,7 +38,7 @@ template <class T> struct alignas(32) Status {
   GP_INLINE bool peek(T &value, u32 epoch) const {
     u32 words[2 * count];
     bool ready = true;
-#pragma unroll(count <= 8 ? count : 1)
+#pragma unroll(count <= 18 ? count : 1)
     for (int k = 0; k < count; k++) {
       const Cell cell = ptx::load<ptx::relaxed>(cells + k);
       ready &= (cell.low >> 32 == epoch) & (cell.high >> 32 == epoch);

@@ -30,6 +30,25 @@ GP_INLINE ItemOf<View> fold_part_of_row(const View &view, i64 at, i64 begin, i64
   return warp_reduce(items[0], op, divide_up(count, +Tuning::vector_items));
 }
 
+// As `warp_reduce` of each row, with far fewer shuffles: in each of the first steps, two lanes
+// split their rows between them. Lane k gets the total of row k.
+template <int distance = 1, int rows, class T, class Op>
+GP_INLINE T warp_reduce_rows(const T (&totals)[rows], const Op &op) {
+  if constexpr (rows == 1) {
+    return warp_reduce<warp_lanes, distance>(totals[0], op);
+  } else {
+    const bool is_later = lane_index() & distance;
+    T halved[divide_up(rows, 2)];
+#pragma unroll
+    for (int row = 0; row < rows; row += 2) {
+      const T &even = totals[row], &odd = totals[lesser(row + 1, rows - 1)];
+      const T theirs = shuffle_xor(choose(is_later, even, odd), distance);
+      halved[row / 2] = op(choose(is_later, theirs, even), choose(is_later, odd, theirs));
+    }
+    return warp_reduce_rows<2 * distance>(halved, op);
+  }
+}
+
 // Calls `append` with the total of each of `rows` whole rows.
 template <class Tuning, int rows, class View, class Op, class Layout, class Append>
 GP_INLINE void fold_rows(const View &view, i64 at, const Op &op, Layout layout, Append append) {
@@ -44,7 +63,10 @@ GP_INLINE void fold_rows(const View &view, i64 at, const Op &op, Layout layout, 
   }
 #pragma unroll
   for (int row = 0; row < rows; row++)
-    append(warp_reduce(folds_early ? totals[row] : fold_vector(items[row], op), op));
+    if constexpr (!folds_early) totals[row] = fold_vector(items[row], op);
+  const ItemOf<View> of_row = warp_reduce_rows(totals, op);
+#pragma unroll 1
+  for (int row = 0; row < rows; row++) append(rows > 1 ? shuffle(of_row, row) : of_row);
 }
 
 // Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.

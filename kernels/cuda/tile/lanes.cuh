@@ -42,9 +42,25 @@ template <class T, class Move> GP_INLINE T move_words(const T &value, Move move)
   constexpr int count = divide_up<int>(sizeof(T), 4);
   u32 words[count] = {};
   copy_bytes(words, &value, sizeof(T));
-#pragma unroll(count <= 16 ? count : 1)
+#pragma unroll(count <= 36 ? count : 1)
   for (int k = 0; k < count; k++) words[k] = move(words[k]);
   return from_bytes<T>(words);
+}
+
+// `first ? a : b`, a word at a time. Of two structs the compiler would choose an address, and so
+// keep both in memory.
+template <class T> GP_INLINE T choose(bool first, const T &a, const T &b) {
+  if constexpr (!is_struct<T> || is_opaque<T>) {
+    return first ? a : b;
+  } else {
+    constexpr int count = divide_up<int>(sizeof(T), 4);
+    u32 words[count] = {}, others[count] = {};
+    copy_bytes(words, &a, sizeof(T));
+    copy_bytes(others, &b, sizeof(T));
+#pragma unroll
+    for (int k = 0; k < count; k++) words[k] = first ? words[k] : others[k];
+    return from_bytes<T>(words);
+  }
 }
 
 template <class T> GP_INLINE T shuffle(const T &value, int lane) {
@@ -59,15 +75,20 @@ template <class T> GP_INLINE T shuffle_down(const T &value, int distance) {
   return move_words(value, [=](u32 word) { return __shfl_down_sync(all_lanes, word, distance); });
 }
 
+template <class T> GP_INLINE T shuffle_xor(const T &value, int mask) {
+  return move_words(value, [=](u32 word) { return __shfl_xor_sync(all_lanes, word, mask); });
+}
+
 struct Plus {
   template <class T> GP_INLINE T operator()(T a, T b) const { return a + b; }
 };
 
 // Lane 0 gets the total, in lane order, of the first `count` lanes; `count` is at most `lanes`.
-template <int lanes = warp_lanes, class T, class Op>
+// With a `stride`, each of the first so many lanes gets the total of the lanes that far apart.
+template <int lanes = warp_lanes, int stride = 1, class T, class Op>
 GP_INLINE T warp_reduce(T value, const Op &op, int count = lanes) {
 #pragma unroll(is_opaque <T> ? 1 : 5)
-  for (int distance = 1; distance < lanes; distance *= 2) {
+  for (int distance = stride; distance < lanes; distance *= 2) {
     const T later = shuffle_down(value, distance);
     if (lane_index() < count - distance) value = op(value, later);
   }

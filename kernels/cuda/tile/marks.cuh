@@ -32,6 +32,17 @@ template <class Tuning> struct Marks {
     for (int k = lane_index() - int(first & (warp_lanes - 1)); k < in_warp; k += warp_lanes)
       if (k >= 0) visit(k);
   }
+
+  // These two are for stretches of up to 32 items. The first gives a place in the warp's array.
+  GP_INLINE int first_marked() const { return Stage<Tuning>::lane_first() + trailing_zeros(low); }
+
+  // Calls `visit(k, at)` for each that this lane has marked: its rank in the warp, and its place.
+  template <class Visit> GP_INLINE void for_own(Visit visit) const {
+    static_assert(Stage<Tuning>::lane_items <= 32);
+#pragma unroll 1
+    for (Marks left = *this; left.low; left.low &= left.low - 1)
+      visit(left.before_lane++, left.first_marked());
+  }
 };
 
 // Moves the marked items to the front of a warp's array, each part after the one before.

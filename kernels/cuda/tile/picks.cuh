@@ -35,8 +35,19 @@ template <class Tuning> struct Picks : Span<Tuning> {
   template <class Keys, class Equal>
   GP_INLINE u32 heads(const Keys &keys, const Equal &equal) const {
     u32 bits = 0;
-    for_items(Heads<bool, const Keys &, const Equal &>{keys, equal},
-              [&](bool is_head, u32 bit, i64) { bits |= is_head ? bit : 0; });
+    if constexpr (sizeof(ItemOf<Keys>) <= 16) {
+      // The last lane hands its key of the row before to the first.
+      auto earlier_row = count > 0 ? keys.get(greater<i64>(first - 1, 0)) : ItemOf<Keys>{};
+      for_items(keys, [&](const ItemOf<Keys> &key, u32 bit, i64 i) {
+        const auto earlier = shuffle(choose(lane_index() == warp_lanes - 1, earlier_row, key),
+                                     (lane_index() - 1) & (warp_lanes - 1));
+        earlier_row = key;
+        bits |= i == 0 || !equal(earlier, key) ? bit : 0;
+      });
+    } else {
+      for_items(Heads<bool, const Keys &, const Equal &>{keys, equal},
+                [&](bool is_head, u32 bit, i64) { bits |= is_head ? bit : 0; });
+    }
     return bits;
   }
 

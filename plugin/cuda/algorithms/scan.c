@@ -8,13 +8,17 @@ static const gp_tuning wide = {
 // Finding the heads makes warps wait, which more blocks hide.
 static const gp_tuning of_segments = {
     .threads = 256, .bytes_per_thread = 144, .vector_bytes = 16, .min_blocks = 4, .look_back = 2};
+// Large structs need more registers than so many threads could have.
+static const gp_tuning of_structs = {
+    .threads = 256, .bytes_per_thread = 384, .vector_bytes = 16, .min_blocks = 2, .look_back = 2};
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->scan.in;
   const int64_t item = in->type->size, head_bytes = request->scan.segmented;
-  const gp_tuning *tuning = request->scan.has_segments && item <= 8 ? &of_segments
-                            : item > 8 || head_bytes                ? &wide
-                                                                    : &narrow;
+  const gp_tuning *tuning = request->scan.has_segments && item <= 8         ? &of_segments
+                            : item > (request->scan.has_segments ? 12 : 16) ? &of_structs
+                            : item > 8 || head_bytes                        ? &wide
+                                                                            : &narrow;
   const int64_t most_items = gp_affordable_items(request, in, tuning, head_bytes ? 36 : 64);
   gp_variant *scan = &variants[GP_ONLY_VARIANT];
   *scan = gp_staged_tile(gp_shape_tile("scan", "algorithms/scan.cuh", tuning, item, most_items),
