@@ -62,12 +62,13 @@ public:
     return workspace->flags[flag];
   }
 
-  // Leaves the workspace ready for the next launch.
-  GP_INLINE void finish() const {
-    if (!is_last_block(workspace)) return;
+  // Leaves the workspace ready for the next launch. Gives what `is_last_block` does.
+  GP_INLINE bool finish() const {
+    if (!is_last_block(workspace)) return false;
     for (int flag = threadIdx.x; flag < GP_PHASE_FLAGS; flag += blockDim.x)
       workspace->flags[flag] = 0;
     if (threadIdx.x == 0) workspace->taken_tasks = workspace->finished_tasks = 0;
+    return true;
   }
 
 private:

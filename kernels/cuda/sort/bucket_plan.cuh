@@ -4,8 +4,8 @@
 #pragma once
 
 #include <gpuprim/common/sampling.hpp>
-#include <gpuprim/grid/stride.cuh>
-#include <gpuprim/sort/bucket_map.cuh>
+#include <gpuprim/grid/phases.cuh>
+#include <gpuprim/sort/onesweep_plan.cuh>
 
 namespace gpuprim {
 
@@ -15,7 +15,7 @@ namespace gpuprim {
 template <class Key> GP_INLINE void write_cells(gp_buckets &buckets, const u32 *sampled) {
   const int cell = threadIdx.x;
   u32 fullest = 0, nearby = 0;
-#pragma unroll
+#pragma unroll 1
   for (int away = -8; away <= 8; away++) {
     const u32 hits = u32(cell + away) < GP_BUCKET_CELLS ? sampled[cell + away] : 0;
     const int wider = Scale<Key>::binade_of(cell) - Scale<Key>::binade_of(cell + away);
@@ -227,6 +227,23 @@ template <class Tuning> GP_INLINE void lay_out_buckets(const gp_plan &plan) {
   }
   __syncthreads();
   plan_bucket_passes(plan, in_children);
+}
+
+// The first launch of a long sort of numbers.
+template <class Tuning, class Request>
+GP_INLINE void bucket_plan(const Request &request, const gp_plan &plan) {
+  const i64 length = request.length.get();
+  if (length <= plan.radix.capacity) return;
+  const u32 shares = shares_of<Tuning>(length);
+  gp_buckets &buckets = *plan.radix.buckets;
+  Phases phases(plan.workspace);
+  phases.run(1, [&](u32) { propose_buckets<Tuning>(request, plan); });
+  phases.wait();
+  phases.run(buckets.proposed ? shares : 0, [&](u32 k) {
+    clear_statuses<Tuning>(plan, length, {k, shares});
+    count_in_buckets<Tuning>(request, buckets, {k, shares});
+  });
+  if (phases.finish() && buckets.proposed) lay_out_buckets<Tuning>(plan);
 }
 
 } // namespace gpuprim

@@ -129,7 +129,7 @@ GP_INLINE void run_passes(const Request &request, const gp_plan &plan, Phases &p
   }
 }
 
-// For a long sort, after radix_plan.cuh.
+// For a long sort, after bucket_plan.cuh and onesweep_plan.cuh.
 template <class Tuning, class Request>
 GP_INLINE void radix_passes(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;

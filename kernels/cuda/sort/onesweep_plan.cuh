@@ -3,7 +3,8 @@
 #pragma once
 
 #include <gpuprim/grid/stride.cuh>
-#include <gpuprim/plan.h>
+#include <gpuprim/grid/tickets.cuh>
+#include <gpuprim/sort/bucket_map.cuh>
 #include <gpuprim/tile/block_histogram.cuh>
 #include <gpuprim/tile/radix.cuh>
 
@@ -91,6 +92,21 @@ GP_INLINE void count_all_digits(const Request &request, const gp_plan &plan, Sha
       histogram.add(index * GP_RADIX + u8(ordered >> index * GP_RADIX_BITS));
   });
   histogram.for_counts([&](u32 bin, u64 count) { atomicAdd(plan.workspace->counts + bin, count); });
+}
+
+// A count may leave some blocks without a tile.
+template <class Tuning> GP_INLINE u32 shares_of(i64 length) {
+  return u32(lesser<i64>(Span<Tuning>::tiles(length), gridDim.x));
+}
+
+// For a long sort. It returns at once if buckets have been chosen, or if one block will do.
+template <class Tuning, class Request>
+GP_INLINE void onesweep_plan(const Request &request, const gp_plan &plan) {
+  const i64 length = request.length.get();
+  if (length <= plan.radix.capacity || route_of(plan) != GP_NO_BUCKETS) return;
+  const Share share{blockIdx.x, shares_of<Tuning>(length)};
+  if (share.index < share.count) count_all_digits<Tuning>(request, plan, share);
+  if (is_last_block(plan.workspace)) plan_radix_passes<Tuning>(request, plan);
 }
 
 } // namespace gpuprim

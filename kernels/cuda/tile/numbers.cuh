@@ -123,15 +123,29 @@ private:
     }
   }
 
-  // Visits the rows that have items, and perhaps two more: with no branch between them, the rows of
-  // a group overlap. So `source` may be past the end.
-  template <class Visit> GP_INLINE void for_rows(Visit visit) const {
-    const int thread = fresh_thread_index();
-    GP_FOR_ITEMS(row) {
-      if (row % 3 == 2 && row * threads >= count) break;
-      visit(row, row * threads + thread);
+  // A word for each of a thread's items, made a group at a time in a loop that is not unrolled.
+  // Registers cannot be indexed, so each group pushes the earlier ones along.
+  struct Slots {
+    static constexpr int group = 3, rows = divide_up(+Tuning::items_per_thread, +group) * group;
+    u32 words[rows] = {};
+    int end = fresh_thread_index(); // the source after this thread's last
+
+    // With no branch between them, the rows of a group overlap. So `source` may be past the end.
+    template <class Make> GP_INLINE void push(Make make) {
+#pragma unroll
+      for (int row = rows - 1; row >= group; row--) words[row] = words[row - group];
+#pragma unroll
+      for (int row = group - 1; row >= 0; row--, end += threads) words[row] = make(end);
     }
-  }
+
+    template <class Visit> GP_INLINE void for_each(Visit visit) {
+#pragma unroll
+      for (int row = 0; row < rows; row++) {
+        if (row % group == 0 && row > 0 && end < (row + 1) * threads) break;
+        visit(words[row], end - (row + 1) * threads);
+      }
+    }
+  };
 
   // A barrier.
   GP_INLINE Spread<Word> measure() const {
@@ -159,30 +173,34 @@ private:
     for (int k = 0; k < vectors; k++) own[k] = {};
     __syncthreads();
 
-    u32 slots[Tuning::items_per_thread], most_earlier = 0;
-    bool goes_on = true;
-    for_rows([&](int row, int source) {
+    Slots slots;
+    u32 most_earlier = 0;
+#pragma unroll 1
+    for (int made = 0; made < count; made += Slots::group * threads) {
       // A thread that has no item adds 0. So does one that has met a crowded bin, where atomics
       // are slow.
-      if (row == 2 || row == 5) goes_on = most_earlier < fullest_bin;
-      const bool counts = source < count && goes_on;
-      const Places segment = segments.around(source);
-      const int bins = Segments::are_several ? segment.size : 4 * vectors * threads;
-      const f32 tie = f32(source - segment.begin) * __fdividef(1, f32(segment.size));
-      const u32 guess = segment.begin + scale.part_of(bits_at(source), tie, bins);
-      const u32 bin = counts ? guess : lane_index();
-      const u32 earlier = atomicAdd(words + bin, u32(counts));
-      most_earlier = greater(most_earlier, earlier);
-      slots[row] = bin << 16 | earlier;
-    });
+      const bool goes_on = most_earlier < fullest_bin;
+      slots.push([&](int source) {
+        const bool counts = source < count && goes_on;
+        const int held =
+            Slots::rows > Tuning::items_per_thread ? lesser(source, capacity - 1) : source;
+        const Places segment = segments.around(held);
+        const int bins = Segments::are_several ? segment.size : 4 * vectors * threads;
+        const f32 tie = f32(source - segment.begin) * __fdividef(1, f32(segment.size));
+        const u32 guess = segment.begin + scale.part_of(bits_at(held), tie, bins);
+        const u32 bin = counts ? guess : lane_index();
+        const u32 earlier = atomicAdd(words + bin, u32(counts));
+        most_earlier = greater(most_earlier, earlier);
+        return bin << 16 | earlier;
+      });
+    }
     if (__syncthreads_or(most_earlier >= fullest_bin)) return false;
 
     sum_bins(own, vectors);
-    for_rows([&](int row, int) { slots[row] = words[slots[row] >> 16] | u8(slots[row]); });
+    slots.for_each([&](u32 &slot, int) { slot = words[slot >> 16] | u8(slot); });
     __syncthreads();
-    for_rows([&](int row, int source) {
-      if (source < count)
-        words[(slots[row] >> 16) + u8(slots[row])] = source << 16 | u16(slots[row]);
+    slots.for_each([&](u32 slot, int source) {
+      if (source < count) words[(slot >> 16) + u8(slot)] = source << 16 | u16(slot);
     });
     __syncthreads();
     return true;

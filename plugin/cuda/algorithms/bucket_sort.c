@@ -42,8 +42,10 @@ static void list_bare_buckets(const gp_request *request, int arch, gp_variant *v
 void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *variants) {
   static const char header[] = "sort/bucket_sort.cuh";
   variants[GP_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 1);
-  if (request->radix_sort.keys->type->size < 4) return;
-  if (arch == 90 || request->radix_sort.keys->type->size == 4) // others would spill
+  const int64_t key = request->radix_sort.keys->type->size;
+  if (key < 4) return;
+  variants[GP_BUCKET_PLAN] = gp_counting_tile("bucket_plan", "sort/bucket_plan.cuh", key, 16, arch);
+  if (arch == 90 || key == 4) // others would spill
     variants[GP_LARGE_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 2);
   if (!request->radix_sort.has_values) list_bare_buckets(request, arch, variants);
 }
@@ -62,7 +64,7 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
   const bool may_bucket =
       key >= 4 && request->radix_sort.high_bit - request->radix_sort.low_bit == 8 * key;
   // A block counts all buckets in shared memory, and there may be a parent's more than are wanted.
-  const int64_t most = variants[GP_RADIX_PLAN].shared_bytes / 4 - GP_RADIX;
+  const int64_t most = variants[GP_ONESWEEP_PLAN].shared_bytes / 4 - GP_RADIX;
   const int64_t least_mean = gp_divide_up(launcher->length, most);
   const int stable =
       may_bucket ? finish_for(variants, GP_BUCKET_FINISH, GP_LARGE_BUCKET_FINISH, least_mean) : -1;
@@ -84,10 +86,18 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
     capacity = gp_min(capacity, plan->bare_capacity);
   }
   if (stable < 0 && bare < 0) return kernels;
+  kernels.plan = gp_kernel_for(launcher, GP_BUCKET_PLAN);
   plan->buckets = gp_launch_scratch(launcher, sizeof(gp_buckets));
   plan->bucket_keys = (unsigned)gp_max(capacity * USUAL_FILL / 100, least_mean);
   kernels.most_buckets = gp_round_up(gp_divide_up(launcher->length, plan->bucket_keys), GP_RADIX);
   return kernels;
+}
+
+void gp_launch_bucket_plan(gp_launcher *launcher, const gp_bucket_kernels *kernels) {
+  if (!kernels->most_buckets) return;
+  const int64_t words = gp_max(kernels->most_buckets, GP_BUCKET_SAMPLE_WORDS);
+  gp_launch_counting(launcher, &kernels->plan,
+                     gp_min(words, kernels->plan.variant.shared_bytes / 4), 1);
 }
 
 void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kernels) {

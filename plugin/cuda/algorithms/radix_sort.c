@@ -52,7 +52,8 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t key = request->radix_sort.keys->type->size;
   const gp_tuning passes = tuning_of_passes(request, arch);
   variants[GP_SHORT_ONESWEEP] = radix_tile(request, "radix_sort", &one_launch, 12);
-  variants[GP_RADIX_PLAN] = gp_counting_tile("radix_plan", "sort/radix_plan.cuh", key, 16, arch);
+  variants[GP_ONESWEEP_PLAN] =
+      gp_counting_tile("onesweep_plan", "sort/onesweep_plan.cuh", key, 16, arch);
   variants[GP_ONESWEEP] = variants[GP_HUGE_ONESWEEP] =
       radix_tile(request, "radix_passes", &passes, 40);
   variants[GP_HUGE_ONESWEEP].offset_bytes = 8;
@@ -84,7 +85,7 @@ static void prepare_passes(gp_launcher *launcher, const gp_kernel *count, const 
 
 // The device decides which of these steps have work; the others return at once.
 static void launch_each_step(gp_launcher *launcher, const gp_variant *variants) {
-  const gp_kernel plan = gp_kernel_for(launcher, GP_RADIX_PLAN);
+  const gp_kernel plan = gp_kernel_for(launcher, GP_ONESWEEP_PLAN);
   const bool is_small =
       variants[GP_SMALL_ONESWEEP].name && launcher->length <= LONGEST_IN_SMALL_TILES;
   const gp_kernel passes =
@@ -95,8 +96,8 @@ static void launch_each_step(gp_launcher *launcher, const gp_variant *variants) 
   prepare_passes(launcher, &plan, &passes);
 
   const int64_t digits = digit_counters(launcher) << gp_max(launcher->plan.radix.copies_log2, 0);
-  const int64_t words = gp_max(gp_max(digits, buckets.most_buckets), GP_BUCKET_SAMPLE_WORDS);
-  gp_launch_counting(launcher, &plan, gp_min(words, plan.variant.shared_bytes / 4), 1);
+  gp_launch_bucket_plan(launcher, &buckets);
+  gp_launch_counting(launcher, &plan, digits, 1);
   gp_launch_resident(launcher, &passes);
   gp_launch_bucket_sort(launcher, &buckets);
 }

@@ -17,10 +17,11 @@ enum {
 // Of the radix sort. Buckets are finished by blocks of several sizes.
 enum {
   GP_SHORT_ONESWEEP = GP_FIRST_OWN,
-  GP_RADIX_PLAN,
+  GP_ONESWEEP_PLAN,
   GP_ONESWEEP,
   GP_SMALL_ONESWEEP,
   GP_HUGE_ONESWEEP,
+  GP_BUCKET_PLAN,
   GP_BUCKET_FINISH,
   GP_LARGE_BUCKET_FINISH,
   GP_BARE_SCATTER,
@@ -54,13 +55,14 @@ void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants)
 
 // bucket_sort.c, which the radix sort tries before its own passes.
 typedef struct gp_bucket_kernels {
-  gp_kernel finish, bare_scatter, bare_finish;
+  gp_kernel plan, finish, bare_scatter, bare_finish;
   int64_t most_buckets; // 0 if buckets are not worth trying
 } gp_bucket_kernels;
 
 void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *variants);
 gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant *variants);
-// After the passes.
+// These come before the passes, and after them.
+void gp_launch_bucket_plan(gp_launcher *launcher, const gp_bucket_kernels *kernels);
 void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kernels);
 
 // enumeration_sort.c and multiway_merge.c, for few items with `less` and for many.
