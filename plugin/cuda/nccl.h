@@ -18,7 +18,6 @@ struct CUstream_st;
   X(const char *, GetErrorString, (int))                                                           \
   X(int, GetUniqueId, (gp_nccl_id *))                                                              \
   X(int, CommInitRank, (struct ncclComm **, int, gp_nccl_id, int))                                 \
-  X(int, CommAbort, (struct ncclComm *))                                                           \
   X(int, GroupStart, (void))                                                                       \
   X(int, GroupEnd, (void))                                                                         \
   X(int, Send, (const void *, size_t, int, int, struct ncclComm *, struct CUstream_st *))          \

@@ -35,18 +35,9 @@ gp_nccl_id gp_nccl_new_id(gp_context *context, gp_device *device) {
   return id;
 }
 
-// ncclCommDestroy would wait for the other ranks, whose collectors run at other times.
-static void destroy_link(gp_context *context, gp_object *object) {
-  (void)context;
-  const gp_nccl_link *link = (gp_nccl_link *)object;
-  if (!link->handle || !gp_gpu_enter(NULL, (gp_gpu *)link->device)) return;
-  gp_nccl_open()->CommAbort(link->handle);
-  gp_gpu_leave(NULL, (gp_gpu *)link->device);
-}
-
 gp_nccl_link *gp_nccl_connect(gp_context *context, gp_device *device, gp_nccl_id id, int rank,
                               int size) {
-  gp_nccl_link *link = gp_object_new(context, sizeof *link, destroy_link);
+  gp_nccl_link *link = gp_object_new(context, sizeof *link, NULL);
   if (!link || !gp_gpu_enter(context, (gp_gpu *)device)) return NULL;
   link->device = device;
   link->size = size;

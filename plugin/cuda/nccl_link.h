@@ -5,7 +5,8 @@
 #include "cuda/nccl.h"
 #include "runtime/device.h"
 
-// One rank's end of an NCCL communicator.
+// One rank's end of an NCCL communicator, which lasts until the process ends. Both ncclCommDestroy
+// and ncclCommAbort wait for other ranks, so in a finalizer they would hang the job.
 typedef struct gp_nccl_link {
   gp_object object;
   gp_device *device;

@@ -32,6 +32,13 @@ struct Transfer {
 
 std::vector<Transfer> group;
 bool is_in_group;
+int links_left = 4; // as each real one takes much of the GPU's memory
+
+// NCCL connects two ranks only when they first exchange, so it can fail at "start" or "move".
+bool fails_at(const char *step) {
+  const char *chosen = getenv("GPUPRIM_SIM_NCCL_FAILS");
+  return chosen && strcmp(chosen, step) == 0;
+}
 
 const gp_driver &driver() {
   static const gp_driver functions = [] {
@@ -75,7 +82,7 @@ int ncclGetUniqueId(gp_nccl_id *id) {
 }
 
 int ncclCommInitRank(ncclComm **link, int size, gp_nccl_id id, int rank) {
-  if (getenv("GPUPRIM_SIM_NCCL_FAILS")) return SYSTEM_ERROR;
+  if (fails_at("start") || links_left-- <= 0) return SYSTEM_ERROR;
   MPI_Comm ranks = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &ranks);
   int true_size = 0, true_rank = 0;
@@ -90,7 +97,9 @@ int ncclCommInitRank(ncclComm **link, int size, gp_nccl_id id, int rank) {
   return GP_NCCL_SUCCESS;
 }
 
+// The real one too waits for the other ranks of its machine.
 int ncclCommAbort(ncclComm *link) {
+  MPI_Barrier(link->ranks);
   delete link;
   return GP_NCCL_SUCCESS;
 }
@@ -109,7 +118,8 @@ int ncclRecv(void *to, size_t bytes, int, int peer, ncclComm *link, cu_stream st
 }
 
 int ncclGroupEnd() {
-  int failure = 0;
+  int failure = fails_at("move");
+  if (failure) group.clear();
   std::vector<MPI_Request> requests(group.size());
   for (size_t k = 0; k < group.size(); k++) {
     auto &[sends, address, peer, link, stream, bytes] = group[k];

@@ -69,7 +69,8 @@ end
 
 function World:__tostring()
   local group = groups[self]
-  return ("rank %d of %d%s"):format(group.rank, group.size, group.link and ", with NCCL" or "")
+  return ("rank %d of %d%s"):format(group.rank, group.size,
+    group.link and group.link.works and ", with NCCL" or "")
 end
 
 local function new_world(communicator, rank, size, local_rank, machine)

@@ -1,6 +1,5 @@
 -- Moves items between ranks: from GPU to GPU by NCCL, or else by MPI through the host.
 local gp = require "gpuprim.core" --[[@as gpuprim]]
-local internal = require "gpuprim.internal"
 local messages = require "gpuprim.mpi.messages"
 local nccl = require "gpuprim.mpi.nccl"
 
@@ -67,8 +66,7 @@ function transport.move(call, x, plan)
   local from, to, table_of_routes = sent:pointer(), received:pointer(), routes:pointer()
   if link then
     call:agree()
-    internal.nccl_exchange(link.handle, from, to, table_of_routes)
-    gp.sync()
+    nccl.exchange(link, from, to, table_of_routes)
   else
     call.group.communicator:exchange(from, to, table_of_routes)
   end
