@@ -209,6 +209,22 @@ describe("a local that is never set", function()
     expect.error("compile", function() gp.each(1, "f32 y; y++;") end, "ever set")
   end)
 
+  it("is refused as a vector, or as any struct that source can name", function()
+    local bodies = gp.buffer(Body, 3)
+    local Crew = gp.struct("Crew", { { "leader", Body } })
+    for _, action in ipairs {
+      mapping "i32x3 y; return y.x + x;", mapping "u8x2 y; y += 1; return y.x;",
+      mapping { "Body y; return y.id;", Body }, mapping { "Body y; return y.id;", Crew },
+      mapping { "Body y; return y.id + all[i].id;", all = bodies },
+      function() gp.map({ p = bodies }, "Body y; return y.id + p.id;", "u32"):copy() end,
+      function() gp.each(3, { "Body y; all[i].id = y.id;", all = bodies }) end,
+    } do
+      expect.error("compile", action, "'y' is used before it is ever set", "= {}")
+    end
+    passes(mapping "i32x3 y; y.x = x; return y.x;")
+    passes(mapping { "i32x3 y; return y.x;", "struct i32x3 { int x = 0; };" })
+  end)
+
   it("is told from one that is set later, or by other means", function()
     for _, source in ipairs {
       "T y; if (x) y = 1; else y = 2; return y;", "int e; frexp(x, &e); return e;",

@@ -1,5 +1,7 @@
 #include "expr/slips/checks.h"
 
+#include <stdio.h>
+
 static bool is_named(const gp_word *word, const char *name) {
   return strlen(name) == (size_t)word->length && gp_starts_with(word->start, name);
 }
@@ -175,6 +177,29 @@ static bool is_struct_named(const gp_type *type, const gp_word *name) {
   return type && type->kind == GP_STRUCT && is_named(name, type->name);
 }
 
+static bool holds_struct_named(const gp_type *type, const gp_word *name) {
+  for (int k = 0; type && k < type->field_count; k++)
+    if (holds_struct_named(type->fields[k].type, name)) return true;
+  return is_struct_named(type, name);
+}
+
+// Whether it is a vector or one of the script's structs, none of which sets its own fields.
+static bool is_known_struct(const gp_node *node, const gp_word *name) {
+  if (name->kind != GP_TOKEN_NAME || name[1].kind != GP_TOKEN_NAME) return false;
+  if (is_struct_named(node->operand, name) || is_struct_named(node->type, name)) return true;
+  // Source may have given the name to a type that does.
+  if (gp_any_source_mentions(node->op, " struct class union typename typedef using ")) return false;
+  char text[sizeof "f32x3"];
+  snprintf(text, sizeof text, "%.*s", name->length, name->start);
+  bool is_known = is_struct_named(gp_type_named(text), name) ||
+                  holds_struct_named(node->operand, name) || holds_struct_named(node->type, name);
+  for (int k = 0; k < node->child_count; k++)
+    is_known |= holds_struct_named(node->children[k]->type, name);
+  for (int k = 0; k < node->op->type_count; k++)
+    is_known |= holds_struct_named(node->op->types[k], name);
+  return is_known;
+}
+
 // Any '&' may, but for an '&&' that plainly joins conditions.
 static bool may_take_references(const gp_code *code) {
   for (int k = 0; k < code->count; k++) {
@@ -193,9 +218,7 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
   const gp_word *type = &code->words[k];
   const bool is_item = node->operand && code->source == node->op->sources[0] && is_named(type, "T");
   const bool is_number = gp_word_in(code, k, numbers) || (is_item && gp_is_number(node->operand));
-  if (!is_number && !is_item && !is_struct_named(node->operand, type) &&
-      !is_struct_named(node->type, type))
-    return 0;
+  if (!is_number && !is_item && !is_known_struct(node, type)) return 0;
   while (gp_word_in(code, k + 1, numbers)) k++;
 
   int count = 0;
