@@ -77,4 +77,6 @@ gp_node *gp_transpose(gp_context *context, gp_node *view, int64_t width) {
                  .children = {view, grid_node(context, turned, &gp_i64)}, .length = view->length);
 }
 
+bool gp_is_coordinate(const gp_node *node) { return node->kind == &coordinate_kind; }
+
 bool gp_is_transpose(const gp_node *view) { return view->kind == &transpose_kind; }

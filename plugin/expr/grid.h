@@ -21,4 +21,6 @@ typedef struct gp_stencil_options {
 gp_node *gp_stencil(gp_context *context, gp_node *view, const gp_operator *op,
                     const gp_stencil_options *options);
 gp_node *gp_transpose(gp_context *context, gp_node *view, int64_t width);
+// Whether it is the parameter `ix`, `iy` or `iz`.
+bool gp_is_coordinate(const gp_node *node);
 bool gp_is_transpose(const gp_node *view);

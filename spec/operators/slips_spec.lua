@@ -50,6 +50,21 @@ describe("Lua's // in source of several lines", function()
     end
   end)
 
+  it("is refused after a column or a coordinate, as after an operand", function()
+    local x = gp.buffer("i32", 4)
+    for _, action in ipairs {
+      function() gp.map({ p = x, q = x }, "(p +\nq) // 2"):copy() end,
+      function() gp.map({ p = x }, "T unused = 0;\nreturn p // 2"):copy() end,
+      function() x:stencil "x +\nix // 2":copy() end,
+      function() gp.each({ 2, 2 }, { "g[i] = ix +\niy // 2", g = x }) end,
+    } do
+      expect.error("compile", action, "'//' starts a comment")
+    end
+    passes(function() gp.map({ p = x }, { "p +\nq // 2", q = 2 }):copy() end)
+    passes(function() x:stencil "x +\nwidth // 4":copy() end)
+    passes(mapping { "x +\nix // 2", ix = 2 })
+  end)
+
   it("stays a comment where it is one", function()
     for _, source in ipairs {
       "T y = x + 2; // 2;\nreturn y;", "T y = x;\nreturn y // the result;", "x +\nx // doubled",

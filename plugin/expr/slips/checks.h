@@ -11,3 +11,5 @@ void gp_check_comparison(const gp_code *code);
 void gp_check_field_indexes(const gp_code *code, const gp_node *node);
 // The same in a local array; and a local that is read, but never set.
 void gp_check_locals(const gp_code *code, const gp_node *node);
+// Lua's `//`. Gives whether one that it let pass may have hidden the end of a statement.
+bool gp_check_divisions(const gp_code *code);

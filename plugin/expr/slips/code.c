@@ -63,6 +63,10 @@ gp_code gp_read_code(gp_context *context, const gp_source *source) {
   return code;
 }
 
+bool gp_is_named(const gp_word *word, const char *name) {
+  return strlen(name) == (size_t)word->length && gp_starts_with(word->start, name);
+}
+
 bool gp_word_in(const gp_code *code, int place, const char *list) {
   return gp_is_listed(list, code->words[place].start, (size_t)code->words[place].length);
 }

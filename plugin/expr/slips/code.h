@@ -19,11 +19,13 @@ typedef struct gp_code {
   gp_word *words;
   int count;
   bool has_directives;
+  const gp_node *node; // whose own source it is; NULL for a helper, or until that is known
 } gp_code;
 
 // It lasts as long as the call, and is empty once that has failed.
 gp_code gp_read_code(gp_context *context, const gp_source *source);
 
+bool gp_is_named(const gp_word *word, const char *name);
 // Whether the word at a place is in a list whose words each have a space on both sides.
 bool gp_word_in(const gp_code *code, int place, const char *list);
 bool gp_same_word(const gp_code *code, int place, int other);

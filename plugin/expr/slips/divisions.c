@@ -1,7 +1,8 @@
 // Tells `y // 2` from a comment. It follows an operand, reads as arithmetic, and either hides the
 // statement's ';' or says nothing that a remark on its line could.
+#include "expr/grid.h"
 #include "expr/names.h"
-#include "expr/slips/code.h"
+#include "expr/slips/checks.h"
 #include "expr/slips/slips.h"
 
 // What the text of a comment holds, up to its first ';'.
@@ -80,9 +81,21 @@ static const char *comment_after(const gp_word *word) {
   return gp_starts_with(at, "//") ? at : NULL;
 }
 
+static bool is_column_or_coordinate(const gp_node *node, const gp_word *word) {
+  const bool has_columns = (node->constant & ~GP_STRICT) == GP_COLUMNS;
+  for (int k = 0; has_columns && k < node->operand->field_count; k++)
+    if (gp_is_named(word, node->operand->fields[k].name)) return true;
+  for (int k = 0; k < node->child_count; k++)
+    if (gp_is_coordinate(node->children[k]) && word->length == 2 &&
+        memcmp(word->start, node->op->parameters[k].name->name, 2) == 0)
+      return true;
+  return false;
+}
+
 // Whether the name there is an operand's, or that of a local which is computed from other names.
 static bool varies(const gp_code *code, int place) {
   if (gp_word_in(code, place, " a b x i ")) return true;
+  if (code->node && is_column_or_coordinate(code->node, &code->words[place])) return true;
   for (int k = 0; k < code->count; k++) {
     if (!gp_same_word(code, k, place) || !gp_word_in(code, k + 1, " = += -= *= ")) continue;
     for (k += 2; !gp_word_in(code, k, " ; "); k++)
@@ -147,36 +160,43 @@ static bool is_bare_divisor(const gp_code *code, int place, reading read) {
   return !read.names && !is_small && !has_constant(code, place);
 }
 
-void gp_check_floor_divisions(gp_context *context, gp_source *source) {
-  const gp_code code = gp_read_code(context, source);
+bool gp_check_divisions(const gp_code *code) {
+  gp_context *context = code->context;
+  const gp_source *source = code->source;
   const bool has_statements = source->has_return || source->second_statement;
   enum { MOST_LOOKED_AT = 8 };
   int looked_at = 0;
   const char *bare = NULL;
-  bool has_remarks = false;
-  for (int k = 0; k < code.count; k++) {
-    const char *comment = comment_after(&code.words[k]);
+  bool has_remarks = false, may_hide_end = false;
+  for (int k = 0; k < code->count; k++) {
+    const char *comment = comment_after(&code->words[k]);
     if (!comment) continue;
     const bool assigns = comment[2] == '=';
     const reading read =
-        gp_ends_operand(&code, k) ? read_comment(source, comment + 2 + assigns) : (reading){0};
-    const bool ends_source = k + 1 == code.count;
+        gp_ends_operand(code, k) ? read_comment(source, comment + 2 + assigns) : (reading){0};
+    const bool ends_source = k + 1 == code->count;
     if (read.is_expression && read.has_statement_end) {
       // Before other code it is a remark, or else the compiler will miss its ';'.
-      if (gp_word_in(&code, k + 1, " ; } ") && (has_statements || !read.has_strange_name))
+      if (gp_word_in(code, k + 1, " ; } ") && (has_statements || !read.has_strange_name))
         gp_blame(context, source, comment, GP_FLOOR_DIVISION);
-      if (!source->lua_hint) source->lua_hint = GP_FLOOR_DIVISION_HINT;
+      may_hide_end = true;
     } else if (!read.is_expression || !read.is_arithmetic || assigns) {
       has_remarks = true;
     } else if (ends_source && source->has_return) {
-      if (is_bare_divisor(&code, k, read)) gp_blame(context, source, comment, GP_FLOOR_DIVISION);
+      if (is_bare_divisor(code, k, read)) gp_blame(context, source, comment, GP_FLOOR_DIVISION);
     } else if (!has_remarks && looked_at++ < MOST_LOOKED_AT) {
       // Before another operand, a division would lack an operator.
-      has_remarks = code.words[k + 1].kind != GP_TOKEN_SIGN || gp_word_in(&code, k + 1, " { ") ||
-                    !is_bare_divisor(&code, k, read);
+      has_remarks = code->words[k + 1].kind != GP_TOKEN_SIGN || gp_word_in(code, k + 1, " { ") ||
+                    !is_bare_divisor(code, k, read);
       if (!bare) bare = comment;
     }
   }
   // Whoever ends other lines with remarks may well end one with a number.
   if (bare && !has_remarks) gp_blame(context, source, bare, GP_FLOOR_DIVISION);
+  return may_hide_end;
+}
+
+void gp_check_floor_divisions(gp_context *context, gp_source *source) {
+  const gp_code code = gp_read_code(context, source);
+  if (gp_check_divisions(&code) && !source->lua_hint) source->lua_hint = GP_FLOOR_DIVISION_HINT;
 }

@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-static bool is_named(const gp_word *word, const char *name) {
-  return strlen(name) == (size_t)word->length && gp_starts_with(word->start, name);
-}
-
 // Whether `for (int k = 1; k <= 3; k++)` ends at `close`, with the name at `counter` for k.
 static bool counts_up_to(const gp_code *code, int close, int counter, long *last) {
   enum { WORDS = 10 }; // from the first k
@@ -58,7 +54,7 @@ static bool is_generic(const gp_code *code) {
 static long most_elements(const gp_type *type, const gp_word *name) {
   long most = 0;
   for (int k = 0; type && k < type->field_count; k++) {
-    if (is_named(name, type->fields[k].name)) most = gp_max(most, type->fields[k].count);
+    if (gp_is_named(name, type->fields[k].name)) most = gp_max(most, type->fields[k].count);
     most = gp_max(most, most_elements(type->fields[k].type, name));
   }
   return most;
@@ -71,7 +67,7 @@ static bool may_be_other_member(const gp_code *code, int place, const gp_node *n
   for (int k = 0; k < node->op->source_count; k++)
     is_declared |= gp_find_mention(node->op->sources[k], name->start, (size_t)name->length) != NULL;
   return (is_declared && gp_any_source_mentions(node->op, " struct class union ")) ||
-         (is_named(name, "data") && node->child_count > 0);
+         (gp_is_named(name, "data") && node->child_count > 0);
 }
 
 void gp_check_field_indexes(const gp_code *code, const gp_node *node) {
@@ -174,7 +170,7 @@ static void check_local_indexes(const local *variable, long elements) {
 }
 
 static bool is_struct_named(const gp_type *type, const gp_word *name) {
-  return type && type->kind == GP_STRUCT && is_named(name, type->name);
+  return type && type->kind == GP_STRUCT && gp_is_named(name, type->name);
 }
 
 static bool holds_struct_named(const gp_type *type, const gp_word *name) {
@@ -216,7 +212,8 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
   const bool is_constant = gp_word_in(code, first, " const constexpr ");
   int k = first + is_constant;
   const gp_word *type = &code->words[k];
-  const bool is_item = node->operand && code->source == node->op->sources[0] && is_named(type, "T");
+  const bool is_item =
+      node->operand && code->source == node->op->sources[0] && gp_is_named(type, "T");
   const bool is_number = gp_word_in(code, k, numbers) || (is_item && gp_is_number(node->operand));
   if (!is_number && !is_item && !is_known_struct(node, type)) return 0;
   while (gp_word_in(code, k + 1, numbers)) k++;
