@@ -48,7 +48,9 @@ void gp_use_graph(gp_context *context, const gp_graph *graph) {
   // Reads come first, so that nothing counts as written if one of them is refused.
   for (int writes = 0; writes < 2; writes++)
     for (const gp_use *use = graph->uses; use && !gp_failed(context); use = use->next)
-      if (use->is_written == writes) gp_order_use(context, use->memory, writes);
+      if (use->is_written == writes ||
+          (!writes && use->is_read_first && use->memory->awaits_launch))
+        gp_order_use(context, use->memory, writes);
 }
 
 void gp_note_unlaunched(const gp_graph *graph) {

@@ -227,6 +227,7 @@ void gp_record_use(gp_context *context, gp_memory *memory, bool writes) {
   for (int k = 0; k < gp_max(memory->allocation_count, 1); k++) {
     gp_use *use = use_of(context, memory, memory->allocation_count ? memory->allocations[k] : NULL);
     if (!use) return;
+    use->is_read_first |= !writes && !use->is_written;
     use->is_written |= writes;
     gp_order_history(context, memory->device, &use->history, writes);
   }

@@ -6,7 +6,7 @@
 struct gp_use {
   gp_memory *memory;
   gp_allocation *allocation; // NULL if the memory is empty
-  bool is_written;
+  bool is_written, is_read_first;
   bool awaited_launch; // the memory did, as the graph was recorded
   gp_use *next;        // the one made before it
 

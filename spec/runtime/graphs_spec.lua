@@ -385,17 +385,22 @@ describe("a buffer that was made inside record", function()
     local graph, made = recorded()
     local y = made.copy
     local reader = gp.record(function() y:copy() end)
+    local updater = gp.record(function() y:scan { out = y } end)
+    local outer = gp.record(function() updater:launch() end)
     for _, read in ipairs {
       function() return y[1] end, function() y:slice(2):totable() end, function() y:copy() end,
       function() y:fetch() end, function() y:dlpack() end, function() reader:launch() end,
       function() y:copy { out = y } end, function() gp.each(1, { "y[0] += 1;", y = y }) end,
-      function() made.blank:bytes() end,
+      function() made.blank:bytes() end, function() updater:launch() end,
+      function() outer:launch() end,
     } do
       expect.error("state", read, "launch the graph first")
     end
     graph:launch()
     reader:launch()
     expect.same({ 1, 2, 3 }, y)
+    outer:launch()
+    expect.same({ 1, 3, 6 }, y)
   end)
 
   it("cannot be read after a loop that took no turn", function()
