@@ -52,6 +52,7 @@ typedef struct gp_call {
   const char *subject;   // the option or argument that is being read, for an error to name
   bool abandoned;        // a kernel gave up halfway, so no later one may trust its results
   const char *mapped_to; // the name of a struct that `map` gives only because no type was named
+  bool is_mapped_by_stencil;
   gp_float_mode hosts_float_mode;
   gp_error_kind error;
   gp_text message;

@@ -57,12 +57,17 @@ static int invoke(lua_State *L) {
   return results;
 }
 
+// Later lines quote the source.
+static bool first_line_has(const char *message, const char *part) {
+  return gp_find_bytes(message, strcspn(message, "\n"), part, strlen(part));
+}
+
 // Whether the call may have failed only because `map` gave structs where numbers were meant.
 static bool blames_map(const gp_call *call) {
   const char *message = gp_text_string(&call->message);
   return call->mapped_to && (call->error == GP_ARGUMENT || call->error == GP_COMPILE) &&
-         (strstr(message, call->mapped_to) || strstr(message, "struct") ||
-          strstr(message, "Vector<"));
+         (first_line_has(message, call->mapped_to) || first_line_has(message, "struct") ||
+          first_line_has(message, "Vector<"));
 }
 
 static int word_failure(lua_State *L) {
@@ -73,11 +78,12 @@ static int word_failure(lua_State *L) {
                   call->name,
                   call->message.data ? call->message.data : "the host is out of memory");
   if (blames_map(call))
-    lua_pushfstring(L,
-                    "%s\nhint: "
-                    "map keeps its input's type; if it computes numbers, name the result's type in "
-                    "map, as in map(op, \"f64\")",
-                    lua_tostring(L, -1));
+    lua_pushfstring(L, "%s\nhint: %s", lua_tostring(L, -1),
+                    call->is_mapped_by_stencil
+                        ? "stencil keeps its input's type; if it computes numbers, name the "
+                          "result's type, as in stencil(op, { type = \"f64\" })"
+                        : "map keeps its input's type; if it computes numbers, name the result's "
+                          "type in map, as in map(op, \"f64\")");
   return 1;
 }
 

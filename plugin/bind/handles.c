@@ -2,6 +2,7 @@
 
 #include "bind/devices.h"
 #include "bind/items.h"
+#include "expr/grid.h"
 #include "expr/operator.h"
 #include "prim/concat.h"
 #include "prim/copy.h"
@@ -42,7 +43,10 @@ gp_node *gp_check_view(lua_State *L, gp_context *context, int index, unsigned us
   gp_check(L, context);
   gp_count_parameters(L, context, view->parameters);
   if (view->has_formulas) gp_refresh_counts(context, view);
-  if (gp_has_default_struct_type(view)) context->call->mapped_to = view->type->name;
+  if (gp_has_default_struct_type(view)) {
+    context->call->mapped_to = view->type->name;
+    context->call->is_mapped_by_stencil = gp_is_stencil(view);
+  }
   return view;
 }
 

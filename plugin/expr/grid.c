@@ -79,4 +79,8 @@ gp_node *gp_transpose(gp_context *context, gp_node *view, int64_t width) {
 
 bool gp_is_coordinate(const gp_node *node) { return node->kind == &coordinate_kind; }
 
+bool gp_is_stencil(const gp_node *view) { return view->kind == &stencil_kind; }
+
+bool gp_is_neighbours(const gp_node *node) { return node->kind == &neighbours_kind; }
+
 bool gp_is_transpose(const gp_node *view) { return view->kind == &transpose_kind; }

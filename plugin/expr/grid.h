@@ -23,4 +23,7 @@ gp_node *gp_stencil(gp_context *context, gp_node *view, const gp_operator *op,
 gp_node *gp_transpose(gp_context *context, gp_node *view, int64_t width);
 // Whether it is the parameter `ix`, `iy` or `iz`.
 bool gp_is_coordinate(const gp_node *node);
+// Whether it is the parameter `at`.
+bool gp_is_neighbours(const gp_node *node);
+bool gp_is_stencil(const gp_node *view);
 bool gp_is_transpose(const gp_node *view);

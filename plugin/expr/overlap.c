@@ -1,5 +1,6 @@
 #include "expr/overlap.h"
 
+#include "expr/grid.h"
 #include "expr/operator.h"
 #include "runtime/device.h"
 
@@ -13,6 +14,7 @@ typedef struct footprint {
   bool in_step;         // piece k is touched only for item k
   gp_memory *memory;    // of a count
   gp_mention parameter; // that it is, if any
+  bool is_grid;         // of a stencil
 } footprint;
 
 typedef struct footprints {
@@ -71,7 +73,8 @@ static void trace(footprints *all, const gp_node *node, int64_t first, footprint
       trace(all, child, 0,
             (footprint){.count = child->length,
                         .written = how == GP_WRITTEN || (how == GP_ANY_ITEM && use.written),
-                        .parameter = node->op ? gp_parameter_name(node->op, k) : use.parameter});
+                        .parameter = node->op ? gp_parameter_name(node->op, k) : use.parameter,
+                        .is_grid = use.is_grid || gp_is_neighbours(child)});
   }
 }
 
@@ -123,6 +126,10 @@ static void resolve_conflicts(const footprints *all, bool refuse) {
         take_snapshot(all->context, b);
       else if (refuse && b->written)
         gp_fail(all->context, GP_ARGUMENT, "two outputs overlap; give each memory of its own");
+      else if (refuse && b->is_grid)
+        gp_fail(all->context, GP_ARGUMENT,
+                "an output overlaps the grid of a stencil, whose cells read their neighbours; "
+                "write to a second buffer, and swap the two");
       else if (refuse && b->parameter.name)
         gp_fail(all->context, GP_ARGUMENT,
                 "an output overlaps the parameter '%.*s', any item of which the operator may read; "

@@ -73,6 +73,8 @@ static const char *hint_for(const char *line, const char *message, const char *l
   static const char modulo[] = "'%' takes integers in C++; write fmod(x, y)";
   static const char writing[] =
       "only gp.each may write to a buffer parameter, with atomics or without";
+  static const char emitting[] = "emit takes one item of the input's type, unless the call names "
+                                 "another, as in flat_map(op, \"f64\")";
   static const struct {
     const char *in_line, *in_message, *hint;
   } hints[] = {
@@ -89,6 +91,7 @@ static const char *hint_for(const char *line, const char *message, const char *l
       {"]", "read-only location", writing},
       {"]", "returns a const value", writing},
       {"]", "modifiable lvalue", writing},
+      {"emit", "Emitter<", emitting},
   };
   const size_t length = strcspn(line, "\n");
   for (int k = 0; k < GP_COUNT_OF(hints); k++)

@@ -42,6 +42,17 @@ describe("a map of structs that computes numbers", function()
     without(expect.error("argument", function() gp.zip { a = x }:sum() end, "as source"), "hint")
   end)
 
+  it("is told so in the terms of a stencil, or of flat_map", function()
+    local zipped = gp.zip { a = gp.buffer("f32", 3) }
+    expect.error("argument", function() zipped:stencil "at(1).a":sum() end, 'type = "f64"')
+    expect.error("compile", function() zipped:flat_map "emit(x.a);" end, 'flat_map(op, "f64")')
+  end)
+
+  it("is not told so for a slip on a line that names the struct", function()
+    local view = gp.buffer("f32x3", 1):map "f32x3 v; return v + x;"
+    without(expect.error("compile", function() view:copy() end, "ever set"), "hint")
+  end)
+
   it("is told so for a Lua function too #lua54", function()
     local zipped = gp.zip { a = gp.buffer("f32", 3) }
     expect.error("compile", function() zipped:map(function(v) return v.a end) end,
@@ -56,6 +67,11 @@ describe("an output that overlaps a parameter", function()
     local view = f:map { "d[(i + 1) % 3] + e[0]", d = f, e = gp.buffer("f32", 1) }
     without(expect.error("argument", function() view:copy { out = f } end, "parameter 'd'"),
       "only copy")
+  end)
+
+  it("speaks of a stencil's grid, which the script gave no name", function()
+    without(expect.error("argument", function() f:stencil "at(1)":copy { out = f } end,
+      "grid of a stencil", "second buffer"), "parameter")
   end)
 
   it("names a function's capture #lua54", function()
