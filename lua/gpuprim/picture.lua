@@ -17,10 +17,19 @@ local SHRINK = [[
     }
   return count ? mean : NAN;]]
 
----@param value number
----@return string
-local function text(value)
-  return (("%.4g"):format(value):gsub(",", ".")) -- whatever the locale
+---With as many digits as tell the two apart.
+---@param least number
+---@param greatest number
+---@return string, string
+local function texts(least, greatest)
+  local digits = 4
+  local function text(value)
+    return (("%." .. digits .. "g"):format(value):gsub(",", ".")) -- whatever the locale
+  end
+  while least < greatest and text(least) == text(greatest) do
+    digits = digits + 1
+  end
+  return text(least), text(greatest)
 end
 
 ---Where `value` lies between the two, from 0 to 1.
@@ -36,8 +45,9 @@ end
 
 ---@param x gpuprim.View
 ---@param width any
+---@param restore? fun(item: number): string labels an item that has been moved towards zero
 ---@return string
-return function(x, width)
+return function(x, width, restore)
   local length = #x
   width = errors.check_whole(width, "width", 1)
   if width > 2 ^ 48 then
@@ -65,8 +75,12 @@ return function(x, width)
   for _, mean in ipairs(means) do
     least, greatest = mean < least and mean or least, mean > greatest and mean or greatest
   end
+  local from, to = texts(least, greatest)
+  if restore then
+    from, to = restore(least), restore(greatest)
+  end
   local lines = { least > greatest and title
-    or ("%s, from %s (%q) to %s (%q)"):format(title, text(least), " ", text(greatest), "@") }
+    or ("%s, from %s (%q) to %s (%q)"):format(title, from, " ", to, "@") }
   for row = 1, rows do
     local shades = {}
     for column = 1, columns do

@@ -121,6 +121,13 @@ local function origin_of(survey)
 end
 
 ---@param x gpuprim.View
+---@param blocks number
+---@return gpuprim.View
+local function from_origin(x, blocks)
+  return x:map { "x - origin", origin = x.type(blocks * BLOCK) }
+end
+
+---@param x gpuprim.View
 ---@param survey table
 ---@param blocks number
 ---@return { [1]: string, [2]: integer }[] labels and counts
@@ -149,7 +156,7 @@ local function count_bins(x)
   local survey, bins = survey_of(x), {}
   local blocks = x.type.name:find "f" and 0 or origin_of(survey)
   if blocks ~= 0 then
-    x = x:map { "x - origin", origin = x.type(blocks * BLOCK) }
+    x = from_origin(x, blocks)
     survey = survey_of(x)
   end
   local function add_if_any(name, count)
@@ -172,6 +179,19 @@ local function count_bins(x)
 end
 
 ---@param x gpuprim.View
+---@param width any
+---@return string
+local function draw_grid(x, width)
+  local is_wide = (x.type == gp.i64 or x.type == gp.u64) and #x > 0
+  local blocks = is_wide and origin_of(survey_of(x)) or 0
+  if blocks == 0 then
+    return picture(x, width)
+  end
+  return picture(from_origin(x, blocks), width,
+    function(mean) return text(math.floor(mean + 0.5), blocks) end)
+end
+
+---@param x gpuprim.View
 ---@param options? gpuprim.PlotOptions
 ---@param extra nil
 ---@return string
@@ -185,7 +205,7 @@ local function draw(x, options, extra)
   end
   local width = errors.check_options(options, { "width" }).width
   if width ~= nil then
-    return picture(x, width)
+    return draw_grid(x, width)
   end
   local bins, tallest = #x > 0 and count_bins(x) or {}, 0
   for _, bin in ipairs(bins) do

@@ -153,6 +153,19 @@ describe("a plot with a width #ci", function()
     end
   end)
 
+  it("labels near ends apart", function()
+    expect.contains(gp.buffer("f32", { 1000.125, 1000.25 }):plot { width = 2 },
+      'from 1000.1 (" ") to 1000.2 ("@")')
+  end)
+
+  it("keeps large integers apart #lua54", function()
+    local K = 1 << 60
+    assert.equal(('i64[3 by 1], from %d (" ") to %d ("@")\n|  ++@@|'):format(-K - 1, -K + 1),
+      gp.buffer("i64", { -K - 1, -K, -K + 1 }):plot { width = 3 })
+    expect.contains(gp.buffer("u64", { -2, -1 }):plot { width = 2 },
+      'to 18446744073709551615 ("@")\n|  @@|')
+  end)
+
   it("shrinks a large one to fit a terminal", function()
     local text = gp.range(0, 499999):map("x % 1000 >= 500 && x < 250000",
       "bool"):plot { width = 1000 }
