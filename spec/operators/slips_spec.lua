@@ -228,6 +228,7 @@ describe("a local that is never set", function()
     local bodies = gp.buffer(Body, 3)
     local Crew = gp.struct("Crew", { { "leader", Body } })
     for _, action in ipairs {
+      mapping "f32x3 y; return length(y) > x;", on_bodies("T y; return y.pos[0] + x.id;", "f32"),
       mapping "i32x3 y; return y.x + x;", mapping "u8x2 y; y += 1; return y.x;",
       mapping { "Body y; return y.id;", Body }, mapping { "Body y; return y.id;", Crew },
       mapping { "Body y; return y.id + all[i].id;", all = bodies },
@@ -236,7 +237,14 @@ describe("a local that is never set", function()
     } do
       expect.error("compile", action, "'y' is used before it is ever set", "= {}")
     end
-    passes(mapping "i32x3 y; y.x = x; return y.x;")
+    for _, source in ipairs {
+      "i32x3 y; y.x = x; return y.x;", "i32x2 y, z; (x ? y : z).x = 1; return x ? y.x : z.x;",
+      "i32x2 y; auto &[p, q] = y; p = q = x; return y.x + y.y;",
+      { "Body y; f32 *p = y.pos + 1; *p = x; return y.pos[1] + x;", Body },
+      { "i32x2 y; set(y.x); return y.x + x;", "void set(int &v) { v = 1; }" },
+    } do
+      passes(mapping(source, "i32"))
+    end
     passes(mapping { "i32x3 y; return y.x;", "struct i32x3 { int x = 0; };" })
   end)
 

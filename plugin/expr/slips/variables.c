@@ -92,10 +92,11 @@ static const char numbers[] =
 
 typedef struct local {
   const gp_code *code;
-  int name, end;   // the places of its declaration, and of the end of its block
-  bool is_scalar;  // so that it cannot decay to a pointer
-  bool has_rows;   // which can
-  bool may_escape; // through a reference, where it stands alone as an argument or a value
+  const gp_type *type; // NULL if it is an array, or not known
+  int name, end;       // the places of its declaration, and of the end of its block
+  bool is_scalar;      // so that it cannot decay to a pointer
+  bool has_rows;       // which can
+  bool may_escape;     // through a reference, where it stands alone as an argument or a value
 } local;
 
 static bool is_use(const local *variable, int place) {
@@ -116,6 +117,22 @@ static bool value_reads(const local *variable, int first) {
   return reads;
 }
 
+// Whether the variable at `place`, with the members that follow it, is one number or vector.
+static bool ends_in_value(const local *variable, int place) {
+  const gp_code *code = variable->code;
+  const gp_type *type = variable->type;
+  for (place++; type && gp_word_in(code, place, " . ");) {
+    if (gp_is_number(type)) return false;
+    const gp_field *field = type->fields, *end = field + type->field_count;
+    while (field != end && !gp_is_named(&code->words[place + 1], field->name)) field++;
+    place += 2;
+    if (field == end || (field->count > 0) != gp_word_in(code, place, " [ ")) return false;
+    if (field->count) place = code->words[place].partner + 1;
+    type = field->type;
+  }
+  return type && gp_has_arithmetic(type) && !gp_word_in(code, place, " [ ");
+}
+
 // Anything but a plain read may.
 static bool may_set(const local *variable, int place) {
   const gp_code *code = variable->code;
@@ -127,15 +144,15 @@ static bool may_set(const local *variable, int place) {
   if (gp_word_in(code, place - 1, " return else ")) return false;
   if (code->words[place - 1].kind == GP_TOKEN_NAME) return true; // another declaration, or sizeof
   if (gp_word_in(code, place - 2, " sizeof decltype void ")) return true;
-  const bool is_number =
-      variable->is_scalar || (gp_word_in(code, after - 1, " ] ") && !variable->has_rows);
+  const bool is_value = variable->is_scalar || ends_in_value(variable, place);
+  const bool is_number = is_value || (gp_word_in(code, after - 1, " ] ") && !variable->has_rows);
   if (!is_number && (gp_word_in(code, after, " + - ") || gp_word_in(code, place - 1, " + * ")))
     return true;
   const bool stands_alone =
       gp_word_in(code, place - 1, " ( ) { , = ? : ") && gp_word_in(code, after, " ) } , ; : ");
   if (!stands_alone) return false;
   while (gp_word_in(code, after, " ) ")) after++;
-  return !variable->is_scalar || variable->may_escape || gp_word_in(code, after, " = : ");
+  return !is_value || variable->may_escape || gp_word_in(code, after, " = : . ");
 }
 
 static void check_is_set(const local *variable) {
@@ -173,27 +190,36 @@ static bool is_struct_named(const gp_type *type, const gp_word *name) {
   return type && type->kind == GP_STRUCT && gp_is_named(name, type->name);
 }
 
-static bool holds_struct_named(const gp_type *type, const gp_word *name) {
-  for (int k = 0; type && k < type->field_count; k++)
-    if (holds_struct_named(type->fields[k].type, name)) return true;
-  return is_struct_named(type, name);
+static const gp_type *struct_within(const gp_type *type, const gp_word *name) {
+  const gp_type *found = is_struct_named(type, name) ? type : NULL;
+  for (int k = 0; type && !found && k < type->field_count; k++)
+    found = struct_within(type->fields[k].type, name);
+  return found;
 }
 
-// Whether it is a vector or one of the script's structs, none of which sets its own fields.
-static bool is_known_struct(const gp_node *node, const gp_word *name) {
-  if (name->kind != GP_TOKEN_NAME || name[1].kind != GP_TOKEN_NAME) return false;
-  if (is_struct_named(node->operand, name) || is_struct_named(node->type, name)) return true;
+// The vector, or the script's struct, of that name; else NULL. None of those sets its own fields.
+static const gp_type *known_struct(const gp_node *node, const gp_word *name) {
+  if (name->kind != GP_TOKEN_NAME || name[1].kind != GP_TOKEN_NAME) return NULL;
+  if (is_struct_named(node->operand, name)) return node->operand;
+  if (is_struct_named(node->type, name)) return node->type;
   // Source may have given the name to a type that does.
-  if (gp_any_source_mentions(node->op, " struct class union typename typedef using ")) return false;
+  if (gp_any_source_mentions(node->op, " struct class union typename typedef using ")) return NULL;
   char text[sizeof "f32x3"];
   snprintf(text, sizeof text, "%.*s", name->length, name->start);
-  bool is_known = is_struct_named(gp_type_named(text), name) ||
-                  holds_struct_named(node->operand, name) || holds_struct_named(node->type, name);
-  for (int k = 0; k < node->child_count; k++)
-    is_known |= holds_struct_named(node->children[k]->type, name);
-  for (int k = 0; k < node->op->type_count; k++)
-    is_known |= holds_struct_named(node->op->types[k], name);
-  return is_known;
+  const gp_type *found = struct_within(gp_type_named(text), name);
+  if (!found) found = struct_within(node->operand, name);
+  if (!found) found = struct_within(node->type, name);
+  for (int k = 0; !found && k < node->child_count; k++)
+    found = struct_within(node->children[k]->type, name);
+  for (int k = 0; !found && k < node->op->type_count; k++)
+    found = struct_within(node->op->types[k], name);
+  return found;
+}
+
+// What `T` stands for, or NULL.
+static const gp_type *item_type(const gp_node *node) {
+  const bool has_columns = (node->constant & ~GP_STRICT) == GP_COLUMNS;
+  return has_columns ? gp_common_field_type(node->operand) : node->operand;
 }
 
 // Any '&' may, but for an '&&' that plainly joins conditions.
@@ -212,15 +238,16 @@ static int check_declaration(const gp_code *code, const gp_node *node, int first
   const bool is_constant = gp_word_in(code, first, " const constexpr ");
   int k = first + is_constant;
   const gp_word *type = &code->words[k];
-  const bool is_item =
-      node->operand && code->source == node->op->sources[0] && gp_is_named(type, "T");
-  const bool is_number = gp_word_in(code, k, numbers) || (is_item && gp_is_number(node->operand));
-  if (!is_number && !is_item && !is_known_struct(node, type)) return 0;
+  const bool is_item = code->source == node->op->sources[0] && gp_is_named(type, "T");
+  const gp_type *known = is_item ? item_type(node) : known_struct(node, type);
+  const bool is_number = gp_word_in(code, k, numbers) || (known && gp_is_number(known));
+  if (!is_number && !known) return 0;
   while (gp_word_in(code, k + 1, numbers)) k++;
 
   int count = 0;
   while (code->words[++k].kind == GP_TOKEN_NAME) {
     local variable = {.code = code, .name = k++, .end = end_of_block, .is_scalar = is_number};
+    if (!gp_word_in(code, k, " [ ")) variable.type = known;
     variable.has_rows =
         gp_word_in(code, k, " [ ") && gp_word_in(code, code->words[k].partner + 1, " [ ");
     variable.may_escape = node->op->source_count > 1 || may_take_references(code) ||
