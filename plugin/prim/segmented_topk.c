@@ -1,5 +1,6 @@
 #include "prim/segmented_topk.h"
 
+#include "prim/counts.h"
 #include "prim/expand.h"
 #include "prim/filling.h"
 #include "prim/offsets.h"
@@ -37,7 +38,9 @@ gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
       gp_position_type(context, options->out[1], options, x->length - 1 + options->base);
   const int64_t segments = gp_max(offsets->length - 1, 1);
   const int64_t bound = k > x->length / segments ? x->length : k * segments;
-  const gp_output starts = gp_positions_like(context, options->out[2], options, offsets, bound);
+  // The results' offsets get a count of their own, as the call may overwrite that of those given.
+  const gp_node extent = gp_capped_extent(context, offsets, offsets->length);
+  const gp_output starts = gp_positions_like(context, options->out[2], options, &extent, bound);
   gp_check_uses(context, &(gp_uses){.outputs = {options->out[0], options->out[1], options->out[2],
                                                 options->count[0], options->needed[0]},
                                     .inputs = {x, keys, offsets}});
@@ -49,7 +52,7 @@ gp_results gp_segmented_topk(gp_context *context, gp_node *x, int64_t k,
                                   .out = {gp_discard(context, keys->type, x->length), work.order}});
   gp_node *sizes =
       GP_NODE(context, &sizes_kind, .type = &gp_i64, .children = {gp_segments(context, x, offsets)},
-              .words = {(uint64_t)k}, .length = offsets->length, .count = offsets->count);
+              .words = {(uint64_t)k}, .length = extent.length, .count = extent.count);
   sizes = gp_evaluate(context, sizes);
   work.kept = (gp_expansion){sizes, gp_read_as(context, offsets, &gp_i64), 0};
   const gp_fold total = gp_fold_of(context, sizes, gp_named_operator(GP_SUM), &(gp_options){0},

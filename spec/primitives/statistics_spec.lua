@@ -114,6 +114,16 @@ describe("with `offsets`, there is a result for each segment #ci of", function()
     expect.async_error(function() x:topk(3, { offsets = offsets, out = out }) end, "needed")
     expect.error("argument", function() x:topk(3, { count = count }) end, "with offsets")
   end)
+
+  it("topk, whose offsets keep their length when it writes the count of those given", function()
+    for _, option in ipairs { "count", "needed" } do
+      local count = gp.buffer("i32", { 3 })
+      local given = gp.buffer("i32", { 0, 2, 5, 6 }):first(count)
+      expect.same({ { 2, 1, 5, 4 }, { 2, 1, 5, 4 }, { 0, 2, 4 } },
+        { gp.range(1, 6):topk(2, { offsets = given, [option] = count }) }, option)
+      expect.same({ 4 }, count)
+    end
+  end)
 end)
 
 describe("a number as offsets #ci", function()
