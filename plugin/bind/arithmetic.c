@@ -7,14 +7,22 @@
 #include "bind/items.h"
 #include "bind/types.h"
 
+// Of a number, or of a table that stands for a vector.
+static bool has_float(lua_State *L, int index) {
+  if (!lua_istable(L, index)) return !lua_isinteger(L, index);
+  bool found = false;
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
+    found |= lua_type(L, -1) == LUA_TNUMBER && !lua_isinteger(L, -1);
+  return found;
+}
+
 // As in NumPy 2, a plain number takes the other operand's type unless it is of a higher kind.
 static const gp_type *plain_type(lua_State *L, int index, gp_operation operation,
                                  const gp_type *other) {
   const gp_type *number = gp_component(other);
   if (lua_isboolean(L, index)) return &gp_bool;
-  if (lua_istable(L, index) || !gp_is_number(number)) return other;
   if (number->kind == GP_FLOAT) return number;
-  const bool is_float = !lua_isinteger(L, index) && operation < GP_BIT_AND;
+  const bool is_float = has_float(L, index) && operation < GP_BIT_AND;
   if (is_float || operation == GP_DIVIDE || operation == GP_POWER) return &gp_f64;
   return number == &gp_bool ? &gp_i64 : number;
 }
@@ -30,9 +38,11 @@ static gp_node *check_operand(lua_State *L, gp_context *context, int index, gp_o
     GP_REFUSE(L, context, "an operand must be a buffer, a view, a number or a typed value, not %s",
               gp_describe(L, index));
   if (!value && !gp_has_arithmetic(other->type)) return (gp_node *)other; // which is then refused
-  if (!value)
-    value = gp_check_value(L, context, index, plain_type(L, index, operation, other->type),
-                           "the operand");
+  if (!value) {
+    const gp_type *type = plain_type(L, index, operation, other->type);
+    if (lua_istable(L, index)) type = gp_shaped_like(other->type, type);
+    value = gp_check_value(L, context, index, type, "the operand");
+  }
   return gp_constant(context, value->type, value->words, other->length);
 }
 

@@ -68,6 +68,15 @@ describe("vectors #ci", function()
     expect.same({ v3(1, 2, 3), v3(4, 5, 6) }, x:copy { type = "u8x3" })
   end)
 
+  it("of integers take the numbers of a list as they take a plain one", function()
+    local x = gp.buffer("u8x2", { { 2, 150 } })
+    expect.same({ { x = 1.0, y = 300.0 } }, x * { 0.5, 2 })
+    expect.same({ { x = 1.5, y = -149.0 } }, { x = 3.5, y = 1 } - x)
+    expect.same({ { x = -2.0, y = 0.5 } }, x / { -1, 300 })
+    expect.same("u8x2", (x + { 1, 2 }).type.name)
+    expect.error("argument", function() return x + { 1, 300 } end, "300", "u8")
+  end)
+
   it("are told to name the type of a map that computes numbers", function()
     expect.error("compile", function() gp.buffer("f32x3", 1):map "length(x)":sum() end,
       "name the result's type")
