@@ -89,6 +89,7 @@ describe("a result needs memory only for itself #ci", function()
     expect.same({ 100000, 200000, 300000 }, gp.range(1, 300000):select "x % 100000 == 0")
     local few, rest = gp.range(1, 150000):partition "x <= 2"
     expect.same({ { 1, 2 }, 149998, 150000 }, { few, #rest, rest[149998] })
+    expect.same({ 1, 2 }, gp.range(1, 300000):difference(gp.range(3, 300000)))
   end)
 end)
 
