@@ -20,7 +20,8 @@
 ---@class gpuprim.FindOptions: gpuprim.BaseOptions
 ---@field out? gpuprim.View[] `{ position, item }`, so that the call does not wait
 
----@class gpuprim.ExtremeOptions: gpuprim.FindOptions, gpuprim.TypeOptions, gpuprim.SegmentOptions
+---@class gpuprim.ExtremeOptions: gpuprim.FindOptions, gpuprim.SegmentOptions
+---@field type? gpuprim.TypeName of a buffer of positions, and signed; i64 by default
 ---@field by? gpuprim.Key|gpuprim.Key[] with a list, each settles the ties of those before
 ---@field less? gpuprim.Operator whether `a` goes before `b`
 
