@@ -36,37 +36,60 @@ template <class T, class Op, class Take> struct Emitter {
   }
 };
 
-template <class T, class Op, class Item, class Take>
-GP_INLINE void for_emitted(const Op &op, const Item &x, i64 i, Take take) {
-  Arithmetic<Item> own = x;
-  op(own, i, Emitter<T, Op, Take>{take});
-}
-
-template <class, class Op> struct CountEmitted {
+// The items of flat_map, in stretches of `size`. That is 1, unless memory is short.
+template <class, class In, class InLength, class Op> struct Emissions {
+  using Item = i64;
+  In in;
+  InLength length;
   Op op;
+  i64 size;
 
-  template <class Item> GP_INLINE i64 operator()(const Item &x, i64 i) const {
+  template <class Take> GP_INLINE void for_each(i64 stretch, Take take) const {
+    const i64 end = lesser((stretch + 1) * size, length.get());
+#pragma unroll 1
+    for (i64 i = stretch * size; i < end; i++) {
+      Arithmetic<ItemOf<In>> own = in.get(i);
+      op(own, i, Emitter<typename Op::gp_result, Op, Take>{take});
+    }
+  }
+
+  // How many items a stretch emits.
+  GP_INLINE i64 get(i64 stretch) const {
     i64 count = 0;
-    for_emitted<typename Op::gp_result>(op, x, i, [&](const auto &) { count++; });
+    for_each(stretch, [&](const auto &) { count++; });
     return count;
   }
 };
 
-// An item keeps to the room that it was counted to need, whatever it emits this time.
-template <class, class In, class Op, class Ends, class Out> struct WriteEmitted {
-  In in;
-  Op op;
+// A stretch keeps to the room that it was counted to need, whatever it emits this time.
+template <class, class Stretches, class Ends, class Out> struct WriteEmitted {
+  Stretches stretches;
   Ends ends;
   Out out;
 
-  GP_INLINE void operator()(i64 i) const {
-    i64 at = i > 0 ? ends.get(i - 1) : 0;
-    const i64 end = lesser(ends.get(i), out.capacity);
+  GP_INLINE void operator()(i64 stretch) const {
+    i64 at = stretch > 0 ? ends.get(stretch - 1) : 0;
+    const i64 end = lesser(ends.get(stretch), out.capacity);
     if (at >= end) return;
-    for_emitted<typename Op::gp_result>(op, in.get(i), i, [&](const auto &item) {
+    stretches.for_each(stretch, [&](const auto &item) {
       if (at < end) out.set(at++, item);
     });
   }
+};
+
+// The lower or upper bound of each needle. If there was no room to keep them, it searches anew.
+template <class, class Kept, class Needles, class Sorted, class SortedLength, class Less, int which>
+struct Bound {
+  using Item = i64;
+  static constexpr bool upper = which;
+  Kept kept;
+  Needles needles;
+  Sorted sorted;
+  SortedLength sorted_length;
+  Less less;
+
+  GP_INLINE i64 get(i64 i) const { return kept.data ? kept.get(i) : search(i); }
+  GP_OUTLINE i64 search(i64 i) const { return place_of(*this, needles.get(i), SerialSearch{}); }
 };
 
 // How many items lie between a lower and an upper bound. Unsorted input can reverse them.

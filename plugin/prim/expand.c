@@ -7,12 +7,20 @@
 
 static const gp_node_kind saturating_sum_kind = {.name = "SaturatingSum", .header = "expansion"};
 static const gp_node_kind distance_kind = {.name = "Distance", .header = "expansion"};
-static const gp_node_kind count_emitted_kind = {
-    .name = "CountEmitted", .header = "expansion", .children = {GP_READ_ONLY}};
+static const gp_node_kind bound_kind = {
+    .name = "Bound",
+    .header = "expansion",
+    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
+    .flags = GP_READABLE | GP_HAS_CONSTANT | GP_SELDOM_READ};
+static const gp_node_kind emissions_kind = {.name = "Emissions",
+                                            .header = "expansion",
+                                            .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY},
+                                            .words = 1,
+                                            .flags = GP_READABLE};
 static const gp_node_kind write_emitted_kind = {
     .name = "WriteEmitted",
     .header = "expansion",
-    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN}};
+    .children = {GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN}};
 
 void gp_write_expansion(gp_context *context, const gp_expansion *expansion, gp_node *owners,
                         gp_node *ranks, gp_node *count) {
@@ -65,6 +73,18 @@ gp_results gp_expand(gp_context *context, gp_node *counts, const gp_options *opt
   return gp_fill(context, &filling, options);
 }
 
+static gp_node *bounds_of(gp_context *context, gp_node *needles, gp_node *sorted, bool upper,
+                          const gp_options *options) {
+  gp_options order = {.less = options->less, .descending = options->descending};
+  gp_node *less = gp_search_ordering(context, sorted, needles, &order);
+  gp_node *kept = order.out[0] = gp_empty_if_room(context, &gp_i64, needles->length);
+  if (kept) gp_search(context, sorted, needles, upper, &order);
+  return GP_NODE(context, &bound_kind, .type = &gp_i64, .constant = upper,
+                 .children = {kept ? kept : gp_empty(context, &gp_i64, 0), needles, sorted,
+                              gp_length_of(context, sorted), less},
+                 .length = needles->length, .count = needles->count);
+}
+
 gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
                          const gp_options *options) {
   gp_filling filling = {.bound = GP_UNBOUNDED, .results = 2, .write = write_positions};
@@ -72,9 +92,8 @@ gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
   for (int k = 0; k < 2; k++)
     filling.types[k] =
         gp_position_type(context, options->out[k], options, sides[k]->length - 1 + options->base);
-  const gp_options order = {.less = options->less, .descending = options->descending};
-  gp_node *lower = gp_search(context, sorted, a, false, &order).views[0];
-  gp_node *upper = gp_search(context, sorted, a, true, &order).views[0];
+  gp_node *lower = bounds_of(context, a, sorted, false, options);
+  gp_node *upper = bounds_of(context, a, sorted, true, options);
   gp_node *matches = gp_map(context, gp_zip_pair(context, lower, upper),
                             GP_NODE(context, &distance_kind, .type = &gp_i64));
   const gp_expansion expansion = {matches, lower, options->base};
@@ -83,37 +102,49 @@ gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
   return gp_fill(context, &filling, options);
 }
 
-// Turns a buffer of i64 into its running totals.
-static gp_node *add_up(gp_context *context, gp_node *sizes) {
-  const gp_fold fold =
-      gp_plain_fold(context, sizes, GP_NODE(context, &saturating_sum_kind, .type = &gp_i64));
-  GP_RUN(context, scan, sizes, GP_FOLD_SLOTS(fold), .out = sizes);
-  return sizes;
-}
-
 typedef struct emission {
-  gp_node *x, *op, *ends;
+  gp_node *stretches;
+  gp_node *ends; // of what each emits
 } emission;
+
+static emission count_emitted(gp_context *context, gp_node *x, gp_node *op) {
+  enum { FIRST_FALLBACK = 1024, GROWTH = 32 };
+  int64_t size = 1;
+  gp_node *ends = gp_empty_if_room(context, &gp_i64, x->length);
+  while (!ends && size < x->length) {
+    size = gp_max(size * GROWTH, FIRST_FALLBACK);
+    ends = gp_empty_if_room(context, &gp_i64, gp_divide_up(x->length, size));
+  }
+  if (!ends) ends = gp_empty(context, &gp_i64, 1);
+  if (size == 1) ends = gp_with_count(context, ends, x->count);
+  gp_node *stretches = GP_NODE(context, &emissions_kind, .type = &gp_i64, .words = {(uint64_t)size},
+                               .children = {x, gp_length_of(context, x), op},
+                               .length = ends->length, .count = ends->count);
+  gp_copy_items(context, stretches, ends);
+  const gp_fold fold =
+      gp_plain_fold(context, ends, GP_NODE(context, &saturating_sum_kind, .type = &gp_i64));
+  GP_RUN(context, scan, ends, GP_FOLD_SLOTS(fold), .out = ends);
+  return (emission){stretches, ends};
+}
 
 static void write_emitted(gp_context *context, const void *closure, gp_node *const *sinks,
                           gp_node *const *counts) {
   (void)counts;
   const emission *work = closure;
-  GP_RUN(context, each, work->x,
+  GP_RUN(context, each, work->ends,
          .op = GP_NODE(context, &write_emitted_kind,
-                       .children = {work->x, work->op, work->ends, sinks[0]}));
+                       .children = {work->stretches, work->ends, sinks[0]}));
 }
 
 gp_results gp_flat_map(gp_context *context, gp_node *x, const gp_operator *op, const gp_type *type,
                        const gp_options *options) {
-  emission work = {.x = x, .op = gp_emitting(context, op, x->type, type ? type : x->type, !type)};
-  gp_node *count = GP_NODE(context, &count_emitted_kind, .type = &gp_i64, .children = {work.op});
-  work.ends = add_up(context, gp_evaluate(context, gp_map(context, x, count)));
+  gp_node *emitting = gp_emitting(context, op, x->type, type ? type : x->type, !type);
+  const emission work = count_emitted(context, x, emitting);
   return gp_fill(context,
                  &(gp_filling){.bound = GP_UNBOUNDED,
                                .results = 1,
-                               .types = {work.op->type},
-                               .reads = {.inputs = {x, work.op}},
+                               .types = {emitting->type},
+                               .reads = {.inputs = {x, emitting}},
                                .total = gp_last(context, work.ends),
                                .write = write_emitted,
                                .work = &work},

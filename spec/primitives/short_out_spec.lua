@@ -90,6 +90,10 @@ describe("a result needs memory only for itself #ci", function()
     local few, rest = gp.range(1, 150000):partition "x <= 2"
     expect.same({ { 1, 2 }, 149998, 150000 }, { few, #rest, rest[149998] })
     expect.same({ 1, 2 }, gp.range(1, 300000):difference(gp.range(3, 300000)))
+    expect.same({ 100000, 100000, 200000, 200000, 300000, 300000 },
+      gp.range(1, 300001):flat_map "if (x % 100000 == 0) { emit(x); emit(i + 1); }")
+    expect.same({ { 7, 7, 299999 }, { 1, 2, 3 } },
+      { gp.inner_join(gp.range(1, 300000), gp.buffer("i64", { 7, 7, 299999 })) })
   end)
 end)
 
