@@ -43,7 +43,7 @@ template <class T> GP_INLINE bool equals(const T &a, const T &b) {
   } else if constexpr (is_struct<T>) {
     return a.gp_equals(b);
   } else {
-    return Arithmetic<T>(a) == Arithmetic<T>(b) || (is_nan(a) && is_nan(b));
+    return (Arithmetic<T>(a) == Arithmetic<T>(b)) | (is_nan(a) & is_nan(b));
   }
 }
 

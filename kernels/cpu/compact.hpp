@@ -10,11 +10,12 @@ struct Kept {
   int count = 0;
 
   // Testing is a loop of its own, which the compiler can vectorise. Then eight answers at a time
-  // are passed over, if all are no.
-  template <class Test> Kept(i64 begin, i64 end, Test test) {
+  // are passed over, if all are no. With `keeps_first`, the first item is not tested.
+  template <class Test> Kept(i64 begin, i64 end, Test test, bool keeps_first = false) {
     const int items = int(end - begin);
     u8 passes[GP_CPU_COMPACTION_CHUNK + 8];
-    for (int k = 0; k < items; k++) passes[k] = test(begin + k);
+    passes[0] = true;
+    for (int k = keeps_first; k < items; k++) passes[k] = test(begin + k);
     for (int k = 0; k < 8; k++) passes[items + k] = 0;
     int found = 0;
     for (int first = 0; first < items; first += 8) {
@@ -28,8 +29,9 @@ struct Kept {
   }
 };
 
+// Past the first item. Loops that start there have no branch, and can be vectorised.
 template <class View, class Equal> bool is_head(const View &keys, const Equal &equal, i64 i) {
-  return i == 0 || !equal(keys.get(i - 1), keys.get(i));
+  return !equal(keys.get(i - 1), keys.get(i));
 }
 
 template <class Request> void compact(const Request &request, const gp_cpu_plan &plan) {
@@ -40,7 +42,9 @@ template <class Request> void compact(const Request &request, const gp_cpu_plan 
                GP_LOCAL(in);
                u8 chosen[GP_CPU_COMPACTION_CHUNK];
                Counts<parts> counts{};
-               for (i64 i = begin; i < end; i++) {
+               const bool opens = Request::predicates == 0 && begin == 0;
+               chosen[0] = 0, counts.of[0] = opens;
+               for (i64 i = begin + opens; i < end; i++) {
                  int part = 0;
                  if constexpr (Request::predicates == 0)
                    part = !is_head(in, request.equal, i);
@@ -67,8 +71,8 @@ template <class Request> void reduce_runs(const Request &request, const gp_cpu_p
   RunningTotal<RunTotal<T, i64>> running;
   for_chunks(
       plan, request.length.get(), GP_CPU_COMPACTION_CHUNK, [&](i64 chunk, i64 begin, i64 end) {
-        const Kept heads(begin, end,
-                         [&](i64 i) { return is_head(request.keys, request.equal, i); });
+        const Kept heads(
+            begin, end, [&](i64 i) { return is_head(request.keys, request.equal, i); }, begin == 0);
         const i64 last_head = heads.count ? begin + heads.offsets[heads.count - 1] : -1;
         const auto before =
             running.add(plan, chunk, {heads.count, open_total(request, begin, last_head, end)},

@@ -2,25 +2,18 @@
 #pragma once
 
 #include <gpuprim/common/user.hpp>
+#include <gpuprim/cpu/parts.hpp>
 #include <gpuprim/cpu/tasks.hpp>
 
 namespace gpuprim {
-
-// A loop that leaves out such a view's first item has no branch, and can be vectorised.
-template <class, class, class> struct Adjacent;
-template <class View> constexpr bool has_special_first = false;
-template <class T, class Base, class Op>
-constexpr bool has_special_first<Adjacent<T, Base, Op>> = true;
 
 template <class Request> void copy(const Request &request, const gp_cpu_plan &plan) {
   for_chunks(plan, request.length.get(), GP_CPU_CHUNK, [&](i64, i64 begin, i64 end) {
     GP_LOCAL(in);
     GP_LOCAL(out);
-    if constexpr (has_special_first<decltype(Request::in)>) {
-      if (begin == 0) out.set(0, in.get(0));
-      begin = greater<i64>(begin, 1);
-    }
-    for (i64 i = begin; i < end; i++) out.set(i, in.get(i));
+    for_parts_of(in, begin, end, [&](auto item_at, i64 from, i64 to) {
+      for (i64 i = from; i < to; i++) out.set(i, item_at(i));
+    });
   });
 }
 

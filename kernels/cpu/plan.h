@@ -24,6 +24,7 @@ struct gp_cpu_plan {
   void (*trap)(void);
 
   int threads;
+  long long length; // the bound
   long long pieces;
   void *scratch[3];
   unsigned long long *answer;

@@ -103,6 +103,7 @@ void gp_cpu_run(const gp_job *job) {
   const bool answers = request->algorithm == GP_ALGORITHM_find ||
                        (request->algorithm == GP_ALGORITHM_reduce && request->reduce.answers);
   gp_cpu_plan plan = {.threads = context->settings.threads,
+                      .length = request->over->length,
                       .answer = answers ? device->mailbox->answer : NULL};
   int64_t bytes[GP_COUNT_OF(plan.scratch)] = {0};
   const cpu_algorithm *algorithm = algorithms[request->algorithm].on_cpu;
