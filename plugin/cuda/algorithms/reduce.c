@@ -18,10 +18,13 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t item = in->type->size, loaded = gp_traffic_of(in).bytes;
   const int64_t bytes = 0 < loaded && loaded < item && item <= 16 ? loaded : item;
   const gp_tuning *tuning = bytes > 8 ? &wide : item > 8 ? &widened : &narrow;
+  const int64_t in_flight = gp_min(narrow.bytes_per_thread / gp_max(loaded, 1), 64);
   const int64_t most_items = bytes < item ? gp_unrolled_items(request, item > 8 ? 32 : 64)
-                                          : gp_affordable_items(request, in, tuning, 64);
-  variants[GP_ONLY_VARIANT] =
-      gp_shape_tile("reduce", "algorithms/reduce.cuh", tuning, bytes, most_items);
+                                          : gp_affordable_items(request, in, tuning, in_flight);
+  gp_variant *reduce = &variants[GP_ONLY_VARIANT];
+  *reduce = gp_shape_tile("reduce", "algorithms/reduce.cuh", tuning, bytes, most_items);
+  // These would spill, and so be compiled twice.
+  if (item > 32 && reduce->min_blocks > 3) reduce->min_blocks = 3;
 }
 
 static void launch(gp_launcher *launcher) {
