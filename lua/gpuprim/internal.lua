@@ -21,6 +21,9 @@ local core = require "gpuprim.core"
 ---@field note_home fun() tells where these files are, so that errors name a script's line instead
 ---`watcher` hears often how many seconds a call has waited for the compiler, and nil when it ends.
 ---@field watch_compiles fun(watcher: fun(seconds: number?))
+---For the prompt alone. While it is on, a Ctrl-C that would have ended the process is only noted.
+---@field catch_interrupt fun(is_on: boolean)
+---@field was_interrupted fun(): boolean
 ---For opengl.lua. Gives its `handle`, `device` and `home`.
 ---@field share_gl fun(name: integer, type: gpuprim.TypeName, n: number): userdata, string, string
 ---@field map_gl fun(handle: userdata): lightuserdata

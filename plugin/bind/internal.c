@@ -94,6 +94,8 @@ void gp_push_internal(lua_State *L, gp_context *context) {
                                         {"nearest", nearest, false},
                                         {"note_home", gp_bind_note_home, false},
                                         {"watch_compiles", gp_bind_watch_compiles, false},
+                                        {"catch_interrupt", gp_bind_catch_interrupt, false},
+                                        {"was_interrupted", gp_bind_was_interrupted, false},
                                         {0}};
   lua_newtable(L);
   gp_set_bindings(L, context, bindings);

@@ -2,6 +2,8 @@
 
 #include "os/machine.h"
 
+#include <signal.h>
+
 static const char watcher_key = 0;
 
 static int do_nothing(lua_State *L) {
@@ -14,6 +16,28 @@ int gp_bind_watch_compiles(lua_State *L, gp_context *context) {
   lua_settop(L, 1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &watcher_key);
   return 0;
+}
+
+static volatile sig_atomic_t was_interrupted;
+
+// As in the interpreter, a second Ctrl-C ends the process.
+static void note_interrupt(int number) {
+  signal(number, SIG_DFL);
+  was_interrupted = true;
+}
+
+int gp_bind_catch_interrupt(lua_State *L, gp_context *context) {
+  (void)context;
+  void (*const before)(int) = signal(SIGINT, lua_toboolean(L, 1) ? note_interrupt : SIG_DFL);
+  if (before != SIG_DFL && before != note_interrupt) signal(SIGINT, before);
+  was_interrupted = false;
+  return 0;
+}
+
+int gp_bind_was_interrupted(lua_State *L, gp_context *context) {
+  (void)context;
+  lua_pushboolean(L, was_interrupted);
+  return 1;
 }
 
 // An interpreter answers Ctrl-C by setting a hook, which raises an error at the next call. So some

@@ -94,18 +94,27 @@ describe("the prompt", function()
     expect.contains(shown, "gpuprim compile error", "caught\tfalse")
   end)
 
-  it("shows a long compile on a terminal, and comes back from it at Ctrl-C", function()
-    local machine, screen = gate.install(machines.cpu, folder), folder.path .. "/screen"
-    machine.TERM = "xterm"
-    local typist = ([[
-      await() { for _ in $(seq 600); do grep -qs "$1" %s && return; sleep 0.05; done; }
-      await "gp is loaded"; echo "print(gp.range(1, 3):sum())"
-      await Compiling; printf '\003'
-      await interrupted; echo "print(6 * 7) os.exit()"]]):format(screen)
-    child.shell(("(%s) | script -qfec %s %s")
-      :format(typist, child.quote("exec" .. command({}, machine)), screen))
-    expect.contains(child.shell("cat " .. screen).output, "\r\27[KCompiling, ", "interrupted", "42")
-  end)
+  for place, line in pairs {
+    ["a call"] = "print(gp.range(1, 3):sum())",
+    ["a view that is being shown"] = "=gp.range(1, 3):map 'x + 1'",
+    ["a coroutine"] = "coroutine.wrap(gp.sum)(gp.range(1, 3))",
+  } do
+    it("shows a long compile on a terminal, and comes back at Ctrl-C from " .. place, function()
+      local own <close> = child.folder()
+      local machine, screen = gate.install(machines.cpu, own), own.path .. "/screen"
+      machine.TERM = "xterm"
+      local typist = ([[
+        await() { for _ in $(seq 600); do grep -qs "$1" %s && return; sleep 0.05; done; }
+        await "gp is loaded"; echo %s
+        await Compiling; printf '\003'
+        await interrupted; echo "print(6 * 7 .. '!') os.exit()"]]):format(screen, child.quote(line))
+      child.shell(("(%s) | script -qfec %s %s")
+        :format(typist, child.quote("exec" .. command({}, machine)), screen))
+      local shown = child.shell("cat " .. screen).output
+      expect.contains(shown, "\r\27[KCompiling, ", "interrupted", "42!")
+      assert.is_nil(shown:find "compile error")
+    end)
+  end
 
   it("says why a GPU is unused, with the command that mends it", function()
     local machine = machines.sim { GPUPRIM_DEVICE = false, GPUPRIM_LIBNVRTC = machines.nowhere }

@@ -47,11 +47,18 @@ local function texts_of(...)
 end
 
 ---The interpreter shows each line's results through the global `print`. Printing a view is what
----compiles it, and the interpreter would word that error as a fault of `print`.
+---compiles it. The interpreter would word that error as a fault of `print`, and by then it has
+---stopped catching Ctrl-C.
 ---@param ... any
 local function print_tables_too(...)
   local is_for_interpreter = not debug.getinfo(3, "")
+  if is_for_interpreter then
+    internal.catch_interrupt(true)
+  end
   local finished, texts = pcall(texts_of, ...)
+  if is_for_interpreter then
+    internal.catch_interrupt(false)
+  end
   if finished then
     local are_long = is_for_interpreter and #table.concat(texts) > text.WIDTH / 2
     io.stdout:write(table.concat(texts, are_long and "\n" or "\t"), "\n")
@@ -63,10 +70,21 @@ local function print_tables_too(...)
   end
 end
 
+local main_thread = coroutine.running() -- nil under LuaJIT, whose hooks are for all threads
+
+---The interpreter answers Ctrl-C with a hook on the main thread, which a coroutine does not see.
+---@return boolean
+local function is_interrupted()
+  return internal.was_interrupted()
+    or main_thread ~= nil and debug.gethook(main_thread) == "external hook"
+end
+
 ---@param seconds? number that a call has waited for the compiler; nil once it is over
 local function show_compiling(seconds)
   if not seconds then
     progress.clear()
+  elseif is_interrupted() then
+    error("interrupted!", 0)
   elseif seconds >= 0.5 then
     progress.show(("Compiling, %.1f s. Ctrl-C stops it."):format(seconds))
   end
