@@ -422,5 +422,7 @@ describe("a buffer that was made inside record", function()
     local _, made = recorded()
     made.blank[1] = 7
     expect.same({ 7 }, made.blank)
+    gp.each(made.copy, { "y[i] = 8;", y = made.copy })
+    expect.same({ 8, 8, 8 }, made.copy)
   end)
 end)
