@@ -25,6 +25,8 @@ function reloader.watch(path, run)
       end
     end
     if edited and edited:ready() then
+      edited:launch() -- on trial, as an index out of range shows only when it runs
+      gp.sync()
       print(("the edit took over after %d frames"):format(frames_since_edit))
       frame:free()
       frame, edited = edited, nil

@@ -77,6 +77,12 @@ static int record_script(lua_State *L, const char *path) {
   return lua_pcall(L, 3, 1, 0);
 }
 
+// Some mistakes, such as an index out of range, show only when the work runs.
+static int try_next_frame(lua_State *L) {
+  const int status = call_method(L, NEXT_FRAME, "launch", 0);
+  return status != 0 ? status : gpuprim_sync(L);
+}
+
 // An edited script takes over once it has compiled. One with a mistake in it never does.
 static void follow_edits(lua_State *L, const char *path, long frame) {
   static long edited_in;
@@ -87,14 +93,15 @@ static void follow_edits(lua_State *L, const char *path, long frame) {
   }
   if (status == 0 && lua_isnil(L, NEXT_FRAME)) return;
   if (status == 0) status = call_method(L, NEXT_FRAME, "ready", 0);
+  const bool is_ready = status == 0 && lua_toboolean(L, -1);
+  if (is_ready) status = try_next_frame(L);
   if (status != 0) {
     fprintf(stderr, "%s\n", lua_tostring(L, -1));
-  } else if (lua_toboolean(L, -1)) {
+  } else if (is_ready) {
     printf("the edit took over after %ld frames\n", frame - edited_in);
     lua_copy(L, NEXT_FRAME, FRAME);
   }
-  const bool is_settled = status != 0 || lua_toboolean(L, -1);
-  lua_settop(L, is_settled ? FRAME : NEXT_FRAME);
+  lua_settop(L, status != 0 || is_ready ? FRAME : NEXT_FRAME);
   lua_settop(L, NEXT_FRAME);
 }
 
