@@ -1,8 +1,7 @@
 #include "bind/waiting.h"
 
 #include "os/machine.h"
-
-#include <signal.h>
+#include "os/process.h"
 
 static const char watcher_key = 0;
 
@@ -18,25 +17,15 @@ int gp_bind_watch_compiles(lua_State *L, gp_context *context) {
   return 0;
 }
 
-static volatile sig_atomic_t was_interrupted;
-
-// As in the interpreter, a second Ctrl-C ends the process.
-static void note_interrupt(int number) {
-  signal(number, SIG_DFL);
-  was_interrupted = true;
-}
-
 int gp_bind_catch_interrupt(lua_State *L, gp_context *context) {
   (void)context;
-  void (*const before)(int) = signal(SIGINT, lua_toboolean(L, 1) ? note_interrupt : SIG_DFL);
-  if (before != SIG_DFL && before != note_interrupt) signal(SIGINT, before);
-  was_interrupted = false;
+  gp_catch_interrupt(lua_toboolean(L, 1));
   return 0;
 }
 
 int gp_bind_was_interrupted(lua_State *L, gp_context *context) {
   (void)context;
-  lua_pushboolean(L, was_interrupted);
+  lua_pushboolean(L, gp_was_interrupted());
   return 1;
 }
 

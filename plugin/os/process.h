@@ -25,3 +25,7 @@ typedef enum gp_outcome { GP_NOT_STARTED, GP_EXITED_BADLY, GP_EXITED } gp_outcom
 // not started, errno says why. Where the host ignores SIGCHLD, or reaps children itself, a bad exit
 // cannot be told from a good one.
 gp_outcome gp_run_program(const gp_program_run *run);
+
+// While it is on, one Ctrl-C that would have ended the process is only noted.
+void gp_catch_interrupt(bool is_on);
+bool gp_was_interrupted(void);

@@ -99,3 +99,21 @@ gp_outcome gp_run_program(const gp_program_run *run) {
   }
   return status == 0 ? GP_EXITED : GP_EXITED_BADLY;
 }
+
+static volatile sig_atomic_t was_interrupted;
+
+static void note_interrupt(int number) {
+  (void)number;
+  was_interrupted = true;
+}
+
+void gp_catch_interrupt(bool is_on) {
+  struct sigaction before, after = {.sa_handler = is_on ? note_interrupt : SIG_DFL,
+                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+  sigemptyset(&after.sa_mask);
+  sigaction(SIGINT, NULL, &before);
+  if (before.sa_handler == (is_on ? SIG_DFL : note_interrupt)) sigaction(SIGINT, &after, NULL);
+  was_interrupted = false;
+}
+
+bool gp_was_interrupted(void) { return was_interrupted; }

@@ -4,6 +4,7 @@
 #include "os/windows/win32.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,3 +200,17 @@ gp_outcome gp_run_program(const gp_program_run *run) {
   free(self);
   return outcome;
 }
+
+static atomic_bool was_interrupted;
+
+// It runs on a thread of its own. A second Ctrl-C goes on to the handlers that were there before.
+static BOOL WINAPI note_interrupt(DWORD event) {
+  return event == CTRL_C_EVENT && !atomic_exchange(&was_interrupted, true);
+}
+
+void gp_catch_interrupt(bool is_on) {
+  SetConsoleCtrlHandler(note_interrupt, is_on);
+  was_interrupted = false;
+}
+
+bool gp_was_interrupted(void) { return was_interrupted; }
