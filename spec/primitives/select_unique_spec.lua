@@ -79,6 +79,17 @@ describe("runs", function()
     end)
   end
 
+  it("show `equal` only neighbours, in order", function()
+    -- Any other two keys index outside `same`.
+    local options = { equal = { "same[b.x - a.x - 1]", same = gp.buffer("bool", { false }) } }
+    for _, length in ipairs { 1, 2, 33, N } do
+      local x = gp.range(1, length):map("{ i32(x), 0, 0 }", "i32x3"):copy()
+      assert.equal(length, #x:unique(options))
+      assert.equal(length, #x:run_lengths(options))
+      assert.equal(length, #x:reduce_by_key(words(length), "max", options))
+    end
+  end)
+
   it("of structs compare by field: padding is ignored, and floats are as everywhere", function()
     local Inner = gp.struct("Inner", { { "tag", "u8" }, { "v", "f32", 2 } })
     local Padded = gp.struct("Padded", { { "flag", "u8" }, { "inner", Inner } })

@@ -42,7 +42,8 @@ template <class Tuning> struct Picks : Span<Tuning> {
         const auto earlier = shuffle(choose(lane_index() == warp_lanes - 1, earlier_row, key),
                                      (lane_index() - 1) & (warp_lanes - 1));
         earlier_row = key;
-        bits |= i == 0 || !equal(earlier, key) ? bit : 0;
+        // Past the end there is no bit, and both are the last key, which `equal` must not see.
+        bits |= bit == 0 || i == 0 || !equal(earlier, key) ? bit : 0;
       });
     } else {
       for_items(Heads<bool, const Keys &, const Equal &>{keys, equal},
