@@ -97,7 +97,7 @@ gp_results gp_inner_join(gp_context *context, gp_node *a, gp_node *sorted,
   gp_node *matches = gp_map(context, gp_zip_pair(context, lower, upper),
                             GP_NODE(context, &distance_kind, .type = &gp_i64));
   const gp_expansion expansion = {matches, lower, options->base};
-  filling.reads = (gp_uses){.inputs = {a, sorted}};
+  filling.reads = (gp_uses){.inputs = {matches}}; // and through it the parameters of `less`
   filling.work = &expansion;
   return gp_fill(context, &filling, options);
 }

@@ -150,6 +150,16 @@ describe("joins and sets #ci", function()
     expect.error("argument", function() x:intersection(x, { less = "!(b < a)" }) end, "strict")
   end)
 
+  it("refuse an `out` that a join may still be reading", function()
+    local x, y, rank, spare = gp.range(0, 2):copy(), gp.range(0, 2):copy(), gp.range(1, 3):copy(),
+      gp.empty("i64", 3)
+    for _, out in ipairs { x, y, rank } do
+      expect.error("argument", function()
+        gp.inner_join(x, y, { less = { "rank[a] < rank[b]", rank = rank }, out = { out, spare } })
+      end, "overlaps")
+    end
+  end)
+
   it("compare a list of needles by value, and need one type otherwise", function()
     local sorted = gp.buffer("u8", { 1, 3, 200 })
     expect.same({ true, false, false, true }, sorted:contains { 3, 3.5, 456, 200 })
