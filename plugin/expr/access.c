@@ -23,6 +23,14 @@ static int end_of_statement(const gp_code *code, int place) {
   return place < code->count ? code->words[place].partner : code->count;
 }
 
+// Whether the name there starts a statement such as `p[k].field = ...`.
+static bool is_assigned(const gp_code *code, int place) {
+  if (!gp_word_in(code, place - 1, " ; { } ) else ")) return false;
+  for (place++; place < code->count && gp_word_in(code, place, " [ . ");)
+    place = (int)gp_max(place + 1, code->words[place].partner) + 1;
+  return place < code->count && gp_word_in(code, place, " = ");
+}
+
 static int use_at(const gp_code *code, int place, bool is_in_branch) {
   if (gp_word_in(code, place + 1, " . ") && gp_word_in(code, place + 2, " size gp_has ")) return 0;
   if (!gp_word_in(code, place + 1, " [ ") || !gp_word_in(code, place + 2, " i ")) return OTHER;
@@ -58,9 +66,10 @@ void gp_find_accesses(gp_context *context, gp_source *source) {
     }
     if (word->kind != GP_TOKEN_NAME || gp_word_in(&code, place - 1, " . -> ")) continue;
     const gp_mention *mention = gp_find_mention(source, word->start, (size_t)word->length);
-    if (mention)
-      uses[mention - source->mentions] |=
-          use_at(&code, place, branch_begin < place && place <= branch_end);
+    if (!mention) continue;
+    const int use = use_at(&code, place, branch_begin < place && place <= branch_end);
+    uses[mention - source->mentions] |= use;
+    source->mentions[mention - source->mentions].is_read |= use && !is_assigned(&code, place);
   }
   for (int k = 0; k < source->mention_count; k++) source->mentions[k].access = access_for(uses[k]);
 }

@@ -217,8 +217,7 @@ gp_node *gp_bind_with(gp_context *context, const gp_operator *op, int signature,
     if (!gp_is_buffer(value)) continue;
     const bool is_written = op->is_translated ? op->parameters[k].is_written
                                               : is_statements && !value->memory->read_only;
-    const bool is_only_assigned = knows_accesses && name->access == GP_OWN_ASSIGNED;
-    if (is_written && !is_only_assigned) gp_check_launched(context, value->memory);
+    if (is_written && name->is_read) gp_check_launched(context, value->memory);
     const bool is_held = knows_accesses && value->type->size <= GP_LARGEST_HELD_ITEM;
     const bool may_tidy = value->type->has_bools && !value->memory->read_only;
     children[k] =

@@ -14,6 +14,7 @@ typedef struct gp_mention {
   bool is_usable;    // as a parameter's name
   bool is_outermost; // it stands outside all brackets somewhere, as a name that is declared does
   gp_access access;  // if it names a buffer, and the source is the statements of `each`
+  bool is_read;      // likewise: it is used other than by assigning to its items
   int calls, cost;   // if it names a function; the latter if that is defined here. See cost.h
 } gp_mention;
 

@@ -97,7 +97,6 @@ void gp_launch_kernel(gp_context *context, gp_instance *instance, const gp_user_
     pointers[k] = gp_address(node);
     values[k] = is_value ? (void *)node->words : (void *)&pointers[k];
     sizes[k] = is_value ? node->type->size : (int64_t)sizeof(void *);
-    gp_check_launched(context, node->memory);
     gp_use_node(context, node, arguments[k].passing == GP_TO_WRITE);
   }
   if (!instance->image) return; // a dry run

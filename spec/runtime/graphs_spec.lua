@@ -424,5 +424,25 @@ describe("a buffer that was made inside record", function()
     expect.same({ 7 }, made.blank)
     gp.each(made.copy, { "y[i] = 8;", y = made.copy })
     expect.same({ 8, 8, 8 }, made.copy)
+    for _, write in ipairs {
+      function(y) gp.each(3, { "if (i < y.size) y[2 - i] = i;", y = y }) end,
+      function(y) gp.each(3, { "for (int k = 0; i == 0 && k < 3; k++) y[k] = 2 - k;", y = y }) end,
+    } do
+      local y = select(2, recorded()).copy
+      write(y)
+      expect.same({ 2, 1, 0 }, y)
+    end
   end)
+
+  if device.name ~= "cpu" then
+    it("can be written by a module's kernel before the first launch, but not read #ci", function()
+      local mod = gp.module [[
+        __global__ void number(i32 *y) { y[threadIdx.x] = threadIdx.x; }
+        __global__ void look(const i32 *) {}]]
+      local y, shape = select(2, recorded()).copy, { blocks = 1, threads = 3 }
+      expect.error("state", function() mod:launch("look", shape, y) end, "launch the graph first")
+      mod:launch("number", shape, y)
+      expect.same({ 0, 1, 2 }, y)
+    end)
+  end
 end)
