@@ -153,11 +153,15 @@ static void store_item(lua_State *L, gp_context *context, const gp_type *type, c
   if (store_ffi_value(L, context, type, 1, item, at)) return;
   const gp_node *typed = gp_to_typed_value(L, -1);
   gp_wide_integer whole = 0;
-  if (typed && type->kind == GP_FLOAT && to_exact_integer(L, -1, &whole)) {
+  const bool is_typed_integer = typed && to_exact_integer(L, -1, &whole);
+  if (is_typed_integer && type->kind == GP_FLOAT) {
     gp_store_integer_as_float(type, item, whole);
     lua_pop(L, 1);
     return;
   }
+  if (whole > INT64_MAX && gp_is_integer(type) && type != &gp_u64) // Lua would wrap it
+    GP_REFUSE(L, context, "%s is %llu, which %s cannot hold", push_place(L, at),
+              (unsigned long long)whole, type->name);
   if (typed) {
     gp_push_item(L, typed->type, typed->words);
     lua_replace(L, -2);

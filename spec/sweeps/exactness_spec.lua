@@ -107,6 +107,21 @@ describe("a large integer is rounded once #lua54", function()
   end)
 end)
 
+it("a typed u64 that Lua would wrap is refused by every signed type", function()
+  local largest = gp.u64(2.0 ^ 64 - 2048)
+  for _, type in ipairs { "i16", "i32", "i64" } do
+    local x = gp.buffer(type, { 7 })
+    for _, store in ipairs {
+      function() gp.buffer(type, { largest }) end,
+      function() x:fill(largest) end,
+      function() x[1] = largest end,
+    } do
+      expect.error("argument", store, "18446744073709549568", type .. " cannot hold")
+    end
+    expect.same({ 7 }, x)
+  end
+end)
+
 describe("count", function()
   it("refuses a type that it could wrap in, and leaves `out` as it was", function()
     local x, out = gp.constant("bool", true, 300), gp.buffer("u8", { 7 })
