@@ -5,7 +5,9 @@
 #include "jit/precompile.h"
 #include "runtime/backlog.h"
 #include "runtime/graph.h"
+#include "runtime/site.h"
 
+#include <stdio.h>
 #include <string.h>
 
 _Static_assert(GP_MAX_VARIANTS <= 32, "a set of variants is an unsigned");
@@ -87,14 +89,24 @@ typedef struct deferred_job {
   gp_request request;
   gp_node over; // if the request's is a bare length and count, which lies on the stack
   gp_build *builds[GP_MAX_VARIANTS];
-  gp_text kept; // an array of those, and of the nodes
+  gp_text kept;        // an array of those, and of the nodes
+  const gp_site *site; // if it outlasts its call, whose line an error then has to name
   uint64_t arguments[];
 } deferred_job;
 
 static bool prepare_deferred(gp_context *context, gp_deferred *work, bool waits) {
   const deferred_job *self = (deferred_job *)work;
-  return gp_device_started(context, self->job.device) &&
-         load_builds(&self->job, self->builds, waits ? GP_WAIT : GP_POLL);
+  const gp_site *site = self->site;
+  const char *subject = context->call->subject;
+  char origin[sizeof site->name + 64];
+  if (site && site->line) {
+    snprintf(origin, sizeof origin, "%s:%d: %s", site->name, site->line, site->call);
+    context->call->subject = origin;
+  }
+  const bool has_all = gp_device_started(context, self->job.device) &&
+                       load_builds(&self->job, self->builds, waits ? GP_WAIT : GP_POLL);
+  context->call->subject = subject;
+  return has_all;
 }
 
 static void run_deferred(gp_context *context, gp_deferred *work) {
@@ -113,6 +125,7 @@ static void defer(const gp_job *job, gp_build *const *builds) {
   if (!self) return;
   self->deferred.prepare = prepare_deferred;
   self->deferred.run = run_deferred;
+  self->site = gp_records_in_background(context) ? gp_site_of_call(context) : NULL;
   self->request = *job->request;
   self->job = *job;
   self->job.request = &self->request;

@@ -62,9 +62,10 @@ describe("a graph that is recorded in the background", function()
       x:set { 8, 9 }
       x:map "x + nonesuch":copy { out = x }
     end, BACKGROUND)
-    expect.error("compile", function() await(graph) end, "nonesuch")
-    expect.error("compile", function() graph:ready() end, "nonesuch")
-    expect.error("compile", function() graph:launch() end, "nonesuch")
+    local origin = ("background_spec.lua:%d: copy"):format(debug.getinfo(1, "l").currentline - 2)
+    expect.error("compile", function() await(graph) end, "nonesuch", origin)
+    expect.error("compile", function() graph:ready() end, "nonesuch", origin)
+    expect.error("compile", function() graph:launch() end, "nonesuch", origin)
     expect.same({ 1, 2 }, x)
   end)
 
