@@ -79,6 +79,7 @@ typedef struct cu_conditional_node {
 // X(name, value): CU_name here is CUDA_name or CU_name in cuda.h.
 #define GP_DRIVER_CONSTANTS(X)                                                                     \
   X(SUCCESS, 0)                                                                                    \
+  X(ERROR_INVALID_VALUE, 1)                                                                        \
   X(ERROR_OUT_OF_MEMORY, 2)                                                                        \
   X(ERROR_NO_DEVICE, 100)                                                                          \
   X(ERROR_NOT_READY, 600)                                                                          \

@@ -9,6 +9,7 @@
 #include "cuda/loader.h"
 #include "cuda/queues.h"
 #include "cuda/transfers.h"
+#include "cuda/tuning.h"
 #include "os/machine.h"
 #include "runtime/graph.h"
 
@@ -199,9 +200,14 @@ static void load(gp_context *context, gp_device *device, const gp_binary *binary
   gp_gpu *gpu = (gp_gpu *)device;
   if (!gp_gpu_enter(context, gpu)) return;
   const bool is_loaded = gp_load_code(context, gpu, &binary->code, (cu_module *)&kernel->module);
-  if (is_loaded)
-    gp_gpu_check(context, gpu, GP_WITH_ROOM(context, gpu, fit_kernel(gpu, kernel)),
-                 "loading a kernel");
+  const cu_result result = is_loaded ? GP_WITH_ROOM(context, gpu, fit_kernel(gpu, kernel)) : 0;
+  if (result == GP_CU_ERROR_INVALID_VALUE &&
+      kernel->variant.shared_bytes > gp_shared_memory(device->target.arch))
+    gp_fail(context, GP_ARGUMENT,
+            "these items are too large for the shared memory of %s; use their positions in their "
+            "place, and then gather",
+            device->name);
+  gp_gpu_check(context, gpu, result, "loading a kernel");
   gp_gpu_leave(context, gpu);
   if (is_loaded && gp_failed(context)) unload(device, kernel);
 }

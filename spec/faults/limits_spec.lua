@@ -59,6 +59,16 @@ local function names_number(message, number)
   return message:gsub(",", ""):find("%f[%d]" .. number .. "%f[%D]")
 end
 
+it("items that do not fit sm_75's shared memory are refused, with the way out", function()
+  scenario.run_aloud(machines.sim { GPUPRIM_SIM_GPUS = "75" }, function()
+    local x = gp.buffer(gp.struct("Big", { { "words", "u32", 256 } }), 2)
+    expect.error("argument", function()
+      gp.merge_by_key(x, x, x, x, { less = "a.words[0] < b.words[0]" })
+    end, "too large for the shared memory", "gather")
+    expect.same(6, three():sum())
+  end)
+end)
+
 describe("past its limit", function()
   for _, case in ipairs {
     { "a length", "2%^48", function() gp.empty("u8", (1 << 48) + 1) end },
