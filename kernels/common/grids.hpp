@@ -22,13 +22,27 @@ struct Divisor {
   }
 };
 
+// An item's index in a grid. A kernel that walks along rows knows more of those that are `inner`:
+// at least `margin` from both ends of their row.
+struct Cell {
+  static constexpr int margin = 2;
+  i64 i;
+  bool is_inner = false;
+  i64 x = 0, y = 0, z = 0; // only of an inner cell
+
+  GP_INLINE Cell(i64 i) : i(i) {}
+  GP_INLINE Cell(i64 i, i64 x, i64 y, i64 z) : i(i), is_inner(true), x(x), y(y), z(z) {}
+  GP_INLINE operator i64() const { return i; }
+};
+
 // An `Index` holds the number of cells. With an i32, a GPU needs half the instructions.
 template <class Index> struct Grid {
   Divisor width, height;
   i64 depth;
 
-  GP_INLINE Vector<Index, 3> cell_of(i64 i) const {
-    const Pair<Index, Index> row = width.divide(Index(i)), layer = height.divide(row.first);
+  GP_ALWAYS_INLINE Vector<Index, 3> cell_of(Cell at) const {
+    if (at.is_inner) return {Index(at.x), Index(at.y), Index(at.z)};
+    const Pair<Index, Index> row = width.divide(Index(at.i)), layer = height.divide(row.first);
     return {row.second, layer.second, layer.first};
   }
 };
@@ -37,7 +51,7 @@ template <class Index> struct Grid {
 template <class, class Sizes, int axis> struct Coordinate {
   Sizes grid;
 
-  GP_INLINE i64 get(i64 i = 0) const { return component(grid.cell_of(i), axis); }
+  GP_INLINE i64 get(Cell at = 0) const { return component(grid.cell_of(at), axis); }
 };
 
 template <class T, class Sizes, int axis>
@@ -55,25 +69,28 @@ template <class T, class Base, class Sizes, class Outside, int edge> struct Neig
 
   struct Around {
     const Neighbours &all;
-    i64 i;
+    Cell at;
 
     template <class X = int, class Y = int, class Z = int>
-    GP_INLINE Arithmetic<T> operator()(X dx = 0, Y dy = 0, Z dz = 0) const {
+    GP_ALWAYS_INLINE Arithmetic<T> operator()(X dx = 0, Y dy = 0, Z dz = 0) const {
       static_assert(is_integer<X> && is_integer<Y> && is_integer<Z>, "at takes integers");
-      const Vector<Index, 3> cell = all.grid.cell_of(i);
+      const Vector<Index, 3> cell = all.grid.cell_of(at);
       const Index width = Index(all.grid.width.value), height = Index(all.grid.height.value);
-      const Index x = step(cell.x, dx, width), y = step(cell.y, dy, height),
+      const bool stays = at.is_inner && -Cell::margin <= i64(dx) && i64(dx) <= Cell::margin;
+      const Index x = stays ? Index(dx) : step(cell.x, dx, width), y = step(cell.y, dy, height),
                   z = step(cell.z, dz, Index(all.grid.depth));
-      const T item = all.base.get(Index(Index(i) + x + (y + z * height) * width));
+      // A sum that may wrap would keep a loop along the row from being vectorised.
+      const Index rows = (y + z * height) * width;
+      const T item = all.base.get(at.is_inner ? at.i + x + rows : Index(Index(at.i) + x + rows));
       const bool has_left = x != i64(dx) || y != i64(dy) || z != i64(dz);
       return edge == GP_EDGE_VALUE && has_left ? all.outside.get() : item;
     }
   };
 
-  GP_INLINE Around get(i64 i = 0) const { return {*this, i}; }
+  GP_INLINE Around get(Cell at = 0) const { return {*this, at}; }
 
   // How far a move by `wanted` really goes. That is usually a constant, so few of the tests remain.
-  static GP_INLINE Index step(Index from, i64 wanted, Index size) {
+  static GP_ALWAYS_INLINE Index step(Index from, i64 wanted, Index size) {
     if (wanted == 0) return 0;
     if constexpr (edge == GP_EDGE_WRAP) {
       const bool is_far = (wanted < -1 && wanted < -size) || (wanted > 1 && wanted > size);

@@ -3,10 +3,12 @@
 
 #ifdef __CUDACC_RTC__
 #define GP_INLINE __forceinline__
+#define GP_ALWAYS_INLINE __forceinline__
 #define GP_OUTLINE __noinline__
 #define GP_BUILTIN(name) ::name
 #else
 #define GP_INLINE inline
+#define GP_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define GP_OUTLINE
 #define GP_BUILTIN(name) __builtin_##name
 #endif

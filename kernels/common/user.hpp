@@ -137,8 +137,8 @@ template <class T> struct Passing<Array<T>> { using Type = const Array<T> &; };
 template <class Value> using Passed = typename Passing<Value>::Type;
 
 // A parameter as source sees it at index `i`. Only those of grids.hpp depend on that.
-template <class Parameter>
-GP_INLINE auto value_at(const Parameter &parameter, i64 i, int) -> decltype(parameter.get(i)) {
+template <class Parameter, class Index>
+GP_INLINE auto value_at(const Parameter &parameter, Index i, int) -> decltype(parameter.get(i)) {
   return parameter.get(i);
 }
 template <class Parameter> GP_INLINE auto value_at(const Parameter &parameter, i64, long) {

@@ -1,9 +1,11 @@
 #include "jit/generate.h"
 
 #include "expr/cost.h"
+#include "expr/grid.h"
 #include "expr/helpers.h"
 #include "expr/slips/slips.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -210,12 +212,11 @@ static void write_statements_call(gp_text *out, const gp_node *node) {
 
 static int role_of(const gp_node *node) { return (int)node->constant & ~GP_STRICT; }
 
-static void write_parameters(gp_text *out, const gp_node *node) {
+static void write_parameters(gp_text *out, const gp_node *node, const char *index) {
   for (int k = 0; k < node->child_count; k++) {
     gp_text_print(out, "    ");
     write_parameter(out, node, k);
-    gp_text_print(out, " = ::gpuprim::value_at(gp_parameter%d, %s, 0);\n", k,
-                  role_of(node) == GP_BINARY ? "0" : "i");
+    gp_text_print(out, " = ::gpuprim::value_at(gp_parameter%d, %s, 0);\n", k, index);
   }
 }
 
@@ -227,7 +228,7 @@ static void write_emitting_call(generator *gen, const gp_node *node) {
       "operator()(T &x, const ::gpuprim::i64 i, const gp_E &emit) const {\n",
       declare_type(gen, node->operand).text, declare_item(gen, node->type).text,
       node->constant & GP_STRICT && !node->op->is_translated);
-  write_parameters(&gen->body, node);
+  write_parameters(&gen->body, node, "i");
 }
 
 // Source must not see the columns' struct as x, nor its type as T, so it gets a function of its
@@ -252,30 +253,47 @@ static void write_columns_call(generator *gen, const gp_node *node, const char *
   }
 }
 
+// Lets a kernel walk a stencil's grid by rows. Gives whether any parameter has that grid.
+static bool write_grid(gp_text *out, const gp_node *node) {
+  for (int k = 0; k < node->child_count; k++) {
+    if (!gp_is_neighbours(node->children[k]) && !gp_is_coordinate(node->children[k])) continue;
+    gp_text_print(out, "  GP_INLINE const auto &gp_grid() const { return gp_parameter%d.grid; }\n",
+                  k);
+    return true;
+  }
+  return false;
+}
+
 static void write_call(generator *gen, const gp_node *node) {
   gp_text *out = &gen->body;
   // A body may change its operands. In an expression, "x = 5" is a slip.
   const bool is_body = node->op->sources[0]->has_return, is_binary = role_of(node) == GP_BINARY;
-  const char *const names = is_binary ? "a, b" : "x, i";
+  const char *const constness = is_body ? "" : "const ";
   const spelling result = declare_type(gen, node->type);
-  const formals own = spell_formals("T", is_binary, !is_body, is_opaque(node->operand));
+  formals own = spell_formals("T", is_binary, !is_body, is_opaque(node->operand));
   gp_text_print(out, "  using T = ::gpuprim::Arithmetic<%s>;\n",
                 declare_type(gen, node->operand).text);
   const bool is_wrapped = is_opaque(node->operand) || is_opaque(node->type);
   if (is_wrapped) write_opaque_call(gen, node, is_binary);
   const bool is_called = !is_wrapped && gp_is_heavy(node->op, gen->copies);
-  gp_text_print(out, "  %s %s %s(%s) const {\n", is_called ? "GP_OUTLINE" : "GP_INLINE",
-                result.text, is_wrapped ? "gp_unwrapped" : "operator()", own.text);
+  // Walking by rows takes two copies of the operator, so only a light one does.
+  const bool takes_cell = !is_wrapped && !gp_is_heavy(node->op, INT_MAX) && write_grid(out, node);
+  if (takes_cell)
+    snprintf(own.text, sizeof own.text, "%sT x, const ::gpuprim::Cell gp_cell", constness);
+  const char *const inlined = takes_cell ? "GP_ALWAYS_INLINE" : "GP_INLINE";
+  const char *const names = is_binary ? "a, b" : takes_cell ? "x, gp_cell" : "x, i";
+  gp_text_print(out, "  %s %s %s(%s) const {\n", is_called ? "GP_OUTLINE" : inlined, result.text,
+                is_wrapped ? "gp_unwrapped" : "operator()", own.text);
   const bool converts = gp_is_number(node->type) && !node->op->is_translated;
   char returned[sizeof result.text + 32];
   snprintf(returned, sizeof returned, "::gpuprim::Returned<%s, %d>", result.text,
            node->constant & GP_STRICT ? 1 : 0);
   if (converts)
-    gp_text_print(out,
-                  "    return gp_result(%s).value;\n  }\n  GP_INLINE %s gp_result(%s) const {\n",
-                  names, returned, own.text);
+    gp_text_print(out, "    return gp_result(%s).value;\n  }\n  %s %s gp_result(%s) const {\n",
+                  names, inlined, returned, own.text);
   if (role_of(node) == GP_COLUMNS) write_columns_call(gen, node, converts ? returned : result.text);
-  write_parameters(out, node);
+  if (takes_cell) gp_text_print(out, "    %s::gpuprim::i64 i = gp_cell;\n", constness);
+  write_parameters(out, node, is_binary ? "0" : takes_cell ? "gp_cell" : "i");
 }
 
 static void write_fallbacks(generator *gen, const gp_operator *op) {

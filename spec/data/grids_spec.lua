@@ -16,7 +16,8 @@ local function over_cells(sizes, visit)
   return results
 end
 
-local SHAPES = { { 1, 1, 1 }, { 37, 1, 1 }, { 1, 5, 3 }, { 67, 41, 3 }, { 4, 0, 2 } }
+local SHAPES = { { 1, 1, 1 }, { 37, 1, 1 }, { 1, 5, 3 }, { 67, 83, 3 }, { 4, 0, 2 },
+  { 5, 3, 2 }, { 6, 3, 2 }, { 7, 2, 1 } }
 
 describe("each over a grid", function()
   it("sees its cell and the sizes, given in order or by name #ci", function()
@@ -73,12 +74,26 @@ describe("a stencil", function()
           return at(x, y, z) + 2 * at(x - 1, y, z) + 3 * at(x + 1, y - 2, z)
             + 5 * at(x, y + 1, z + 1)
             + 7 * at(x - 100 * y, y, z - 1)
+            + 11 * at(x + 2, y, z) + 13 * at(x - 3, y, z) + 17 * at(x + x % 7 - 3, y, z) + z
         end), gp.buffer("i32", items):stencil(
-          "x + 2 * at(-1) + 3 * at(1, -2) + 5 * at(0, 1, 1) + 7 * at(-100 * iy, 0, -1)",
+          "x + 2 * at(-1) + 3 * at(1, -2) + 5 * at(0, 1, 1) + 7 * at(-100 * iy, 0, -1) \z
+            + 11 * at(2) + 13 * at(-3) + 17 * at(ix % 7 - 3) + iz",
           { width = sizes[1], height = sizes[2], edge = tonumber(edge) or edge }))
       end
     end)
   end
+
+  it("gives the same items under other views #ci", function()
+    local x = gp.random("u8", 30 * 9, 1):copy { type = "i32" }
+    local view = x:stencil("at(-2) - at(1, 1) * i", { width = 30 })
+    local items = arrays.build(#x, function(k)
+      local column, row = (k - 1) % 30, (k - 1) // 30
+      return x[row * 30 + math.max(column - 2, 0) + 1]
+        - x[math.min(row + 1, 8) * 30 + math.min(column + 1, 29) + 1] * (k - 1)
+    end)
+    expect.same(arrays.build(2 * #x, function(k) return items[(k - 1) % #x + 1] + k - 1 end),
+      gp.concat { view, view }:map "x + i":copy())
+  end)
 
   it("finds its neighbours in the largest grids of each kernel #ci", function()
     for _, height in ipairs { 46339, 3000000000 } do
