@@ -58,6 +58,27 @@ template <bool largest, class KeyAt> auto best_key(KeyAt key_at, i64 begin, i64 
   return best;
 }
 
+// The best float is one value, unless it is a zero or a NaN; their bits depend on the order.
+template <bool largest, class View, class Op>
+ItemOf<View> fold_to_best(const View &view, i64 begin, i64 end, const Op &op) {
+  using T = ItemOf<View>;
+  const auto key_at = [&](i64 i) { return Arithmetic<T>(view.get(i)); };
+  const auto best = best_key<largest>(key_at, begin, end);
+  if (is_nan(best)) return fold_in_line(view, begin, end, op);
+  if (best != 0) return T(best);
+  return view.get(first_passing(begin, end - 1, [&](i64 i) { return key_at(i) == 0; }));
+}
+
+template <class View, class T, class = typename Only<is_float<T>>::Type>
+T fold(const View &view, i64 begin, i64 end, const Min<T> &op) {
+  return fold_to_best<false>(view, begin, end, op);
+}
+
+template <class View, class T, class = typename Only<is_float<T>>::Type>
+T fold(const View &view, i64 begin, i64 end, const Max<T> &op) {
+  return fold_to_best<true>(view, begin, end, op);
+}
+
 // For argmin and argmax. A fold of keys vectorises, where one of pairs would not; so this finds the
 // group with the best key first, and then the item.
 template <class View, class T, bool largest>

@@ -197,3 +197,27 @@ describe("an operator sees only real items and results in", function()
     end)
   end
 end)
+
+describe("min and max of many floats", function()
+  for _, type in ipairs { "f32", "f16 #ci", "f64 #ci" } do
+    it("give the best, the first of two zeros, or a NaN, for " .. type, function()
+      local rng = random.new(5)
+      for name, sign in pairs { min = 1, max = -1 } do
+        local items = arrays.map(rng:integers(N, 2, 1000), function(k) return sign * k + 0.0 end)
+        local x, zero = gp.buffer(type:match "%S+", items), 0.0
+        for _, at in ipairs { N, N // 2, 77, 1 } do
+          x[at] = sign * 1.5
+          expect.same(sign * 1.5, gp[name](x))
+          x[at] = items[at]
+        end
+        for _, at in ipairs { N, N // 2, 77, 76, 1 } do
+          zero = zero * -1.0
+          x[at] = zero
+          expect.same(1 / zero, 1 / gp[name](x))
+        end
+        x[N // 3] = 0 / 0
+        assert.is_true(gp[name](x) ~= gp[name](x))
+      end
+    end)
+  end
+end)
