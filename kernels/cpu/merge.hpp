@@ -8,23 +8,51 @@ namespace gpuprim {
 
 // Items `begin` up to `end` of a view.
 template <class View> struct Stretch {
-  const View &view;
+  Local<View> view;
   i64 begin, end;
 
   i64 count() const { return end - begin; }
   auto operator()(i64 k) const { return view.get(begin + k); }
   Stretch part(i64 from, i64 to) const { return {view, begin + from, begin + to}; }
+  Stretch last() const { return {view, end - 1, end}; }
 };
 
-template <class A, class B, class Out, class Less>
-void merge_stretches(Stretch<A> a, Stretch<B> b, const Out &out, i64 at, const Less &less) {
-  while (a.count() > 0 && b.count() > 0) {
-    const auto earlier = a(0), later = b(0);
-    const bool take_later = less(later, earlier);
-    out.set(at++, take_later ? later : earlier);
-    a.begin += !take_later;
-    b.begin += take_later;
+// The first item of `b` if `from_b`, or else that of `a`, with no branch.
+template <class A, class B> GP_INLINE ItemOf<A> either(i64 from_b, Stretch<A> a, Stretch<B> b) {
+  if constexpr (is_same<A, Buffer<ItemOf<A>>> && is_same<A, B>) {
+    // A struct that has just been stored in parts is slow to load whole.
+    const A both[2] = {{a.view.data + a.begin}, {b.view.data + b.begin}};
+    return both[from_b].get(0);
+  } else {
+    const ItemOf<A> both[2] = {a(0), b(0)};
+    return both[from_b];
   }
+}
+
+// Merges until one stretch is empty; `at` moves past the items that are written at the front. Each
+// step waits for the last one's comparison, so two go side by side, from both ends. The one at the
+// back stops before they could take the same item, whatever `less` says.
+template <class A, class B, class Out, class Less>
+GP_ALWAYS_INLINE void interleave(Stretch<A> &a, Stretch<B> &b, const Out &out, i64 &at,
+                                 const Less &less) {
+  const auto take_first = [&] {
+    const i64 from_b = unpredictable(less(b(0), a(0)));
+    out.set(at++, either(from_b, a, b));
+    a.begin += 1 - from_b, b.begin += from_b;
+  };
+  for (i64 end = at + a.count() + b.count(); lesser(a.count(), b.count()) > 1; take_first()) {
+    const i64 from_a = unpredictable(less(b.last()(0), a.last()(0)));
+    out.set(--end, either(from_a, b.last(), a.last()));
+    a.end -= from_a, b.end -= 1 - from_a;
+  }
+  while (a.count() > 0 && b.count() > 0) take_first();
+}
+
+template <class A, class B, class Out, class Less>
+void merge_stretches(Stretch<A> a, Stretch<B> b, const Out &to, i64 at, const Less &order) {
+  Local<Out> out = to;
+  Local<Less> less = order;
+  if (a.count() > 0 && b.count() > 0 && less(b(0), a.last()(0))) interleave(a, b, out, at, less);
   for (; a.count() > 0; a.begin++) out.set(at++, a(0));
   for (; b.count() > 0; b.begin++) out.set(at++, b(0));
 }

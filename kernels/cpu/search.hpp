@@ -31,7 +31,7 @@ template <class Request> void search(const Request &request, const gp_cpu_plan &
         i64 at[width];
         for (i64 &place : at) place = low;
         partition_points(at, count, [&](int k, i64 index) {
-          return is_before_needle(request, sorted.get(index), needles[k]);
+          return unpredictable(is_before_needle(request, sorted.get(index), needles[k]));
         });
         for (i64 &place : at) place += request.origin;
         store_vector(request.out, i, at, layout);

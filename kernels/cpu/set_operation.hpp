@@ -19,9 +19,11 @@ int walk_sets(const Request &request, Split<i64> first, Split<int> sizes, u16 *k
   int a = 0, b = 0, count = 0;
   while (a < sizes.a && b < sizes.b) {
     const SetStep step(true, in.get(first.a + a), true, later.get(first.b + b), request.less);
-    if (!step.takes_a && !step.takes_b) return request.length.report(GP_BAD_ORDER), 0;
-    kept[count] = u16(step.takes_a ? a : of_later + b);
-    count += step.is_kept(keeps), a += step.takes_a, b += step.takes_b;
+    const int takes_a = int(unpredictable(step.takes_a)),
+              takes_b = int(unpredictable(step.takes_b));
+    if (takes_a + takes_b == 0) return request.length.report(GP_BAD_ORDER), 0;
+    kept[count] = u16(a * takes_a + (of_later + b) * (1 - takes_a));
+    count += keeps >> (takes_a + 2 * takes_b) & 1, a += takes_a, b += takes_b;
   }
   while (keeps & GP_ONLY_IN_A && a < sizes.a) kept[count++] = u16(a++);
   while (keeps & GP_ONLY_IN_B && b < sizes.b) kept[count++] = u16(of_later + b++);
@@ -44,9 +46,13 @@ template <class Request> void set_operation(const Request &request, const gp_cpu
     GP_LOCAL(in);
     GP_LOCAL(later);
     GP_LOCAL(out);
-    for (int k = 0; k < count; k++)
-      out.set(before + k, kept[k] < of_later ? in.get(first.a + kept[k])
-                                             : later.get(first.b + kept[k] - of_later));
+    for (int k = 0; k < count; k++) {
+      const int from_b = kept[k] / of_later, at = kept[k] % of_later;
+      ItemOf<decltype(request.in)> both[2] = {}; // reading both is quicker than a branch
+      if (sizes.a > 0) both[0] = in.get(first.a + at * (1 - from_b));
+      if (sizes.b > 0) both[1] = later.get(first.b + at * from_b);
+      out.set(before + k, both[from_b]);
+    }
   });
   request.count.set(running.total().value);
 }

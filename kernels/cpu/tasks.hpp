@@ -62,6 +62,14 @@ private:
 template <class View> using Local = Either<sizeof(View) <= 256, const View, const View &>;
 #define GP_LOCAL(name) Local<decltype(Request::name)> name = request.name
 
+// 0 or 1, from a test that the processor cannot predict. As the compiler no longer sees where it
+// came from, it computes with it, where it would have branched.
+GP_INLINE i64 unpredictable(bool outcome) {
+  i64 word = outcome;
+  __asm__("" : "+r"(word));
+  return word;
+}
+
 inline void (*trap)();
 inline void start_kernel(const gp_cpu_plan &plan) {
   __atomic_store_n(&trap, plan.trap, __ATOMIC_RELAXED);
