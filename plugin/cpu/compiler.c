@@ -24,6 +24,7 @@ static const char *const options[] = {
     "-fno-rtti",
     "-fno-strict-aliasing",
     "-fno-math-errno",
+    "-fno-trapping-math", // kernels run with traps off; GCC can then do without many branches
     "-ffp-contract=off",
     "-fwrapv",
     "-fsigned-char",
