@@ -12,10 +12,12 @@ template <class Request> void transpose(const Request &request, const gp_cpu_pla
   parallel(plan, across * divide_up(height, rows), [&](i64 tile) {
     GP_LOCAL(in);
     GP_LOCAL(out);
-    const i64 left = tile % across * columns, top = tile / across * rows;
-    for (i64 y = top; y < lesser(top + rows, height); y++)
-      for (i64 x = left; x < lesser(left + columns, width); x++)
-        out.set(y * width + x, in.base.get(x * height + y));
+    const i64 left = tile % across * columns, right = lesser(left + columns, width);
+    const i64 top = tile / across * rows, bottom = lesser(top + rows, height);
+    // No store can change these copies, so they stay in registers.
+    const i64 out_step = width, in_step = height;
+    for (i64 y = top; y < bottom; y++)
+      for (i64 x = left; x < right; x++) out.set(y * out_step + x, in.base.get(x * in_step + y));
   });
 }
 
