@@ -94,7 +94,12 @@ template <class T> GP_INLINE OrderedBits<T> ordered_bits(T key) {
 #endif
       if constexpr (is_float<T>) {
     // Negating the magnitude, where flipping its bits would do, brings the zeros together.
+#ifdef __CUDACC_RTC__
     return is_nan(key) ? all : bits & sign ? (0 - bits) & all : bits | sign;
+#else // a CPU's compiler might branch on the sign, which is often random
+    const OrderedBits<T> negative = 0 - (bits >> (8 * sizeof(T) - 1));
+    return is_nan(key) ? all : (((bits & ~sign) ^ negative) - negative + sign) & all;
+#endif
   } else {
     return is_signed<T> ? bits ^ sign : bits;
   }

@@ -119,9 +119,8 @@ private:
     count = start;
   }
 
-  template <class Place>
-  static void count(Items from, i64 begin, i64 end, Digit digit, Place *counts) {
-    for (u32 value = 0; value <= digit.mask; value++) counts[value] = 0;
+  static void count(Items from, i64 begin, i64 end, Digit digit, i64 *counts) {
+    for (i64 value = 0; value <= digit.mask; value++) counts[value] = 0;
     for (i64 i = begin; i < end; i++) counts[digit(from.keys[i])]++;
   }
 
@@ -163,19 +162,36 @@ private:
     return true;
   }
 
-  // Gives where the items then are.
+  // Takes the lowest of the even digits that cover `varying` out of it. It has no bits if none
+  // vary.
+  Digit take_digit(u64 &varying, int widest) const {
+    if (!varying) return {};
+    const int shift = lowest_bit(varying), left = 64 - leading_zeros(varying) - shift;
+    const int bits = divide_up(left, divide_up(left, widest));
+    varying &= ~bits_below(shift + bits);
+    return {u32(shift), u32(bits_below(bits)), flip};
+  }
+
+  // One read counts two digits. Gives where the items then are.
   Items sort_by_digits(Items from, i64 begin, i64 end, u64 varying, int widest) const {
     while (varying) {
-      const int shift = lowest_bit(varying), left = 64 - leading_zeros(varying) - shift;
-      const int bits = divide_up(left, divide_up(left, widest));
-      const Digit digit{u32(shift), u32(bits_below(bits)), flip};
-      u32 next[GP_CPU_RADIX], start = 0;
-      count(from, begin, end, digit, next);
-      for (u32 value = 0; value <= digit.mask; value++) advance(next[value], start);
-      const Items to = other(from);
-      scatter(from, {to.keys + begin, to.values + begin}, begin, end, digit, next);
-      from = to;
-      varying &= ~bits_below(shift + bits);
+      const Digit low = take_digit(varying, widest), high = take_digit(varying, widest);
+      const i64 values = greater(low.mask, high.mask) + 1;
+      u32 lows[GP_CPU_RADIX], highs[GP_CPU_RADIX], low_start = 0, high_start = 0;
+      for (i64 value = 0; value < values; value++) lows[value] = highs[value] = 0;
+      for (i64 i = begin; i < end; i++) {
+        const Key key = from.keys[i];
+        lows[low(key)]++, highs[high(key)]++;
+      }
+      for (i64 value = 0; value < values; value++)
+        advance(lows[value], low_start), advance(highs[value], high_start);
+      const auto pass = [&](Digit digit, u32 *next) {
+        const Items to = other(from);
+        scatter(from, {to.keys + begin, to.values + begin}, begin, end, digit, next);
+        from = to;
+      };
+      pass(low, lows);
+      if (high.mask) pass(high, highs);
     }
     return from;
   }
