@@ -93,7 +93,7 @@ return {
     cub = [[
       const int w = width, h = a_size / width;
       for_each_index(int(a_size), [=] __device__(int i) { out[i] = a[i % h * w + i / h]; });]],
-    numpy = "out = a.reshape(-1, width).T.ravel()" },
+    numpy = "out.reshape(width, -1)[:] = a.reshape(-1, width).T" },
 
   { name = "dot_call", about = "`dot`", types = FLOATS,
     data = function(cell)
