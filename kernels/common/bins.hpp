@@ -128,7 +128,7 @@ struct RealBins {
     const f64 place = distance_to(x) * scale;
     const u32 bin = u32(place + 0x1p-20);
     if (bin >= bins) return bins - 1;
-    if (place - 0x1p-20 >= bin || bin == 0) return bin;
+    if (place - 0x1p-20 >= bin || bin == 0) return bin; // the CPU can predict the first test
     if (step != 0) return bin - (x.first < low.first + bin * f64(step));
     return bin - !reaches_edge(x, low, high, i32(bin), i32(bins));
   }

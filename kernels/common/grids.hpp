@@ -76,12 +76,13 @@ template <class T, class Base, class Sizes, class Outside, int edge> struct Neig
       static_assert(is_integer<X> && is_integer<Y> && is_integer<Z>, "at takes integers");
       const Vector<Index, 3> cell = all.grid.cell_of(at);
       const Index width = Index(all.grid.width.value), height = Index(all.grid.height.value);
-      const bool stays = at.is_inner && -Cell::margin <= i64(dx) && i64(dx) <= Cell::margin;
-      const Index x = stays ? Index(dx) : step(cell.x, dx, width), y = step(cell.y, dy, height),
-                  z = step(cell.z, dz, Index(all.grid.depth));
-      // A sum that may wrap would keep a loop along the row from being vectorised.
-      const Index rows = (y + z * height) * width;
-      const T item = all.base.get(at.is_inner ? at.i + x + rows : Index(Index(at.i) + x + rows));
+      const bool stays_in_row = at.is_inner && -Cell::margin <= i64(dx) && i64(dx) <= Cell::margin;
+      const Index x = stays_in_row ? Index(dx) : step(cell.x, dx, width),
+                  y = step(cell.y, dy, height), z = step(cell.z, dz, Index(all.grid.depth));
+      const Index to_row = (y + z * height) * width;
+      // An inner cell adds in 64 bits, as a sum that may wrap would not be vectorised.
+      const T item =
+          all.base.get(at.is_inner ? at.i + x + to_row : Index(Index(at.i) + x + to_row));
       const bool has_left = x != i64(dx) || y != i64(dy) || z != i64(dz);
       return edge == GP_EDGE_VALUE && has_left ? all.outside.get() : item;
     }

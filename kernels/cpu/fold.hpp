@@ -58,7 +58,8 @@ template <bool largest, class KeyAt> auto best_key(KeyAt key_at, i64 begin, i64 
   return best;
 }
 
-// The best float is one value, unless it is a zero or a NaN; their bits depend on the order.
+// For min and max of floats. Lanes find the best in any order. But zeros differ in their bits, as
+// do NaNs, so one of those is looked for again in order.
 template <bool largest, class View, class Op>
 ItemOf<View> fold_to_best(const View &view, i64 begin, i64 end, const Op &op) {
   using T = ItemOf<View>;

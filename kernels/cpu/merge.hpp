@@ -20,7 +20,7 @@ template <class View> struct Stretch {
 // The first item of `b` if `from_b`, or else that of `a`, with no branch.
 template <class A, class B> GP_INLINE ItemOf<A> either(i64 from_b, Stretch<A> a, Stretch<B> b) {
   if constexpr (is_same<A, Buffer<ItemOf<A>>> && is_same<A, B>) {
-    // A struct that has just been stored in parts is slow to load whole.
+    // This chooses an address: a copy of a struct would be stored in parts, and slow to load whole.
     const A both[2] = {{a.view.data + a.begin}, {b.view.data + b.begin}};
     return both[from_b].get(0);
   } else {
@@ -52,6 +52,7 @@ template <class A, class B, class Out, class Less>
 void merge_stretches(Stretch<A> a, Stretch<B> b, const Out &to, i64 at, const Less &order) {
   Local<Out> out = to;
   Local<Less> less = order;
+  // Stretches that are in order already are only copied.
   if (a.count() > 0 && b.count() > 0 && less(b(0), a.last()(0))) interleave(a, b, out, at, less);
   for (; a.count() > 0; a.begin++) out.set(at++, a(0));
   for (; b.count() > 0; b.begin++) out.set(at++, b(0));

@@ -21,12 +21,12 @@ GP_ALWAYS_INLINE void for_parts_of(const View &view, i64 begin, i64 end, Visit v
 template <class Op, class = void> constexpr bool has_grid = false;
 template <class Op> constexpr bool has_grid<Op, decltype(void(&Op::gp_grid))> = true;
 
-// The inner cells of each row are a part. So are the cells from there to the next row's.
+// Parts take turns: the cells around the start of a row, and then that row's inner cells.
 template <class View, class Visit>
 GP_ALWAYS_INLINE void for_parts_of_stencil(const View &view, i64 begin, i64 end, Visit visit) {
   const auto &grid = view.op.gp_grid();
   const i64 width = i64(grid.width.value);
-  const bool is_narrow = width < 3 * Cell::margin;
+  const bool is_narrow = width < 3 * Cell::margin; // too few inner cells to repay their loop
   for (i64 row = begin - grid.cell_of(begin).x; begin < end; row += width) {
     const i64 first = is_narrow ? end : lesser(greater(begin, row + Cell::margin), end);
     const i64 last = greater(first, lesser(row + width - Cell::margin, end));

@@ -162,8 +162,7 @@ private:
     return true;
   }
 
-  // Takes the lowest of the even digits that cover `varying` out of it. It has no bits if none
-  // vary.
+  // Cuts `varying` into digits of equal width, and takes the lowest out; of 0, one with no bits.
   Digit take_digit(u64 &varying, int widest) const {
     if (!varying) return {};
     const int shift = lowest_bit(varying), left = 64 - leading_zeros(varying) - shift;

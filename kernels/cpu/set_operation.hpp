@@ -23,7 +23,7 @@ int walk_sets(const Request &request, Split<i64> first, Split<int> sizes, u16 *k
               takes_b = int(unpredictable(step.takes_b));
     if (takes_a + takes_b == 0) return request.length.report(GP_BAD_ORDER), 0;
     kept[count] = u16(a * takes_a + (of_later + b) * (1 - takes_a));
-    count += keeps >> (takes_a + 2 * takes_b) & 1, a += takes_a, b += takes_b;
+    count += SetStep::is_kept(keeps, takes_a, takes_b), a += takes_a, b += takes_b;
   }
   while (keeps & GP_ONLY_IN_A && a < sizes.a) kept[count++] = u16(a++);
   while (keeps & GP_ONLY_IN_B && b < sizes.b) kept[count++] = u16(of_later + b++);
@@ -48,7 +48,8 @@ template <class Request> void set_operation(const Request &request, const gp_cpu
     GP_LOCAL(out);
     for (int k = 0; k < count; k++) {
       const int from_b = kept[k] / of_later, at = kept[k] % of_later;
-      ItemOf<decltype(request.in)> both[2] = {}; // reading both is quicker than a branch
+      // To spare a branch, the input that is not chosen is read too: at its first item, if any.
+      ItemOf<decltype(request.in)> both[2] = {};
       if (sizes.a > 0) both[0] = in.get(first.a + at * (1 - from_b));
       if (sizes.b > 0) both[1] = later.get(first.b + at * from_b);
       out.set(before + k, both[from_b]);

@@ -159,7 +159,7 @@ static void store_item(lua_State *L, gp_context *context, const gp_type *type, c
     lua_pop(L, 1);
     return;
   }
-  if (whole > INT64_MAX && gp_is_integer(type) && type != &gp_u64) // Lua would wrap it
+  if (whole > INT64_MAX && type != &gp_u64) // Lua would wrap it
     GP_REFUSE(L, context, "%s is %llu, which %s cannot hold", push_place(L, at),
               (unsigned long long)whole, type->name);
   if (typed) {

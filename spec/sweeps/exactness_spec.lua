@@ -120,6 +120,7 @@ it("a typed u64 that Lua would wrap is refused by every signed type", function()
     end
     expect.same({ 7 }, x)
   end
+  expect.error("argument", function() gp.buffer("bool", { largest }) end, "18446744073709549568")
 end)
 
 describe("count", function()
