@@ -17,16 +17,21 @@ template <class View> struct Stretch {
   Stretch last() const { return {view, end - 1, end}; }
 };
 
-// The first item of `b` if `from_b`, or else that of `a`, with no branch.
-template <class A, class B> GP_INLINE ItemOf<A> either(i64 from_b, Stretch<A> a, Stretch<B> b) {
+// Of the first items of `a` and `b`, writes the one that goes first, or with `takes_last` the
+// other. Gives 1 if that is from `b`, and else 0. It has no branch.
+template <bool takes_last, class A, class B, class Out, class Less>
+GP_ALWAYS_INLINE i64 take_one(Stretch<A> a, Stretch<B> b, const Out &out, i64 at,
+                              const Less &less) {
+  const ItemOf<A> items[2] = {a(0), b(0)};
+  const i64 from_b = unpredictable(less(items[1], items[0])) ^ takes_last;
   if constexpr (is_same<A, Buffer<ItemOf<A>>> && is_same<A, B>) {
     // This chooses an address: a copy of a struct would be stored in parts, and slow to load whole.
-    const A both[2] = {{a.view.data + a.begin}, {b.view.data + b.begin}};
-    return both[from_b].get(0);
+    const A places[2] = {{a.view.data + a.begin}, {b.view.data + b.begin}};
+    out.set(at, places[from_b].get(0));
   } else {
-    const ItemOf<A> both[2] = {a(0), b(0)};
-    return both[from_b];
+    out.set(at, items[from_b]);
   }
+  return from_b;
 }
 
 // Merges until one stretch is empty; `at` moves past the items that are written at the front. Each
@@ -36,14 +41,12 @@ template <class A, class B, class Out, class Less>
 GP_ALWAYS_INLINE void interleave(Stretch<A> &a, Stretch<B> &b, const Out &out, i64 &at,
                                  const Less &less) {
   const auto take_first = [&] {
-    const i64 from_b = unpredictable(less(b(0), a(0)));
-    out.set(at++, either(from_b, a, b));
+    const i64 from_b = take_one<false>(a, b, out, at++, less);
     a.begin += 1 - from_b, b.begin += from_b;
   };
   for (i64 end = at + a.count() + b.count(); lesser(a.count(), b.count()) > 1; take_first()) {
-    const i64 from_a = unpredictable(less(b.last()(0), a.last()(0)));
-    out.set(--end, either(from_a, b.last(), a.last()));
-    a.end -= from_a, b.end -= 1 - from_a;
+    const i64 from_b = take_one<true>(a.last(), b.last(), out, --end, less);
+    a.end -= 1 - from_b, b.end -= from_b;
   }
   while (a.count() > 0 && b.count() > 0) take_first();
 }
