@@ -98,7 +98,7 @@ typedef enum gp_set_operation {
 } gp_set_operation;
 
 // The items whose mean is a variance's pivot.
-enum { GP_VARIANCE_SAMPLES = 4096 };
+enum { GP_VARIANCE_SAMPLES = 1024 };
 
 // An exact sum has 32-bit words for a type's whole range, for the carries of 2^48 items, and for
 // flags. A reduction first totals groups of items that lie a stride apart, and a scan totals

@@ -65,7 +65,6 @@ struct SetStep {
   }
 
   // `keeps` is a gp_set_operation.
-  GP_INLINE bool is_kept(int keeps) const { return is_kept(keeps, takes_a, takes_b); }
   static GP_INLINE bool is_kept(int keeps, int from_a, int from_b) {
     return keeps >> (from_a + 2 * from_b) & 1;
   }

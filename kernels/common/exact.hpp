@@ -69,24 +69,42 @@ template <class Real> struct Accumulator {
     i64 limbs[digits] = {};
     u32 flags = 0;
 
-    GP_INLINE void add(Real x) {
-      const Term term(x);
-      const int first = term.place / 32, shift = term.place % 32;
-      const u64 low = u64(term.mantissa) << shift;
-      flags |= term.flags;
-      if constexpr (is_wide) {
-        limbs[first] += u32(low);
-        limbs[first + 1] += u32(low >> 32);
-        limbs[first + 2] += term.mantissa >> 32 >> (32 - shift);
-      } else {
-#ifdef GP_CUDA // registers cannot be indexed
+    template <int count> GP_INLINE void add(const Real (&xs)[count]) {
+      int firsts[count];
+      u64 lows[count];
 #pragma unroll
-        for (int k = 0; k <= special / 32; k++)
-          if (k == first) limbs[k] += i64(low);
-#else
-        limbs[first] += i64(low);
-#endif
+      for (int j = 0; j < count; j++) {
+        const Term term(xs[j]);
+        const int first = firsts[j] = term.place / 32, shift = term.place % 32;
+        const u64 low = lows[j] = u64(term.mantissa) << shift;
+        flags |= term.flags;
+        if constexpr (is_wide) {
+          limbs[first] += u32(low);
+          limbs[first + 1] += u32(low >> 32);
+          limbs[first + 2] += term.mantissa >> 32 >> (32 - shift);
+        }
       }
+      if constexpr (!is_wide) add_narrow(firsts, lows);
+    }
+
+    template <int count>
+    GP_INLINE void add_narrow(const int (&firsts)[count], const u64 (&terms)[count]) {
+#ifdef GP_CUDA // Registers cannot be indexed, but the terms mostly fall in one or two limbs.
+      u32 used = 0;
+#pragma unroll
+      for (int j = 0; j < count; j++) used |= 1U << firsts[j];
+#pragma unroll
+      for (int k = 0; k <= special / 32; k++) {
+        if (!(used >> k & 1)) continue;
+        u64 sum = 0;
+#pragma unroll
+        for (int j = 0; j < count; j++)
+          if (k == firsts[j]) sum += terms[j];
+        limbs[k] += i64(sum);
+      }
+#else
+      for (int j = 0; j < count; j++) limbs[firsts[j]] += i64(terms[j]);
+#endif
     }
 
     GP_INLINE void normalise(u32 *to) const {
@@ -196,19 +214,25 @@ struct ExactParts {
     constexpr int batch = 8, count = accumulators_in<T, bytes>;
     static_assert(size <= GP_EXACT_GROUP && size % batch == 0);
     const i64 first = group / stride * stride * size + group % stride;
-    const i64 end = lesser<i64>(first + stride * size, length.get());
+    const i64 all = length.get(), end = lesser<i64>(first + stride * size, all);
     typename AccumulatorOf<bytes>::Unnormalised sums[count];
 #pragma unroll 1
     for (i64 i = first; i < end; i += stride * batch) {
       const Spaced<stride> layout{int(end - 1 - i)};
       ItemOf<View> items[batch];
-      load_vector(view, i, items, layout);
+      if (stride == 1 && i + batch + 16 <= all)
+        load_vector(view, i, items, Unaligned{});
+      else
+        load_vector(view, i, items, layout);
 #pragma unroll
-      for (int row = 0; row < batch; row++)
+      for (int k = 0; k < count; k++) {
+        Either<bytes == 8, f64, f32> terms[batch];
 #pragma unroll
-        for (int k = 0; k < count; k++)
-          sums[k].add(
-              layout.has(row) ? Arithmetic<Component<ItemOf<View>>>(component(items[row], k)) : 0);
+        for (int row = 0; row < batch; row++)
+          terms[row] =
+              layout.has(row) ? Arithmetic<Component<ItemOf<View>>>(component(items[row], k)) : 0;
+        sums[k].add(terms);
+      }
     }
     T sum;
 #pragma unroll
@@ -232,17 +256,34 @@ struct ScanStretch {
   Add add;
   Starts starts;
   Out out;
+  i64 aligned;
+
+  using Sum = ItemOf<Starts>;
 
   GP_INLINE void operator()(i64 stretch) const {
-    const i64 first = stretch * GP_EXACT_STRETCH;
-    const i64 end = lesser<i64>(first + GP_EXACT_STRETCH, length.get());
-    auto total = starts.get(stretch);
+    // Threads are a stretch apart, so their accesses to single items would not be coalesced.
+    constexpr int width = sizeof(Sum) == 4 * GP_EXACT_F32_WORDS ? 4 : 1;
+    i64 i = stretch * GP_EXACT_STRETCH;
+    const i64 end = lesser<i64>(i + GP_EXACT_STRETCH, length.get());
+    Sum total = starts.get(stretch);
+    if constexpr (width > 1) {
 #pragma unroll 1
-    for (i64 i = first; i < end; i++) {
-      const auto through = add(total, in.get(i));
-      out.set(i, exclusive ? total : through);
+      for (; aligned && i + width <= end; i += width) scan<width>(total, i, Aligned{});
+    }
+#pragma unroll 1
+    for (; i < end; i++) scan<1>(total, i, Spaced<1>{});
+  }
+
+  template <int width, class Layout> GP_INLINE void scan(Sum &total, i64 i, Layout layout) const {
+    Sum sums[width];
+    load_vector(in, i, sums, layout);
+#pragma unroll
+    for (int k = 0; k < width; k++) {
+      const Sum through = add(total, sums[k]);
+      sums[k] = exclusive ? total : through;
       total = through;
     }
+    store_vector(out, i, sums, layout);
   }
 };
 

@@ -47,7 +47,7 @@ template <class T> struct Array {
   Reporter report;
   bool may_tidy;
   OwnItem<T> own;
-  Maybe<i64> *bad_index; // if not null, one is left there for the kernel to report later
+  i64 *bad_index; // if not null, one is left there for the kernel to report later
 
   // For translated source, which words its own errors.
   GP_INLINE bool gp_has(i64 index) const {
@@ -64,7 +64,7 @@ template <class T> struct Array {
         reinterpret_cast<T *>(is_same<T, const T> ? report.log->zeros : report.log->sink);
     const bool is_good = u64(index) < u64(size);
     if (bad_index) { // with no branch, the loads of neighbours overlap
-      *bad_index = {is_good ? bad_index->value : i64(index), bad_index->present || !is_good};
+      *bad_index = is_good ? *bad_index : i64(index);
       return tidied_in_place(*(is_good ? data + i64(index) : spare));
     }
     if (is_good) return tidied_in_place(data[i64(index)]);

@@ -97,6 +97,7 @@ typedef struct gp_multiway_plan {
   unsigned *disordered;
   long long run_length;
   int tile_items;
+  int tiles_a_warp; // whose stretches it finds
 } gp_multiway_plan;
 
 typedef struct gp_merge_plan {

@@ -61,12 +61,12 @@ static int weight(const gp_node *node) {
   return total + (node->child_count > 0 && node->views > 8);
 }
 
-// The tunings already allow for an algorithm's own operator.
+// The tunings already allow for an algorithm's own operator, and it reads its lengths once.
 static int request_weight(const gp_request *request) {
   int total = 0;
   GP_FOR_SLOTS(k, request) {
     const gp_node *node = gp_node_at(request, k);
-    if (node) total += weight(node) - (node->op ? 2 : 0);
+    if (node && node->kind != &gp_length_kind) total += weight(node) - (node->op ? 2 : 0);
   }
   return total;
 }
@@ -118,10 +118,10 @@ gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch) {
 
 gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
                            const gp_node *in, const gp_node *out) {
-  static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 128, .look_back = 2};
+  static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 256, .look_back = 2};
   const int64_t bytes = gp_max(gp_traffic_of(in).bytes, in->type->size);
   // A tile is read twice, so those of all blocks together should stay in the cache.
-  const int items = (int)gp_max(gp_min(how_many(128, bytes), 32), 1);
+  const int items = (int)gp_max(gp_min(how_many(bytes <= 16 ? 256 : 128, bytes), 32), 1);
   const int at_once =
       power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 8)));
   const int64_t coalesced = gp_traffic_of(out).widest_coalesced;

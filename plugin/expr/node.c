@@ -19,11 +19,11 @@ const gp_node_kind gp_slice_kind = {.name = "Slice",
                                     .flags = GP_READABLE | GP_WRITABLE | GP_MOVES_ITEMS};
 const gp_node_kind gp_counter_kind = {
     .name = "Counter", .header = "buffer", .words = 1, .flags = GP_UNTYPED};
-static const gp_node_kind length_kind = {.name = "Length",
-                                         .header = "buffer",
-                                         .children = {GP_READ_ONLY},
-                                         .words = 1,
-                                         .flags = GP_UNTYPED | GP_HAS_REPORTER};
+const gp_node_kind gp_length_kind = {.name = "Length",
+                                     .header = "buffer",
+                                     .children = {GP_READ_ONLY},
+                                     .words = 1,
+                                     .flags = GP_UNTYPED | GP_HAS_REPORTER};
 
 gp_node *gp_placeholder(void) {
   static gp_node placeholder = {.kind = &gp_value_kind, .type = &gp_i64};
@@ -205,8 +205,9 @@ gp_node *gp_counter(gp_context *context, gp_node *buffer) {
 gp_node *gp_length_of(gp_context *context, const gp_node *view) {
   const bool is_kept = gp_is_buffer(view) && !view->count;
   if (is_kept && view->own_length) return view->own_length;
-  gp_node *length = GP_NODE(context, &length_kind, .children = {gp_counter(context, view->count)},
-                            .words = {(uint64_t)view->length});
+  gp_node *length =
+      GP_NODE(context, &gp_length_kind, .children = {gp_counter(context, view->count)},
+              .words = {(uint64_t)view->length});
   if (is_kept && !gp_failed(context)) ((gp_node *)view)->own_length = gp_retain(length);
   return length;
 }

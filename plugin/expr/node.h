@@ -94,7 +94,7 @@ typedef struct gp_parts {
 } gp_parts;
 
 extern const gp_node_kind gp_buffer_kind, gp_strided_kind, gp_value_kind, gp_slice_kind,
-    gp_counter_kind;
+    gp_counter_kind, gp_length_kind;
 
 // Never NULL: once the call has failed, all of these give an empty placeholder.
 gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_parts *parts);

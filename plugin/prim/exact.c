@@ -17,6 +17,7 @@ static const gp_node_kind scan_stretch_kind = {
     .name = "ScanStretch",
     .header = "exact",
     .children = {GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_READ_ONLY, GP_WRITTEN},
+    .words = 1,
     .flags = GP_HAS_CONSTANT};
 
 static const gp_type *accumulator(gp_context *context, const gp_type *type, bool is_wide) {
@@ -71,5 +72,6 @@ void gp_scan_exactly(gp_context *context, const gp_fold *fold, gp_node *sink, bo
   gp_for_each(
       context, stretches,
       GP_NODE(context, &scan_stretch_kind, .constant = exclusive,
+              .words = {fold->in->aligned && sink->aligned},
               .children = {fold->in, gp_length_of(context, fold->in), fold->op, starts, sink}));
 }

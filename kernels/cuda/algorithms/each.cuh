@@ -40,14 +40,14 @@ public:
 
   GP_INLINE void store() const {
     if constexpr (access_of<Parameter> == GP_NEARBY)
-      if (bad_index.present) value.report(GP_BAD_INDEX, bad_index.value, value.size);
+      if (bad_index) value.report(GP_BAD_INDEX, bad_index, value.size);
   }
 
 private:
   const Parameter &parameter;
   decltype(parameter.get()) value;
   i64 first;
-  Maybe<i64> bad_index{};
+  i64 bad_index = 0; // which is a good one, as the buffer is not empty
 };
 
 template <class Tuning, class Parameter> class HeldRows {
@@ -128,9 +128,16 @@ GP_INLINE void run_rows_in_turn(const Op &op, i64 first, Parameters &&...paramet
   (parameters.store(), ...);
 }
 
+template <class Parameter> GP_INLINE bool suits_rows(const Parameter &parameter, i64 end) {
+  if constexpr (access_of<Parameter> == GP_NEARBY)
+    return parameter.length.get() > 0;
+  else
+    return has_own_items(parameter, end);
+}
+
 template <class Tuning, class Op, class... Parameters>
 GP_INLINE bool try_rows(const Op &op, const Span<Tuning> &span, const Parameters &...parameters) {
-  if (!span.wide || !(has_own_items(parameters, span.first + span.count) && ...)) return false;
+  if (!span.wide || !(suits_rows(parameters, span.first + span.count) && ...)) return false;
   const i64 first = span.first + lane_index();
   if constexpr (((access_of<Parameters> == GP_NEARBY) || ...))
     run_rows_in_turn<Tuning>(op, first, Rows<Tuning, Parameters>(parameters, first)...);

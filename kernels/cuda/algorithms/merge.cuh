@@ -32,6 +32,26 @@ template <class A, class B, class Out, bool one_view> struct Merging {
   }
 };
 
+// For splits that are a multiple of `step` items apart. It looks only at such multiples at first,
+// so all searches read the same few items of both sequences, which then stay in the cache.
+template <int step> struct CoarseToFine {
+  template <class Test> GP_INLINE i64 operator()(i64 low, i64 high, Test is_before) const {
+    const i64 coarse = step * partition_point(divide_up<i64>(low, step), divide_up<i64>(high, step),
+                                              [&](i64 k) { return is_before(k * step); });
+    return partition_point(greater(low, coarse - step + 1), lesser(high, coarse), is_before);
+  }
+};
+
+// A phase that calls `find(k)` for each k below `count`, spread over all multiprocessors.
+template <class Tuning, class Find>
+GP_INLINE void find_splits(Phases &phases, u32 count, Find find) {
+  const u32 each = lesser<u32>(count / gridDim.x + 1, Tuning::threads);
+  phases.run(divide_up(count, each), [&](u32 share) {
+    const u32 k = share * each + threadIdx.x;
+    if (threadIdx.x < each && k < count) find(k);
+  });
+}
+
 // `splits` is null, or holds those of the tile's two ends `apart` from each other. Gives whether
 // the order held. Barriers.
 template <class Tuning, class Describe, class Less>
@@ -55,7 +75,7 @@ GP_INLINE bool merge_tile(Describe describe, const i64 *splits, int apart, const
   if constexpr (decltype(in)::is_one_view)
     tile.load([&](int k) { return in.a.get((k < from_a ? a_at : b_at) + k); });
   else
-    tile.load([&](int k) { return k < from_a ? in.a.get(a_at + k) : in.b.get(b_at + k); });
+    tile.load(in.a, a_at, from_a, in.b, b_at + from_a);
   const bool held = tile.merge(0, from_a, in.count, tile.blocked(), less);
   const auto again = describe(); // which spares registers during the merge
   tile.store(again.out, again.first + again.taken);
@@ -71,13 +91,12 @@ GP_INLINE bool merge_round(const gp_plan &plan, Phases &phases, int flag, u32 ta
   // A warp's search is quick, but reads too much for every tile of a long merge to make its own.
   i64 *const splits = plan.merge.splits;
   if (splits)
-    phases.run(divide_up<u32>(tasks, Tuning::threads), [&](u32 share) {
-      const u32 task = share * Tuning::threads + threadIdx.x;
-      if (task >= tasks) return;
+    find_splits<Tuning>(phases, tasks, [&](u32 task) {
+      const CoarseToFine<Span<Tuning>::tile_items> search;
 #pragma unroll 1
       for (int slot = 0; slot < slots; slot++) {
         const auto in = merging_at(task, slot);
-        if (in.count > 0) splits[task * slots + slot] = in.split(in.taken, less, SerialSearch{});
+        if (in.count > 0) splits[task * slots + slot] = in.split(in.taken, less, search);
       }
     });
 

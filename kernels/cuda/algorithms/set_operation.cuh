@@ -7,10 +7,9 @@
 //    packs them in shared memory, from where it writes them as whole cache lines.
 #pragma once
 
+#include <gpuprim/algorithms/merge.cuh>
 #include <gpuprim/common/balanced_path.hpp>
 #include <gpuprim/grid/look_back.cuh>
-#include <gpuprim/grid/phases.cuh>
-#include <gpuprim/tile/merge.cuh>
 
 namespace gpuprim {
 
@@ -21,11 +20,9 @@ template <class Tuning> constexpr int set_tile_items = Span<Tuning>::tile_items 
 template <class Tuning, class Request>
 GP_INLINE void split_all_tiles(const Request &request, const gp_plan &plan, u32 tiles) {
   Phases phases(plan.workspace);
-  phases.run(tiles / Tuning::threads + 1, [&](u32 share) {
-    const u32 tile = share * Tuning::threads + threadIdx.x;
-    if (tile <= tiles)
-      reinterpret_cast<Split<i64> *>(plan.merge.splits)[tile] =
-          split_inputs(request, i64(tile) * set_tile_items<Tuning>, SerialSearch{});
+  find_splits<Tuning>(phases, tiles + 1, [&](u32 tile) {
+    reinterpret_cast<Split<i64> *>(plan.merge.splits)[tile] = split_inputs(
+        request, i64(tile) * set_tile_items<Tuning>, CoarseToFine<set_tile_items<Tuning>>{});
   });
   phases.wait();
   phases.finish();
@@ -48,10 +45,8 @@ GP_INLINE Split<int> load_set_tile(const Request &request, const gp_plan &plan, 
   const Split<int> sizes{int(ends[1].a - ends[0].a), int(ends[1].b - ends[0].b)};
   if (!is_in_order || !may_keep_any(int(request.keeps), sizes.a, sizes.b)) return {};
 
-  const i64 a_at = ends[0].a, b_at = ends[0].b - sizes.a;
-  MergeTile<Tuning, ItemOf<decltype(request.in)>>(sizes.a + sizes.b).load([&](int k) {
-    return k < sizes.a ? request.in.get(a_at + k) : request.later.get(b_at + k);
-  });
+  MergeTile<Tuning, ItemOf<decltype(request.in)>>(sizes.a + sizes.b)
+      .load(request.in, ends[0].a, sizes.a, request.later, ends[0].b);
   return sizes;
 }
 
@@ -70,19 +65,23 @@ GP_INLINE u32 walk_set_tile(const Request &request, Shared &shared, Split<int> s
   __syncthreads();
   const int next =
       threadIdx.x + 1 < Tuning::threads ? shared.splits[threadIdx.x + 1] : sizes.a << 16 | sizes.b;
-  const int a_end = next >> 16, b_end = u16(next);
 
-  u32 kept = 0;
-  T a_item = as[a], b_item = bs[b];
+  // In bytes, which spares a multiplication for each load.
+  constexpr int size = sizeof(T);
+  const int a_end = (next >> 16) * size, b_end = (sizes.a + u16(next)) * size;
+  a *= size, b = (sizes.a + b) * size;
+  u32 from_a = 0, from_b = 0;
+  T a_item = shared.at_byte(a), b_item = shared.at_byte(b);
   GP_FOR_ITEMS(row) {
     const SetStep step(a < a_end, a_item, b < b_end, b_item, request.less);
     taken[row] = step.takes_a ? a_item : b_item;
-    kept |= u32(step.is_kept(int(request.keeps))) << row;
-    if (step.takes_a) a_item = as[++a];
-    if (step.takes_b) b_item = bs[++b];
+    if (step.takes_a) from_a |= 1U << row, a_item = shared.at_byte(a += size);
+    if (step.takes_b) from_b |= 1U << row, b_item = shared.at_byte(b += size);
   }
   if (a != a_end || b != b_end) request.length.report(GP_BAD_ORDER);
-  return kept;
+  const auto kept = [&](int kind, u32 steps) { return request.keeps & kind ? steps : 0; };
+  return kept(GP_ONLY_IN_A, from_a & ~from_b) | kept(GP_ONLY_IN_B, from_b & ~from_a) |
+         kept(GP_IN_BOTH, from_a & from_b);
 }
 
 template <class Tuning, class Request>

@@ -1,7 +1,7 @@
 // The multiway merge sort, for many items with `less`. Each pass over memory merges GP_MERGE_WAYS
 // sorted runs, and so does the work of three passes in pairs.
 //
-// 1. `sort_tiles` sorts each tile, which makes the first runs.
+// 1. `sort_tiles` sorts tiles on chip, which makes the first runs.
 // 2. `split_merges` finds, for each tile of a pass's result, the stretch of each run that goes into
 //    it. This is multisequence selection: merge path for more than two runs.
 // 3. `merge_tiles` loads a tile's stretches, and merges them in pairs in shared memory.
@@ -14,16 +14,15 @@
 
 namespace gpuprim {
 
-constexpr int ways = GP_MERGE_WAYS;
-static_assert(ways == 8, "a group's votes are taken as a byte");
+constexpr int ways = GP_MERGE_WAYS, bids_a_run = warp_lanes / ways;
 
 template <class Tuning, class Request>
 GP_INLINE void sort_tiles(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
-  const i64 first = i64(blockIdx.x) * plan.multiway.tile_items, length = request.length.get();
+  const i64 first = i64(blockIdx.x) * plan.multiway.run_length, length = request.length.get();
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_multiway);
   if (first >= length) return;
-  MergeTile<Tuning, T> tile(int(lesser<i64>(length - first, plan.multiway.tile_items)));
+  MergeTile<Tuning, T> tile(int(lesser<i64>(length - first, plan.multiway.run_length)));
   tile.load([&](int k) { return request.in.get(first + k); });
   if (!tile.sort(request.less) && threadIdx.x == 0) request.length.report(GP_BAD_ORDER);
   tile.store(Buffer<T>{static_cast<T *>(plan.multiway.to)}, first);
@@ -42,77 +41,91 @@ struct Way {
   }
 };
 
-// Gives where this lane's run stands once the merge has made `taken` items. A group of `ways` lanes
-// works together, a lane a run.
+// Gives where this lane's run stands once the merge has made `taken` more items. A warp works
+// together, with `bids_a_run` neighbouring lanes to a run.
 //
-// Each lane bids the last of its run's next `step` items. The least bid wins, and ties go to the
-// earlier run. At most `step - 1` items of each other run come before that bid, so while over
+// A run bids the last of its next `step` items. The least bid wins, and ties go to the earlier run.
+// At most `step - 1` items of each other run come before that bid, so while over
 // `ways * (step - 1)` items are left to take, all the winner's `step` are among them, and it moves
-// past them. Otherwise the step is halved. Each turn moves exactly one lane, so the splits add up
-// to `taken` whatever `less` says.
+// past them. Otherwise the step is halved.
+//
+// Each lane holds one of its run's next bids, and finds its rank among all. That settles many turns
+// at once: all until some run has no bid left in the warp.
 template <class T, class Less>
-GP_INLINE i64 split_ways(const T *items, Way way, i64 taken, i64 step, const Less &less) {
-  struct Bid {
-    T item;
-    int lane; // negative if there is no item
-  };
-  // A lane's next few bids are loaded together, so most turns wait for no memory.
-  constexpr int depth = lesser<int>(divide_up<int>(32, sizeof(T)), 4);
-  i64 split = way.begin;
-  while (__any_sync(all_lanes, taken > 0)) {
-    // A loop of halvings would do, but NVRTC 12.4 does not bring the lanes together after it.
-    step = lesser(step, i64(1) << (63 - leading_zeros(u64(divide_up<i64>(taken, ways)) | 1)));
-    T bids[depth] = {};
-#pragma unroll
-    for (int k = 0; k < depth; k++)
-      if (split + (k + 1) * step <= way.end) bids[k] = items[split + (k + 1) * step - 1];
-
-    for (int left = depth;;) {
-      const u32 spent = __ballot_sync(all_lanes, left == 0) >> (lane_index() & -ways);
-      const bool goes_on = taken > ways * (step - 1) && u8(spent) == 0;
-      if (!__any_sync(all_lanes, goes_on)) break;
-      Bid best{bids[0], goes_on && split + step <= way.end ? lane_index() : -1};
-#pragma unroll
-      for (int distance = 1; distance < ways; distance *= 2) { // a butterfly finds the least
-        const Bid other = shuffle(best, lane_index() ^ distance);
-        const bool is_earlier = !(lane_index() & distance);
-        const Bid a = is_earlier ? best : other, b = is_earlier ? other : best;
-        best = b.lane >= 0 && (a.lane < 0 || less(b.item, a.item)) ? b : a;
-      }
-      if (goes_on) taken -= step;
-      // Lanes may disagree if `less` is faulty, so the first decides.
-      const bool wins = shuffle(best.lane, lane_index() & -ways) == lane_index();
-      split += wins ? step : 0, left -= wins;
-#pragma unroll
-      for (int k = 1; k < depth; k++) bids[k - 1] = wins ? bids[k] : bids[k - 1];
+GP_INLINE i64 split_ways(const T *items, const Way &way, i64 split, i64 taken, T *bids,
+                         const Less &less) {
+  constexpr u32 of_one_run = (1U << bids_a_run) - 1,
+                last_bids = all_lanes / of_one_run << (bids_a_run - 1);
+  while (taken > 0) {
+    const int step_log2 = 63 - leading_zeros(u64(divide_up<i64>(taken, ways)));
+    const i64 step = i64(1) << step_log2, end = split + (lane_index() % bids_a_run + 1) * step;
+    const T own = items[end <= way.end ? end - 1 : way.merge_first];
+    const u32 bidders = __ballot_sync(all_lanes, end <= way.end);
+    __syncwarp();
+    bids[lane_index()] = own;
+    __syncwarp();
+    u32 before = 0;
+#pragma unroll 8
+    for (int lane = 0; lane < warp_lanes; lane++) {
+      const bool is_earlier = lane < lane_index();
+      const T other = bids[lane];
+      before |=
+          u32(is_earlier != less(choose(is_earlier, own, other), choose(is_earlier, other, own)))
+          << lane;
     }
+    before &= bidders;
+
+    const int turns = int((taken - ways * (step - 1) + step - 1) >> step_log2);
+    u32 winners =
+        bidders & __ballot_sync(all_lanes, count_ones(before) < turns && !(before & last_bids));
+    // The splits must add up to `taken` whatever `less` says.
+    if (winners == 0 || count_ones(winners) > turns) winners = bidders & -bidders;
+    taken -= count_ones(winners) * step;
+    split += count_ones(winners >> (lane_index() & -bids_a_run) & of_one_run) * step;
   }
   return split;
 }
 
-// Each group of lanes finds where one tile's stretches begin, which is also where those of the tile
-// before end. So a block's last group only supplies ends, and the next block repeats its work.
+// A warp searches whole runs for where its first tile's stretches begin, and takes a short search
+// from there for each further tile. Its last tile ends where the next warp's first begins. So a
+// block's last warp only supplies ends, and the next block repeats its work.
 template <class Tuning, class Request>
 GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
-  __shared__ i64 splits[Tuning::threads];
-  const i64 tile = i64(blockIdx.x) * (Tuning::threads / ways - 1) + threadIdx.x / ways;
-  const i64 length = request.length.get(), at = tile * plan.multiway.tile_items;
-  const Way way(plan, length, at, threadIdx.x % ways);
-  const i64 step = 1LL << (63 - leading_zeros(u64(plan.multiway.run_length)));
-  splits[threadIdx.x] = split_ways(static_cast<T *>(plan.multiway.from), way,
-                                   at < length ? at - way.merge_first : 0, step, request.less);
+  constexpr int warps = Span<Tuning>::warps;
+  __shared__ T bids[warps][warp_lanes];
+  __shared__ i64 splits[warps][ways];
+  const int run = lane_index() / bids_a_run, tile_items = plan.multiway.tile_items;
+  const bool tells = lane_index() % bids_a_run == 0;
+  const auto advance = [&](const Way &way, i64 split, i64 taken) {
+    return split_ways(static_cast<T *>(plan.multiway.from), way, split, taken, bids[warp_index()],
+                      request.less);
+  };
+  i64 tile = (i64(blockIdx.x) * (warps - 1) + warp_index()) * plan.multiway.tiles_a_warp;
+  i64 at = tile * tile_items;
+  const i64 length = request.length.get();
+  Way way(plan, length, at, run);
+  i64 begin = advance(way, way.begin, at < length ? at - way.merge_first : 0);
+  if (tells) splits[warp_index()][run] = begin;
   __syncthreads();
-  if (at >= length || threadIdx.x >= Tuning::threads - ways) return;
+  if (warp_index() == warps - 1) return;
 
-  const i64 merge_end = lesser(way.merge_first + ways * plan.multiway.run_length, length);
-  const i64 begin = splits[threadIdx.x];
-  const i64 end = at + plan.multiway.tile_items < merge_end ? splits[threadIdx.x + ways] : way.end;
-  static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[tile * ways + threadIdx.x % ways] = {begin,
-                                                                                              end};
-  if (begin <= end) return; // as it is unless `less` is faulty
-  ptx::store<ptx::relaxed>(plan.multiway.disordered, 1U);
-  request.length.report(GP_BAD_ORDER);
+#pragma unroll 1
+  for (int left = plan.multiway.tiles_a_warp; left > 0 && at < length; left--, tile++) {
+    at += tile_items;
+    const bool ends_merge = at >= lesser(way.merge_first + ways * plan.multiway.run_length, length);
+    const i64 end = ends_merge  ? way.end
+                    : left == 1 ? splits[warp_index() + 1][run]
+                                : advance(way, begin, tile_items);
+    if (tells)
+      static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[tile * ways + run] = {begin, end};
+    if (tells && begin > end) { // `less` is faulty
+      ptx::store<ptx::relaxed>(plan.multiway.disordered, 1U);
+      request.length.report(GP_BAD_ORDER);
+    }
+    if (ends_merge) way = Way(plan, length, at, run);
+    begin = ends_merge ? way.begin : end;
+  }
 }
 
 // Each run has a crew of whole warps to bring its items into the tile. Gives where they start

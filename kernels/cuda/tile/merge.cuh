@@ -5,7 +5,7 @@
 #pragma once
 
 #include <gpuprim/common/search.hpp>
-#include <gpuprim/ptx.cuh>
+#include <gpuprim/tile/async_load.cuh>
 #include <gpuprim/tile/span.cuh>
 
 namespace gpuprim {
@@ -28,6 +28,10 @@ public:
   struct Shared {
     T items[capacity + items_per_thread + 1]; // a merge reads ahead
     int splits[Tuning::threads];
+
+    GP_INLINE T at_byte(u32 offset) const {
+      return *reinterpret_cast<const T *>(reinterpret_cast<const u8 *>(items) + offset);
+    }
   };
 
   GP_INLINE MergeTile(int count, Shared &shared) : shared(shared), count(count) {}
@@ -47,6 +51,25 @@ public:
     GP_FOR_ITEMS(row) items[row] = striped(row) < count ? get(striped(row)) : T{};
     GP_FOR_ITEMS(row) shared.items[striped(row)] = items[row];
     Team::sync();
+  }
+
+  // The same with `from_a` items of one view, and then those of another.
+  template <class A, class B>
+  GP_INLINE void load(const A &a, i64 a_first, int from_a, const B &b, i64 b_first) {
+    if constexpr (loads_async<A> && loads_async<B>) {
+      const auto start = [](const auto &view, i64 first, int count, T *to) {
+        i64 i = first + Team::rank();
+#pragma unroll 4
+        for (int k = Team::rank(); k < count; k += Tuning::threads, i += Tuning::threads)
+          load_async(view, i, to + k);
+      };
+      start(a, a_first, from_a, shared.items);
+      start(b, b_first, count - from_a, shared.items + from_a);
+      await_copies();
+      Team::sync();
+    } else {
+      load([&](int k) { return k < from_a ? a.get(a_first + k) : b.get(b_first - from_a + k); });
+    }
   }
 
   template <class View> GP_INLINE void store(const View &out, i64 first) const {
@@ -119,18 +142,15 @@ private:
     // In bytes, which spares a multiplication for each load.
     constexpr u32 size = sizeof(T);
     a *= size, a_end *= size, b *= size, b_end *= size;
-    const auto at = [&](u32 offset) {
-      return *reinterpret_cast<const T *>(reinterpret_cast<const u8 *>(shared.items) + offset);
-    };
-    T a_item = at(a), b_item = at(b);
+    T a_item = shared.at_byte(a), b_item = shared.at_byte(b);
     GP_FOR_ITEMS(row) {
       const bool take_b = is_harmless<Less> ? (b < b_end) & ((a >= a_end) | less(b_item, a_item))
                                             : b < b_end && (a >= a_end || less(b_item, a_item));
       merged[row] = take_b ? b_item : a_item;
       if (take_b)
-        b_item = at(b += size);
+        b_item = shared.at_byte(b += size);
       else
-        a_item = at(a += size);
+        a_item = shared.at_byte(a += size);
     }
   }
 

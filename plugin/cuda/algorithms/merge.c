@@ -1,10 +1,11 @@
 // The merge-path merge: see kernels/cuda/algorithms/merge.cuh.
 #include "cuda/algorithms/sorts.h"
 
-const gp_tuning gp_merging = {.threads = 256, .bytes_per_thread = 68, .min_blocks = 4};
+static const gp_tuning narrow = {.threads = 256, .bytes_per_thread = 92, .min_blocks = 4};
+static const gp_tuning wide = {.threads = 128, .bytes_per_thread = 188, .min_blocks = 4};
 
 // With more waves of tiles than this, all splits are found in a phase of their own.
-enum { MOST_SEARCHING_WAVES = 2 };
+enum { MOST_SEARCHING_WAVES = 5 };
 
 void gp_check_merge_tiles(const gp_launcher *launcher, int64_t tiles) {
   if (tiles > GP_MAX_BLOCKS / 32)
@@ -21,8 +22,9 @@ void gp_prepare_merge_rounds(gp_launcher *launcher, const gp_kernel *kernel, int
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   (void)arch;
-  variants[GP_ONLY_VARIANT] =
-      gp_merge_tile("merge", "algorithms/merge.cuh", &gp_merging, request, request->merge.in);
+  const gp_node *in = request->merge.in;
+  variants[GP_ONLY_VARIANT] = gp_merge_tile("merge", "algorithms/merge.cuh",
+                                            in->type->size > 8 ? &wide : &narrow, request, in);
 }
 
 static void launch(gp_launcher *launcher) {

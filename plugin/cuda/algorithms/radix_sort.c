@@ -59,7 +59,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   variants[GP_HUGE_ONESWEEP].offset_bytes = 8;
   if (passes.min_blocks == 1 && passes.threads > GP_RADIX && key <= 4) {
     gp_tuning halved = passes;
-    halved.threads /= 2;
+    halved.bytes_per_thread /= 2;
     halved.min_blocks = 2;
     variants[GP_SMALL_ONESWEEP] = radix_tile(request, "radix_passes", &halved, 40);
   }

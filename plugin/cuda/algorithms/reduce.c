@@ -2,7 +2,7 @@
 #include "cuda/algorithms.h"
 
 static const gp_tuning narrow = {
-    .threads = 256, .bytes_per_thread = 256, .vector_bytes = 32, .min_blocks = 2};
+    .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 4};
 static const gp_tuning wide = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 64, .min_blocks = 4};
 static const gp_tuning widened = {

@@ -2,6 +2,7 @@
 #include "cuda/algorithms/sorts.h"
 
 static const char header[] = "sort/segmented_sort.cuh";
+static const gp_tuning merging = {.threads = 256, .bytes_per_thread = 68, .min_blocks = 4};
 
 // A window is shorter than a tile by this fraction at least, to leave room for a segment that ends
 // after it.
@@ -11,7 +12,7 @@ void gp_list_segmented_sort(const gp_request *request, int arch, gp_variant *var
   gp_variant sort =
       request->algorithm == GP_ALGORITHM_radix_sort
           ? gp_sorting_tile("sort_windows", header, request, arch, 1)
-          : gp_merge_tile("sort_windows", header, &gp_merging, request, request->merge_sort.in);
+          : gp_merge_tile("sort_windows", header, &merging, request, request->merge_sort.in);
   const int capacity = (int)gp_tile_items(&sort);
   sort.tile_items = capacity - capacity / SEGMENT_ROOM;
   gp_variant merge = sort;

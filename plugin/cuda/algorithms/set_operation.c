@@ -2,7 +2,7 @@
 #include "cuda/algorithms/sorts.h"
 
 static const gp_tuning tuning = {
-    .threads = 512, .bytes_per_thread = 68, .min_blocks = 2, .look_back = 4};
+    .threads = 256, .bytes_per_thread = 92, .min_blocks = 4, .look_back = 4};
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   (void)arch;

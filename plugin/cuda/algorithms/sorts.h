@@ -30,7 +30,13 @@ enum {
 };
 
 // Of the comparison sort.
-enum { GP_ENUMERATE = GP_FIRST_OWN, GP_SORT_TILES, GP_SPLIT_MERGES, GP_MERGE_TILES };
+enum {
+  GP_ENUMERATE = GP_FIRST_OWN,
+  GP_SORT_TILES,
+  GP_SORT_DOUBLE_TILES,
+  GP_SPLIT_MERGES,
+  GP_MERGE_TILES
+};
 
 // tile_sort.c: the items of either sort, and a tile that sorts them on chip.
 typedef struct gp_sort_sizes {
@@ -73,7 +79,6 @@ void gp_list_multiway_merge(const gp_request *request, gp_variant *variants);
 void gp_launch_multiway_merge(gp_launcher *launcher);
 
 // merge.c
-extern const gp_tuning gp_merging;
 // Fails if one launch could not count the tasks of all its rounds in 32 bits.
 void gp_check_merge_tiles(const gp_launcher *launcher, int64_t tiles);
 // For a kernel that merges in pairs, with `slots` tiles to each of its `tasks`.
