@@ -86,6 +86,11 @@ describe("each", function()
         gp.each(n, { source, a = a, out = out, slip = 70001 })
         gp.sync()
       end, "-5")
+      expect.error("argument", function()
+        gp.each(n, { "out[i] = i == 70001 ? a[i - 70001] + a[i - i] : 0;", out = out,
+          a = gp.buffer("i32", 0) })
+        gp.sync()
+      end, "index")
     end)
   end)
 

@@ -42,6 +42,16 @@ describe("expand", function()
     expect.same({ reference.expand(counts) }, expand(counts))
   end)
 
+  it("writes groups of about a piece's length #ci", function()
+    for _, large in ipairs { 4095, 4096, 4097 } do
+      local counts = arrays.filled(9000, 0)
+      for k = 1, #counts, 1500 do
+        counts[k] = large
+      end
+      expect.same({ reference.expand(counts) }, expand(counts))
+    end
+  end)
+
   it("fills a short `out` from counts that add up past 32 bits #ci", function()
     for _, type in ipairs { "u32", "i64" } do
       local out, count, needed = gp.empty("i64", 9000), gp.empty("i64", 1), gp.empty("i64", 1)

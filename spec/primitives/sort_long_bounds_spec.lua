@@ -94,8 +94,8 @@ describe("a sort in buckets #sanitize", function()
 end)
 
 describe("a comparison sort that merges many runs at once #sanitize #ci", function()
-  local function numbered(n)
-    local items = gp.empty("u32", BOUND)
+  local function numbered(n, bound)
+    local items = gp.empty("u32", bound or BOUND)
     gp.range(0, n - 1):map("(uniform<u32>(5, i) % 1000) << 22 | i", "u32")
       :copy { out = items:slice(1, n) }
     return items:first(gp.buffer("i64", { n })), items:slice(1, n)
@@ -111,11 +111,15 @@ describe("a comparison sort that merges many runs at once #sanitize #ci", functi
     local options = { less = { LESS, how = 0 } }
     local tiles = lengths.tiles(function() gp.empty("u32", 1):sort(options) end)
     local tile = tiles.merge_tiles or tiles.merge_sort
-    for _, n in ipairs { 0, 1, tile - 1, tile, tile + 1, 8 * tile, 8 * tile + 1, 140001,
-      device.choose { gpu = 64 * tile + 1, default = 3 * tile } } do
-      local items, filled = numbered(n)
-      local sorted = sort_paths.expect("multiway", function() return items:sort(options) end)
-      expect.bytes(sorted_in_lua(filled):bytes(), sorted:bytes())
+    -- The first runs are a tile long under the first bound, and two under the second.
+    for size, bound in ipairs { 512 * tile, 512 * tile + 1 } do
+      local run = size * tile
+      for _, n in ipairs { 0, 1, run - 1, run, run + 1, 8 * run, 8 * run + 1,
+        device.choose { gpu = 64 * run + 1, default = 140001 } } do
+        local items, filled = numbered(n, bound)
+        local sorted = sort_paths.expect("multiway", function() return items:sort(options) end)
+        expect.bytes(sorted_in_lua(filled):bytes(), sorted:bytes())
+      end
     end
   end)
 

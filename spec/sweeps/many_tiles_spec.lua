@@ -22,6 +22,17 @@ describe("over millions of items,", function()
     return x:count { source, n = n }
   end
 
+  it("multiples of two and of three are united and intersected #ci", function()
+    local sixes = n // 5
+    local twos = gp.range(0, 6 * sixes - 1, 2):map("x", "u32"):copy()
+    local threes = gp.range(0, 6 * sixes - 1, 3):map("x", "u32"):copy()
+    -- Each six numbers give 0, 2, 3 and 4.
+    expect.same(4 * sixes,
+      count_in(twos:union(threes), "i < n && x == i / 4 * 6 + i % 4 + (i % 4 > 0)"))
+    local both = twos:intersection(threes)
+    expect.same({ sixes, sixes }, { #both, count_in(both, "i < n && x == 6 * i") })
+  end)
+
   it("segments and runs of seven items are summed #ci", function()
     local ones, sevens = gp.empty("u32", n):fill(1), gp.range(0, n, 7):copy()
     expect.same(n // 7, count_in(ones:segmented_reduce(sevens), "x == 7 && i < n"))

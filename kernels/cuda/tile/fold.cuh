@@ -69,9 +69,28 @@ GP_INLINE void fold_rows(const View &view, i64 at, const Op &op, Layout layout, 
   for (int row = 0; row < rows; row++) append(rows > 1 ? shuffle(of_row, row) : of_row);
 }
 
-// Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
+// Large structs take many shuffles, but fill whole sectors. So each lane folds a stretch alone.
+template <class T, class Op>
+GP_INLINE T fold_stretches(const Buffer<T> &items, i64 begin, i64 end, const Op &op) {
+  constexpr int longest = 16;
+  Maybe<T> total{};
+#pragma unroll 1
+  for (; begin < end; begin += longest * warp_lanes) {
+    const int count = int(lesser<i64>(end - begin, longest * warp_lanes));
+    const int each = divide_up(count, warp_lanes), first = lane_index() * each;
+    T own = items.get(begin + lesser(first, count - 1));
+#pragma unroll(sizeof(T) <= 64 ? 2 : 1)
+    for (int k = first + 1; k < lesser(first + each, count); k++)
+      own = op(own, items.get(begin + k));
+    own = warp_reduce(own, op, divide_up(count, each));
+    if (lane_index() == 0) total.append(own, op);
+  }
+  return total.value;
+}
+
 template <class Tuning, class View, class Op>
-GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
+GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const Op &op,
+                                    bool aligned) {
   using T = ItemOf<View>;
   constexpr int row_items = Span<Tuning>::row_items, rows = Tuning::vectors_per_thread,
                 unaligned_rows = divide_up(rows, 2); // each takes more registers
@@ -93,6 +112,15 @@ GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op 
     }
   }
   return total.value;
+}
+
+// Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
+template <class Tuning, class View, class Op>
+GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
+  if constexpr (is_plain_buffer<View> && Tuning::vector_items == 1 && sizeof(ItemOf<View>) > 16)
+    return fold_stretches(view, begin, end, op);
+  else
+    return fold_by_rows<Tuning>(view, begin, end, op, aligned);
 }
 
 } // namespace gpuprim
