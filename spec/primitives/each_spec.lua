@@ -75,6 +75,21 @@ describe("each", function()
       end), out)
     end)
 
+    it("holds narrow items, aligned or not, beside wider ones #ci", function()
+      for _, skip in ipairs { 0, 1 } do
+        local bytes, halves = gp.buffer("u8", n + 1), a:map("x", "u16"):copy()
+        local out = bytes:slice(1 + skip, n + skip)
+        gp.each(n, { "if (i % 999 == 0) return; out[i] = a[i] + i; halves[i] |= i % 50 == 0;",
+          a = a, out = out, halves = halves })
+        expect.same(arrays.build(n, function(k)
+          return (k - 1) % 999 == 0 and 0 or (items[k] + k - 1) % 256
+        end), out)
+        expect.same(arrays.build(n, function(k)
+          return (k - 1) % 50 == 0 and (k - 1) % 999 > 0 and items[k] // 2 * 2 + 1 or items[k]
+        end), halves)
+      end
+    end)
+
     it("reads their neighbours, and reports one that is out of range", function()
       local out = gp.buffer("i32", n)
       local source = "out[i] = i + 9 >= a.size ? 0 : a[i + (i == slip ? -i - 5 : 9)] - a[i];"

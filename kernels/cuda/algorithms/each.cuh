@@ -18,7 +18,12 @@ GP_INLINE void each(const Request &request, const gp_plan &) {
     request.op(i);
 }
 
-// A parameter, as the statements see it at the indexes `first`, `first + 32` and so on.
+// How far a lane's index number `row` is from its first. It takes narrow items in vectors.
+template <class Tuning> GP_INLINE int row_offset(int row) {
+  return row / Tuning::vector_items * Span<Tuning>::row_items + row % Tuning::vector_items;
+}
+
+// A parameter, as the statements see it at a lane's indexes, from `first` on.
 template <class Tuning, class Parameter> class Rows {
 public:
   GP_INLINE Rows(const Parameter &parameter, i64 first)
@@ -33,7 +38,7 @@ public:
   }
 
   GP_INLINE auto get(int row) {
-    auto array = parameter_at(parameter, value, first + row * warp_lanes);
+    auto array = parameter_at(parameter, value, first + row_offset<Tuning>(row));
     if constexpr (access_of<Parameter> == GP_NEARBY) array.bad_index = &bad_index;
     return array;
   }
@@ -55,28 +60,46 @@ public:
   GP_INLINE HeldRows(const Parameter &parameter, i64 first)
       : parameter(parameter), buffer{parameter.base.data}, first(first) {
     if constexpr (!is_assigned) {
-      load_vector(parameter.base, first, loaded, Striped{});
+      if constexpr (width == 1) {
+        load_vector(parameter.base, first, loaded, Striped{});
+      } else {
+        GP_FOR_VECTORS(k)
+        load_vector(parameter.base, first + k * Span<Tuning>::row_items, vector_of(loaded, k),
+                    Aligned{});
+      }
       GP_FOR_ITEMS(row) items[row] = loaded[row];
     }
   }
 
   GP_INLINE auto get(int row) {
     auto array = parameter.get();
-    array.own = {true, first + row * warp_lanes, &items[row], &is_used[row]};
+    array.own = {true, first + row_offset<Tuning>(row), &items[row], &is_used[row]};
     return array;
   }
 
-  GP_INLINE void store() const { GP_FOR_ITEMS(row) store(row); }
+  GP_INLINE void store() {
+    GP_FOR_VECTORS(k) {
+      int changed = 0;
+      if constexpr (width > 1) GP_FOR_VECTOR_ITEMS(j) changed += has_changed(k * width + j, 0);
+      if (is_assigned ? changed == width : changed > 0)
+        store_vector(buffer, first + k * Span<Tuning>::row_items, vector_of(items, k), Aligned{});
+      else
+        GP_FOR_VECTOR_ITEMS(j) store(k * width + j);
+    }
+  }
 
 private:
   using T = ItemOf<decltype(Parameter::base)>;
   using Whole = PacketsOf<T>;
   static constexpr bool is_assigned = access_of<Parameter> == GP_OWN_ASSIGNED;
+  static constexpr int width = Tuning::vector_items;
   const Parameter &parameter;
   Buffer<T> buffer;
   i64 first;
   T loaded[Tuning::items_per_thread], items[Tuning::items_per_thread];
   bool is_used[Tuning::items_per_thread] = {};
+
+  static GP_INLINE auto &vector_of(T *all, int k) { return reinterpret_cast<T(*)[width]>(all)[k]; }
 
   GP_INLINE bool has_changed(int row, int packet) const {
     if constexpr (is_assigned) return is_used[row];
@@ -92,7 +115,7 @@ private:
 
   // The compiler drops the loads and stores of a packet that the statements never touch.
   GP_INLINE void store(int row) const {
-    T *const to = buffer.data + first + row * warp_lanes;
+    T *const to = buffer.data + first + row_offset<Tuning>(row);
     if constexpr (is_stored_together<T, WarpScratch<Tuning>>) {
       bool all = true;
 #pragma unroll
@@ -114,7 +137,7 @@ using RowsOf =
 
 template <class Tuning, class Op, class... Parameters>
 GP_INLINE void run_rows(const Op &op, i64 first, Parameters &&...parameters) {
-  GP_FOR_ITEMS(row) op.gp_run(first + row * warp_lanes, parameters.get(row)...);
+  GP_FOR_ITEMS(row) op.gp_run(first + row_offset<Tuning>(row), parameters.get(row)...);
   (parameters.store(), ...);
 }
 
@@ -124,7 +147,7 @@ template <class Tuning, class Op, class... Parameters>
 GP_INLINE void run_rows_in_turn(const Op &op, i64 first, Parameters &&...parameters) {
 #pragma unroll 1
   for (int row = 0; row < Tuning::items_per_thread; row++)
-    op.gp_run(first + row * warp_lanes, parameters.get(row)...);
+    op.gp_run(first + row_offset<Tuning>(row), parameters.get(row)...);
   (parameters.store(), ...);
 }
 
@@ -138,7 +161,7 @@ template <class Parameter> GP_INLINE bool suits_rows(const Parameter &parameter,
 template <class Tuning, class Op, class... Parameters>
 GP_INLINE bool try_rows(const Op &op, const Span<Tuning> &span, const Parameters &...parameters) {
   if (!span.wide || !(suits_rows(parameters, span.first + span.count) && ...)) return false;
-  const i64 first = span.first + lane_index();
+  const i64 first = span.first + lane_index() * Tuning::vector_items;
   if constexpr (((access_of<Parameters> == GP_NEARBY) || ...))
     run_rows_in_turn<Tuning>(op, first, Rows<Tuning, Parameters>(parameters, first)...);
   else

@@ -29,13 +29,13 @@ static void list_bare_buckets(const gp_request *request, int arch, gp_variant *v
       gp_shape_tile("bare_finish", header, key == 8 ? &finishing_wide : &finishing, key, 29);
   while (gp_merge_tile_bytes(&finish, key) + 32 * finish.threads > gp_shared_memory(arch))
     finish.threads /= 2;
-  for (int k = GP_BARE_FINISH; k <= GP_LARGE_BARE_FINISH; k++) {
+  for (int k = GP_BARE_FINISH; k <= GP_HUGE_BARE_FINISH && finish.min_blocks > 0; k++) {
     finish.shared_bytes = gp_merge_tile_bytes(&finish, key);
     if (finish.shared_bytes + 32 * finish.threads > gp_shared_memory(arch)) break;
     variants[k] = finish;
     finish.threads *= 2;
     finish.min_blocks--;
-    finish.items_per_thread -= 2;
+    if (k == GP_BARE_FINISH) finish.items_per_thread -= 2; // as the threads have fewer registers
   }
 }
 
@@ -70,7 +70,7 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
       may_bucket ? finish_for(variants, GP_BUCKET_FINISH, GP_LARGE_BUCKET_FINISH, least_mean) : -1;
   // A count may be small, and then each further launch would cost much of the time.
   const int bare = may_bucket && !request->over->count
-                       ? finish_for(variants, GP_BARE_FINISH, GP_LARGE_BARE_FINISH, least_mean)
+                       ? finish_for(variants, GP_BARE_FINISH, GP_HUGE_BARE_FINISH, least_mean)
                        : -1;
 
   gp_bucket_kernels kernels = {0};

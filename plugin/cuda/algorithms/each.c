@@ -3,7 +3,7 @@
 
 #include "expr/cost.h"
 
-enum { PLAIN, IN_ROWS };
+enum { PLAIN, IN_ROWS, IN_VECTORS };
 enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
 enum { ROWS_IN_TURN = 8 };
 // With fewer items, a thread for each does not fill the GPU.
@@ -44,6 +44,28 @@ static int rows_for(const gp_node *op, held_items held) {
 
 static bool can_hold(held_items held) { return held.bytes <= 2 * (int64_t)GP_LARGEST_HELD_ITEM; }
 
+// How many neighbours a thread should take. Bytes and halves are slow to move one at a time, but
+// any buffer that is not held wants the threads' indexes side by side.
+static int vector_for(const gp_node *op, int rows) {
+  int64_t narrowest = 4, widest = 1;
+  for (int k = 0; k < op->child_count; k++) {
+    const gp_node *parameter = op->children[k];
+    if (parameter->child_count == 0) continue;
+    if (gp_access_of(parameter) < GP_OWN || !gp_is_number(parameter->type)) return 1;
+    narrowest = gp_min(narrowest, parameter->type->size);
+    widest = gp_max(widest, parameter->type->size);
+  }
+  int vector = narrowest < 4 ? (int)(16 / widest) : 1;
+  while (vector > rows) vector /= 2;
+  return vector;
+}
+
+static bool are_aligned(const gp_node *op) {
+  for (int k = 0; k < op->child_count; k++)
+    if (op->children[k]->child_count > 0 && !op->children[k]->children[0]->aligned) return false;
+  return true;
+}
+
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   (void)arch;
   const held_items held = held_by(request->each.op);
@@ -63,14 +85,20 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   if (held.has_nearby && gp_affordable_copies(request->each.op->op) >= MOST_ROWS)
     tile.min_blocks = 5;
   if (rows > 1) variants[IN_ROWS] = tile;
+  tile.vector_items = vector_for(request->each.op, rows);
+  tile.items_per_thread = rows / tile.vector_items * tile.vector_items;
+  if (tile.vector_items > 1) variants[IN_VECTORS] = tile;
 }
 
 static void launch(gp_launcher *launcher) {
   const gp_node *op = launcher->request->each.op;
   const bool is_long = launcher->length >= FEWEST_IN_ROWS;
   const held_items held = is_long ? held_by(op) : (held_items){0};
-  const bool has_rows = is_long && can_hold(held) && rows_for(op, held) > 1;
-  const gp_kernel kernel = gp_kernel_for(launcher, has_rows ? IN_ROWS : PLAIN);
+  const int rows = is_long && can_hold(held) ? rows_for(op, held) : 1;
+  const bool has_vectors = rows > 1 && vector_for(op, rows) > 1 && are_aligned(op);
+  const gp_kernel kernel = gp_kernel_for(launcher, has_vectors ? IN_VECTORS
+                                                   : rows > 1  ? IN_ROWS
+                                                               : PLAIN);
   gp_launch_tiles(launcher, &kernel);
 }
 

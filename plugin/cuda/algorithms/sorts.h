@@ -27,6 +27,7 @@ enum {
   GP_BARE_SCATTER,
   GP_BARE_FINISH,
   GP_LARGE_BARE_FINISH,
+  GP_HUGE_BARE_FINISH,
 };
 
 // Of the comparison sort.
