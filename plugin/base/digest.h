@@ -9,47 +9,31 @@ typedef struct gp_digest {
   uint64_t low, high;
 } gp_digest;
 
-// SipHash's state and round, fed whole words.
-typedef struct gp_hasher {
-  uint64_t v[4];
-} gp_hasher;
-
-// These are inline, as every call hashes its shape.
-static inline uint64_t gp_rotate_bits(uint64_t word, int bits) {
-  return word << bits | word >> (64 - bits);
-}
-
-static inline void gp_stir(uint64_t v[4]) {
-  v[0] += v[1];
-  v[2] += v[3];
-  v[1] = gp_rotate_bits(v[1], 13) ^ v[0];
-  v[3] = gp_rotate_bits(v[3], 16) ^ v[2];
-  v[0] = gp_rotate_bits(v[0], 32) + v[3];
-  v[2] += v[1];
-  v[1] = gp_rotate_bits(v[1], 17) ^ v[2];
-  v[3] = gp_rotate_bits(v[3], 21) ^ v[0];
-  v[2] = gp_rotate_bits(v[2], 32);
-}
-
-static inline gp_hasher gp_hash_start(void) {
-  return (gp_hasher){
-      {0x736f6d6570736575, 0x646f72616e646f83, 0x6c7967656e657261, 0x7465646279746573}};
-}
-
-static inline void gp_hash_word(gp_hasher *hasher, uint64_t word) {
-  hasher->v[3] ^= word;
-  gp_stir(hasher->v);
-  hasher->v[0] ^= word;
-}
-
-static inline void gp_hash_digest(gp_hasher *hasher, gp_digest digest) {
-  gp_hash_word(hasher, digest.low);
-  gp_hash_word(hasher, digest.high);
-}
-
-void gp_hash_bytes(gp_hasher *hasher, const void *bytes, size_t count);
-gp_digest gp_hash_finish(gp_hasher *hasher);
+// SipHash's rounds, over whole words. Files hold these, so they must never change.
 gp_digest gp_digest_of(const void *bytes, size_t count);
+
+// What follows is for identities that stay in the process. Every call makes several, so it is made
+// to be quick, and not to withstand someone who seeks a collision.
+#define GP_EMPTY_DIGEST ((gp_digest){0x243f6a8885a308d3, 0x13198a2e03707344})
+
+static inline uint64_t gp_folded_product(uint64_t a, uint64_t b) {
+  const unsigned __int128 product = (unsigned __int128)a * b;
+  return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+// Adds to a digest that began as GP_EMPTY_DIGEST. The two are weighted apart, so that their order
+// matters, and three Feistel rounds then spread each bit without losing any.
+static inline gp_digest gp_mix(gp_digest so_far, gp_digest next) {
+  uint64_t low = 3 * so_far.high + next.low, high = 3 * so_far.low + next.high;
+  high ^= gp_folded_product(low, 0x9e3779b97f4a7c15);
+  low ^= gp_folded_product(high, 0xbf58476d1ce4e5b9);
+  high ^= gp_folded_product(low, 0x94d049bb133111eb);
+  return (gp_digest){low, high};
+}
+static inline gp_digest gp_mix_words(gp_digest so_far, uint64_t first, uint64_t second) {
+  return gp_mix(so_far, (gp_digest){first, second});
+}
+gp_digest gp_mix_bytes(gp_digest so_far, const void *bytes, size_t count);
 
 static inline bool gp_digest_equal(gp_digest a, gp_digest b) {
   return a.low == b.low && a.high == b.high;

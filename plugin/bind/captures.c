@@ -154,7 +154,7 @@ static int match(lua_State *L) {
 
 // The dump comes in many tiny pieces, which are gathered to be hashed.
 typedef struct dump {
-  gp_hasher hasher;
+  gp_digest digest;
   size_t length;
   char bytes[1024];
 } dump;
@@ -163,9 +163,11 @@ static int gather(lua_State *L, const void *piece, size_t size, void *closure) {
   (void)L;
   dump *so_far = closure;
   if (so_far->length + size > sizeof so_far->bytes) {
-    gp_hash_bytes(&so_far->hasher, so_far->bytes, so_far->length);
-    gp_hash_bytes(&so_far->hasher, piece, size);
+    so_far->digest = gp_mix_bytes(so_far->digest, so_far->bytes, so_far->length);
+    so_far->digest = gp_mix_bytes(so_far->digest, piece, size);
     so_far->length = 0;
+  } else if (size == 1) { // as most are
+    so_far->bytes[so_far->length++] = *(const char *)piece;
   } else if (size) {
     memcpy(so_far->bytes + so_far->length, piece, size);
     so_far->length += size;
@@ -177,11 +179,10 @@ static int gather(lua_State *L, const void *piece, size_t size, void *closure) {
 static int digest_of(lua_State *L) {
   if (lua_iscfunction(L, 1)) return 0;
   dump whole;
-  whole.hasher = gp_hash_start();
+  whole.digest = GP_EMPTY_DIGEST;
   whole.length = 0;
   lua_dump(L, gather, &whole, false);
-  gp_hash_bytes(&whole.hasher, whole.bytes, whole.length);
-  const gp_digest digest = gp_hash_finish(&whole.hasher);
+  const gp_digest digest = gp_mix_bytes(whole.digest, whole.bytes, whole.length);
   lua_pushlstring(L, (const char *)&digest, sizeof digest);
   return 1;
 }

@@ -98,14 +98,12 @@ static void inherit(gp_context *context, gp_node *node) {
 static gp_digest shape_of(const gp_node *node) {
   // All such nodes of one kind are the same code.
   if (node->kind->flags & GP_UNTYPED) return (gp_digest){0, (uintptr_t)node->kind};
-  gp_hasher hasher = gp_hash_start();
-  gp_hash_word(&hasher, (uintptr_t)node->kind);
-  gp_hash_word(&hasher, (uint64_t)node->constant);
-  gp_hash_digest(&hasher, node->type->identity);
-  if (node->op) gp_hash_digest(&hasher, node->op->identity);
-  if (node->operand) gp_hash_digest(&hasher, node->operand->identity);
-  for (int k = 0; k < node->child_count; k++) gp_hash_digest(&hasher, node->children[k]->shape);
-  return gp_hash_finish(&hasher);
+  gp_digest shape = gp_mix_words(GP_EMPTY_DIGEST, (uintptr_t)node->kind, (uint64_t)node->constant);
+  shape = gp_mix(shape, node->type->identity);
+  if (node->op) shape = gp_mix(shape, node->op->identity);
+  if (node->operand) shape = gp_mix(shape, node->operand->identity);
+  for (int k = 0; k < node->child_count; k++) shape = gp_mix(shape, node->children[k]->shape);
+  return shape;
 }
 
 static bool has_pointer(const gp_node_kind *kind) {

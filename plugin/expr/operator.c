@@ -99,13 +99,15 @@ void gp_operator_add_parameter(gp_context *context, gp_operator *op, const char 
 }
 
 void gp_operator_finish(gp_operator *op) {
-  gp_hasher hasher = gp_hash_start();
-  gp_hash_word(&hasher, op->is_translated ? 0 : (uint64_t)op->source_count);
-  for (int k = 0; k < op->source_count; k++) gp_hash_digest(&hasher, op->sources[k]->identity);
+  gp_digest identity =
+      gp_mix_words(GP_EMPTY_DIGEST, op->is_translated ? 0 : (uint64_t)op->source_count,
+                   (uint64_t)op->parameter_count);
+  for (int k = 0; k < op->source_count; k++) identity = gp_mix(identity, op->sources[k]->identity);
   for (int k = 0; k < op->parameter_count; k++)
-    gp_hash_word(&hasher, (uint64_t)(op->parameters[k].name - op->sources[0]->mentions));
-  for (int k = 0; k < op->type_count; k++) gp_hash_digest(&hasher, op->types[k]->identity);
-  op->identity = gp_hash_finish(&hasher);
+    identity =
+        gp_mix_words(identity, (uint64_t)(op->parameters[k].name - op->sources[0]->mentions), 0);
+  for (int k = 0; k < op->type_count; k++) identity = gp_mix(identity, op->types[k]->identity);
+  op->identity = identity;
 }
 
 gp_mention gp_parameter_name(const gp_operator *op, int parameter) {

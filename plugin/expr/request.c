@@ -16,17 +16,16 @@ _Static_assert(sizeof(gp_request) == offsetof(gp_request, nodes) + GP_MAX_SLOTS 
                "every algorithm's slots must lie over `nodes` and `numbers`");
 
 gp_digest gp_request_shape(const gp_request *request) {
-  gp_hasher hasher = gp_hash_start();
+  gp_digest shape = GP_EMPTY_DIGEST;
   uint64_t present = 0; // a bit for each slot that has a node
   GP_FOR_SLOTS(k, request) {
     const gp_node *node = gp_node_at(request, k);
-    if (node) gp_hash_digest(&hasher, node->shape);
+    if (node) shape = gp_mix(shape, node->shape);
     present |= (uint64_t)(node != NULL) << k;
     if (gp_slot_at(request, k).kind == GP_SLOT_CONSTANT)
-      gp_hash_word(&hasher, (uint64_t)request->numbers[k]);
+      shape = gp_mix_words(shape, (uint64_t)request->numbers[k], 0);
   }
-  gp_hash_word(&hasher, present << 32 | request->algorithm);
-  return gp_hash_finish(&hasher);
+  return gp_mix_words(shape, present, request->algorithm);
 }
 
 int64_t gp_request_bytes(const gp_request *request) {

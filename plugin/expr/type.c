@@ -125,9 +125,9 @@ static void destroy_composite(gp_context *context, gp_object *object) {
   for (int k = 0; k < type->field_count; k++) gp_release(context, type->fields[k].type);
 }
 
-static const char *keep_name(char **room, const char *name, gp_hasher *hasher) {
+static const char *keep_name(char **room, const char *name, gp_digest *identity) {
   const size_t bytes = strlen(name) + 1;
-  gp_hash_bytes(hasher, name, bytes);
+  *identity = gp_mix_bytes(*identity, name, bytes - 1);
   *room += bytes;
   return memcpy(*room - bytes, name, bytes);
 }
@@ -149,16 +149,16 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
   gp_type *type = gp_object_new(context, bytes, destroy_composite);
   if (!type) return &gp_i64;
 
-  gp_hasher hasher = gp_hash_start();
+  gp_digest identity = GP_EMPTY_DIGEST;
   type->kind = shape.kind;
   type->fields = (gp_field *)(type + 1);
   char *names = (char *)(type->fields + shape.field_count);
-  type->name = keep_name(&names, shape.name, &hasher);
+  type->name = keep_name(&names, shape.name, &identity);
   type->align = 1;
   for (; type->field_count < shape.field_count; type->field_count++) {
     gp_field *field = &type->fields[type->field_count];
     *field = fields[type->field_count];
-    field->name = keep_name(&names, field->name, &hasher);
+    field->name = keep_name(&names, field->name, &identity);
     gp_retain(field->type);
     if (field->offset < 0) field->offset = gp_round_up(type->size, field->type->align);
     check_offset(context, field, type->size);
@@ -166,8 +166,8 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
     type->align = gp_max(type->align, field->type->align);
     type->depth = (int)gp_max(type->depth, field->type->depth + 1);
     type->has_bools |= field->type->has_bools;
-    gp_hash_digest(&hasher, field->type->identity);
-    gp_hash_word(&hasher, (uint64_t)(field->offset << 32 | field->count));
+    identity = gp_mix(identity, field->type->identity);
+    identity = gp_mix_words(identity, (uint64_t)field->offset, (uint64_t)field->count);
   }
 
   if (shape.align &&
@@ -180,8 +180,8 @@ static const gp_type *compose(gp_context *context, gp_type shape, const gp_field
     gp_fail(context, GP_ARGUMENT, "size must be at least %lld and a multiple of %lld, not %lld",
             (long long)type->size, (long long)type->align, (long long)shape.size);
   type->size = gp_max(type->size, shape.size);
-  gp_hash_word(&hasher, (uint64_t)(type->size << 16 | type->align << 4 | type->kind));
-  type->identity = gp_hash_finish(&hasher);
+  type->identity =
+      gp_mix_words(identity, (uint64_t)type->size, (uint64_t)(type->align << 4 | type->kind));
   return type;
 }
 

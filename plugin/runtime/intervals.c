@@ -4,9 +4,7 @@
 #include "base/digest.h"
 
 static uint64_t priority(const gp_interval *node) {
-  gp_hasher hasher = gp_hash_start();
-  gp_hash_word(&hasher, (uintptr_t)node);
-  return gp_hash_finish(&hasher).low;
+  return gp_mix_words(GP_EMPTY_DIGEST, (uintptr_t)node, 0).low;
 }
 
 // Which child of `node` leads to `other`.
