@@ -1,5 +1,7 @@
 #include "runtime/site.h"
 
+#include "base/digest.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,17 +15,19 @@ struct gp_sites {
   gp_site all[MOST];
 };
 
-// FNV-1a.
 static uint32_t hash_of(const gp_site *site) {
-  uint32_t hash =
-      (uint32_t)((uintptr_t)site->call + (uintptr_t)site->of_call) + (uint32_t)site->line;
-  for (const char *at = site->name; *at; at++) hash = (hash ^ (unsigned char)*at) * 16777619U;
-  return hash ^ hash >> 16;
+  uint64_t hash = (uintptr_t)site->call + (uintptr_t)site->of_call + (uint64_t)site->line;
+  for (size_t at = 0; at < sizeof site->name && site->name[at]; at += sizeof hash) {
+    uint64_t word;
+    memcpy(&word, site->name + at, sizeof word);
+    hash = gp_folded_product(hash ^ word, 0x9e3779b97f4a7c15);
+  }
+  return (uint32_t)hash;
 }
 
 static bool are_same(const gp_site *a, const gp_site *b) {
   return a->call == b->call && a->of_call == b->of_call && a->line == b->line &&
-         strcmp(a->name, b->name) == 0;
+         memcmp(a->name, b->name, sizeof a->name) == 0;
 }
 
 // NULL if it is new, and there are `most` already.

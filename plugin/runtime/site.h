@@ -8,7 +8,7 @@ typedef struct gp_site {
   const char *call;              // static
   const struct gp_site *of_call; // only in the site of a parameter
   int line;                      // 0 if the place is not known
-  char name[64];                 // of the file, or the parameter
+  char name[64];                 // of the file, or the parameter; zeros fill it
 } gp_site;
 
 // Both give NULL if the call fails.
