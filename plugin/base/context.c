@@ -26,6 +26,7 @@ void gp_call_end(gp_context *context) {
     call->objects = object->next;
     gp_release(context, object);
   }
+  while (call->held_count) gp_release(context, call->held[--call->held_count]);
   gp_text_free(&call->message);
   context->call = call->outer;
 }
@@ -112,6 +113,11 @@ static void let_go(gp_context *context, gp_object *object) {
 }
 
 void *gp_hold(gp_context *context, const void *object) {
+  gp_call *call = context->call;
+  if (call->held_count < GP_COUNT_OF(call->held)) {
+    call->held[call->held_count++] = gp_retain(object);
+    return (void *)object;
+  }
   holder *hold = gp_object_new(context, sizeof *hold, let_go);
   if (hold) hold->held = gp_retain(object);
   return (void *)object;

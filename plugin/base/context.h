@@ -42,6 +42,8 @@ typedef struct gp_call {
   const struct gp_site *site; // once it has queued work
   int64_t waiting_since;      // for the compiler, in nanoseconds; 0 if it has not
   gp_object *objects;
+  const void *held[8]; // the first that gp_hold is given; each later one takes an object
+  int held_count;
   struct gp_use *allocations;    // that it has made for a recording
   gp_device *device;             // where its buffers live, once it has seen one
   struct gp_snapshot *snapshots; // of the counts that it both reads and writes
