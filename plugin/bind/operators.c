@@ -5,8 +5,20 @@
 #include "bind/items.h"
 #include "bind/types.h"
 
+enum { RECENT_SOURCES = 64 };
+
 static const char source_tag[] = "gpuprim source";
 static const char lexed_sources = 0; // by their text, whose hash Lua already knows
+static const char recent_sources = 0;
+
+// Keeps the source on top of the stack, until many more have been lexed. Nothing else may hold it
+// between calls, and each collection would then have it lexed again.
+static void keep_for_a_while(lua_State *L, gp_module *module) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &recent_sources);
+  lua_pushvalue(L, -2);
+  lua_rawseti(L, -2, module->sources_lexed++ % RECENT_SOURCES + 1);
+  lua_pop(L, 1);
+}
 
 const gp_source *gp_check_source(lua_State *L, gp_context *context, int index) {
   index = lua_absindex(L, index);
@@ -24,6 +36,7 @@ const gp_source *gp_check_source(lua_State *L, gp_context *context, int index) {
     source = gp_source_new(context, lua_tostring(L, index), lua_rawlen(L, index));
     lua_pushvalue(L, index);
     gp_push_handle(L, context, source_tag, source);
+    keep_for_a_while(L, (gp_module *)context);
     lua_rawset(L, -4);
   }
   lua_pop(L, 2);
@@ -126,4 +139,6 @@ const gp_operator *gp_check_operator(lua_State *L, gp_context *context, int inde
 void gp_open_operators(lua_State *L) {
   gp_new_handle_type(L, source_tag);
   lua_pop(L, 1);
+  lua_createtable(L, RECENT_SOURCES, 0);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &recent_sources);
 }
