@@ -179,21 +179,29 @@ static int write_item(lua_State *L, gp_context *context) {
   return 0;
 }
 
-// A method is found without entering a call, as that comes before every primitive.
+// The first argument, if it is a buffer that no call could find fault with.
+static const gp_node *to_sound_buffer(lua_State *L) {
+  const gp_handle *handle = gp_to_handle(L, 1, gp_view_tag);
+  const gp_node *view = handle && !handle->context->closed ? handle->object : NULL;
+  return view && view->memory && !view->memory->freed && !view->count ? view : NULL;
+}
+
+// A method is found without entering a call, as that comes before every primitive. So are most
+// types.
 static int index_view(lua_State *L) {
   lua_settop(L, 2);
   lua_pushvalue(L, 2);
   if (lua_rawget(L, lua_upvalueindex(3)) != LUA_TNIL) return 1;
   lua_pop(L, 1);
-  return gp_enter(L);
+  const gp_node *buffer = lua_rawequal(L, 2, lua_upvalueindex(4)) ? to_sound_buffer(L) : NULL;
+  return buffer && gp_push_known_type(L, buffer->type) ? 1 : gp_enter(L);
 }
 
 // Likewise, most lengths need none of a call's machinery.
 static int measure_view(lua_State *L) {
-  const gp_handle *handle = gp_to_handle(L, 1, gp_view_tag);
-  const gp_node *view = handle && !handle->context->closed ? handle->object : NULL;
-  if (!view || !view->memory || view->memory->freed || view->count) return gp_enter(L);
-  lua_pushinteger(L, view->length);
+  const gp_node *buffer = to_sound_buffer(L);
+  if (!buffer) return gp_enter(L);
+  lua_pushinteger(L, buffer->length);
   return 1;
 }
 
@@ -218,7 +226,8 @@ void gp_open_buffers(lua_State *L, gp_context *context) {
   lua_pushlightuserdata(L, context);
   lua_pushlightuserdata(L, (void *)&read);
   lua_pushvalue(L, table);
-  lua_pushcclosure(L, index_view, 3);
+  lua_pushliteral(L, "type");
+  lua_pushcclosure(L, index_view, 4);
   lua_setfield(L, -2, "__index");
   gp_set_binding(L, context, "__newindex", &write);
   lua_pushlightuserdata(L, context);

@@ -203,7 +203,7 @@ void gp_check_no_more(lua_State *L, gp_context *context, int last) {
 gp_handle *gp_to_handle(lua_State *L, int index, const char *tag) {
   gp_handle *handle = lua_touserdata(L, index);
   if (!handle || lua_rawlen(L, index) < sizeof *handle) return NULL;
-  if (handle->tag == tag) return handle;
+  if (handle->tag) return handle->tag == tag ? handle : NULL;
   if (!lua_getmetatable(L, index)) return NULL;
   lua_rawgetp(L, LUA_REGISTRYINDEX, tag);
   const bool matches = lua_rawequal(L, -1, -2);

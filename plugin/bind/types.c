@@ -7,18 +7,32 @@
 #include <string.h>
 
 static const char type_tag[] = "gpuprim type", value_tag[] = "gpuprim value";
-static const char type_objects = 0; // by identity, so that equal types are one object
+// By identity, so that equal types are one object; and by address, which is quicker.
+static const char type_objects = 0;
+
+bool gp_push_known_type(lua_State *L, const gp_type *type) {
+  const bool has_table = lua_rawgetp(L, LUA_REGISTRYINDEX, &type_objects) == LUA_TTABLE;
+  if (has_table && lua_rawgetp(L, -1, type) != LUA_TNIL) {
+    lua_replace(L, -2);
+    return true;
+  }
+  lua_pop(L, 1 + has_table);
+  return false;
+}
 
 void gp_push_type(lua_State *L, gp_context *context, const gp_type *type) {
+  if (gp_push_known_type(L, type)) return;
   gp_push_weak_table(L, &type_objects);
   lua_pushlstring(L, (const char *)&type->identity, sizeof type->identity);
   lua_pushvalue(L, -1);
   if (lua_rawget(L, -3) == LUA_TNIL) {
     lua_pop(L, 1);
-    gp_push_handle(L, context, type_tag, type);
+    gp_push_handle(L, context, type_tag, type)->tag = type_tag;
     lua_pushvalue(L, -2);
     lua_pushvalue(L, -2);
     lua_rawset(L, -5);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, -4, type); // which the handle keeps from being reused
   }
   lua_replace(L, -3);
   lua_pop(L, 1);

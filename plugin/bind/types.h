@@ -4,6 +4,8 @@
 #include "bind/call.h"
 #include "expr/node.h"
 
+// Pushes nothing, and gives false, unless that very type has a Lua object. It takes no memory.
+bool gp_push_known_type(lua_State *L, const gp_type *type);
 void gp_push_type(lua_State *L, gp_context *context, const gp_type *type);
 // Whether the value is a type object, or a string that may name one.
 bool gp_is_type(lua_State *L, int index);
