@@ -5,23 +5,22 @@
 #include "bind/views.h"
 #include "expr/view.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static int by_name(const void *a, const void *b) {
-  return strcmp(((const gp_field *)a)->name, ((const gp_field *)b)->name);
+// Most tables have few columns, for which qsort is slow to start.
+static void insert_by_name(gp_field *fields, int count, gp_field field) {
+  for (; count > 0 && strcmp(fields[count - 1].name, field.name) > 0; count--)
+    fields[count] = fields[count - 1];
+  fields[count] = field;
 }
 
 // The type of the column, or list of columns, on top of the stack.
-static const gp_type *column_type(lua_State *L, gp_context *context) {
-  if (lua_istable(L, -1))
-    lua_rawgeti(L, -1, 1);
-  else
-    lua_pushvalue(L, -1);
+static const gp_type *column_type(lua_State *L, gp_context *context, bool is_list) {
+  if (is_list) lua_rawgeti(L, -1, 1);
   const int parameters = context->call->parameters;
   const gp_type *type = gp_check_view(L, context, -1, 0)->type;
   context->call->parameters = parameters; // they are counted when the column is taken
-  lua_pop(L, 1);
+  if (is_list) lua_pop(L, 1);
   return type;
 }
 
@@ -38,11 +37,12 @@ static const gp_type *struct_by_alphabet(lua_State *L, gp_context *context) {
       GP_REFUSE(L, context, "there are too many columns; the limit is 1,024 fields");
     const char *name = gp_check_string(L, context, -2, "a column's name");
     context->call->subject = name;
-    fields[count++] = (gp_field){name, column_type(L, context),
-                                 lua_istable(L, -1) ? (int64_t)lua_rawlen(L, -1) : 0, -1};
+    const bool is_list = lua_istable(L, -1);
+    insert_by_name(fields, count++,
+                   (gp_field){name, column_type(L, context, is_list),
+                              is_list ? (int64_t)lua_rawlen(L, -1) : 0, -1});
   }
   context->call->subject = NULL;
-  qsort(fields, (size_t)count, sizeof *fields, by_name);
   return gp_struct(context, "Zip", fields, count, 0, 0);
 }
 
@@ -67,15 +67,19 @@ static int take_columns(lua_State *L, gp_context *context, const gp_field *field
   return (int)gp_max(field->count, 1);
 }
 
-static gp_node *zip_columns(lua_State *L, gp_context *context, const gp_type *type) {
-  gp_node **columns = gp_temporary(context, (size_t)type->size * sizeof(gp_node *));
-  gp_check(L, context);
+static const gp_type *check_struct_of_columns(lua_State *L, gp_context *context, int index) {
+  const gp_type *type = gp_check_type(L, context, index);
   if (type->kind != GP_STRUCT)
     GP_REFUSE(L, context, "columns zip into a struct, not into %s", type->name);
   for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1))
     if (!gp_find_field(context, type, gp_check_string(L, context, -2, "a column's name")))
       gp_leave(L);
+  return type;
+}
 
+static gp_node *zip_columns(lua_State *L, gp_context *context, const gp_type *type) {
+  gp_node **columns = gp_temporary(context, (size_t)type->size * sizeof(gp_node *));
+  gp_check(L, context);
   int count = 0;
   for (int k = 0; k < type->field_count; k++)
     count += take_columns(L, context, &type->fields[k], columns + count);
@@ -87,8 +91,8 @@ int gp_bind_zip(lua_State *L, gp_context *context) {
   if (!lua_istable(L, 1))
     GP_REFUSE(L, context, "the columns must be a table, as in { pos = p, vel = v }, not %s",
               gp_describe(L, 1));
-  const gp_type *type =
-      lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context) : gp_check_type(L, context, 2);
+  const gp_type *type = lua_isnoneornil(L, 2) ? struct_by_alphabet(L, context)
+                                              : check_struct_of_columns(L, context, 2);
   return gp_return_view(L, context, zip_columns(L, context, type));
 }
 

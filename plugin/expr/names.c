@@ -20,11 +20,14 @@ static const char keywords[][20] = {
 };
 // clang-format on
 
-static int compare_words(const void *a, const void *b) { return strcmp(a, b); }
+static int compare_words(const void *left, const void *right) {
+  const char *a = left, *b = right;
+  return *a != *b ? *a - *b : strcmp(a, b);
+}
 
 static bool is_keyword(const char *name, size_t length) {
   char word[sizeof *keywords] = "";
-  if (length >= sizeof word) return false;
+  if (length < strlen("do") || length >= sizeof word) return false;
   memcpy(word, name, length);
   return bsearch(word, keywords, GP_COUNT_OF(keywords), sizeof *keywords, compare_words);
 }
