@@ -168,18 +168,22 @@ static const gp_operator *with_offers(gp_context *context, const gp_operator *op
   return wider;
 }
 
+static bool is_spelled(const gp_mention *name, const char *word) {
+  return *word == *name->name && strncmp(word, name->name, name->length) == 0 &&
+         !word[name->length];
+}
+
 static void check_parameter_name(gp_context *context, const gp_mention *name, int role,
                                  const gp_type *operand) {
-  static const char *const arguments[] = {[GP_BINARY] = " a b T ",
-                                          [GP_UNARY] = " x i T ",
-                                          [GP_STATEMENTS] = " i ",
-                                          [GP_COLUMNS] = " i T ",
-                                          [GP_EMITTING] = " x i T emit "};
-  bool hides =
-      name->length <= strlen("emit") && gp_is_listed(arguments[role], name->name, name->length);
+  static const char *const arguments[][5] = {[GP_BINARY] = {"a", "b", "T"},
+                                             [GP_UNARY] = {"x", "i", "T"},
+                                             [GP_STATEMENTS] = {"i"},
+                                             [GP_COLUMNS] = {"i", "T"},
+                                             [GP_EMITTING] = {"x", "i", "T", "emit"}};
+  bool hides = false;
+  for (const char *const *own = arguments[role]; *own; own++) hides |= is_spelled(name, *own);
   for (int k = 0; role == GP_COLUMNS && k < operand->field_count; k++)
-    hides |= strlen(operand->fields[k].name) == name->length &&
-             memcmp(operand->fields[k].name, name->name, name->length) == 0;
+    hides |= is_spelled(name, operand->fields[k].name);
   if (hides)
     gp_fail(context, GP_ARGUMENT,
             "the parameter '%.*s' would hide the operator's own '%.*s'; rename it",
@@ -208,8 +212,8 @@ gp_node *gp_bind_with(gp_context *context, const gp_operator *op, int signature,
   check_source(context, op->sources[0], !is_statements && role != GP_EMITTING);
   bool knows_accesses = is_statements;
   for (int k = 0; k < op->source_count; k++) knows_accesses &= !op->sources[k]->may_use_addresses;
-  gp_node **children = gp_temporary(context, (size_t)op->parameter_count * sizeof(gp_node *));
-  for (int k = 0; children && k < op->parameter_count; k++) {
+  gp_node *children[GP_MAX_PARAMETERS];
+  for (int k = 0; k < op->parameter_count; k++) {
     const gp_mention *name = op->parameters[k].name;
     check_parameter_name(context, name, role, operand);
     gp_node *value = children[k] = op->parameters[k].value;

@@ -182,7 +182,9 @@ static void note_code(lexer *lex, gp_token token) {
 static int compare_mentions(const void *left, const void *right) {
   const gp_mention *a = left, *b = right;
   if (a->length != b->length) return a->length < b->length ? -1 : 1;
-  return memcmp(a->name, b->name, a->length);
+  for (uint32_t k = 0; k < a->length; k++) // names are too short for memcmp to pay
+    if (a->name[k] != b->name[k]) return (unsigned char)a->name[k] - (unsigned char)b->name[k];
+  return 0;
 }
 
 static void index_mentions(gp_source *source) {
