@@ -221,8 +221,9 @@ void gp_check_alive(gp_context *context, const gp_node *node) {
 void gp_use_node(gp_context *context, const gp_node *node, bool writes) {
   if (!node || !node->device) return;
   if (node->count) gp_use_memory(context, node->count->memory, false);
-  gp_use_memory(context, node->memory, writes);
+  if (node->memory) gp_use_memory(context, node->memory, writes);
   for (int k = 0; k < node->child_count; k++) {
+    if (!node->children[k]->device) continue;
     const gp_child_role use = gp_child_use(node, k);
     gp_use_node(context, node->children[k], use == GP_WRITTEN || (writes && use != GP_READ_ONLY));
   }

@@ -5,16 +5,24 @@
 #include "runtime/device.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-// `count` pieces of `size` bytes, `stride` apart.
+// Which items of a node are touched, and how.
+typedef struct touch {
+  int64_t count;
+  const gp_operator *op; // if the node lies in a parameter
+  int parameter;
+  bool written;
+  bool in_step; // piece k is touched only for item k
+  bool is_grid; // of a stencil
+} touch;
+
+// `use.count` pieces of `size` bytes, `stride` apart.
 typedef struct footprint {
   char *start;
-  int64_t size, stride, count;
-  bool written, is_count;
-  bool in_step;         // piece k is touched only for item k
-  gp_memory *memory;    // of a count
-  gp_mention parameter; // that it is, if any
-  bool is_grid;         // of a stencil
+  int64_t size, stride;
+  gp_memory *count_memory; // if it is a count
+  touch use;
 } footprint;
 
 typedef struct footprints {
@@ -35,60 +43,58 @@ static void start(footprints *all, gp_context *context) {
   all->capacity = GP_COUNT_OF(all->nearby);
 }
 
-static void add(footprints *all, footprint print) {
-  if (print.count == 0 || !print.start) return;
-  if (all->count == all->capacity) {
-    footprint *larger = gp_temporary(all->context, 2 * (size_t)all->capacity * sizeof print);
-    if (!larger) return;
-    for (int k = 0; k < all->count; k++) larger[k] = all->list[k];
-    all->list = larger;
-    all->capacity *= 2;
-  }
-  all->list[all->count++] = print;
+static bool grow(footprints *all) {
+  footprint *larger = gp_temporary(all->context, 2 * (size_t)all->capacity * sizeof *larger);
+  if (!larger) return false;
+  all->list = memcpy(larger, all->list, (size_t)all->count * sizeof *larger);
+  all->capacity *= 2;
+  return true;
+}
+
+static inline void add(footprints *all, footprint print) {
+  if (print.start && (all->count < all->capacity || grow(all))) all->list[all->count++] = print;
 }
 
 static void add_count(footprints *all, const gp_node *count, int64_t size) {
-  add(all,
-      (footprint){gp_address(count), size, size, 1, .is_count = true, .memory = count->memory});
+  add(all, (footprint){gp_address(count), size, size, count->memory, {.count = 1}});
 }
 
-// `use` says which items of `node` are touched, and how.
-static void trace(footprints *all, const gp_node *node, int64_t first, footprint use) {
-  if (!node || !node->device) return;
+static void trace(footprints *all, const gp_node *node, int64_t first, const touch *use) {
   if (node->kind == &gp_counter_kind) {
     add_count(all, node, llabs((int64_t)node->words[0]));
-  } else if (node->memory) {
-    use.size = node->type->size;
-    use.stride = gp_stride(node);
-    use.start = use.count ? gp_address(node) + first * use.stride : NULL;
-    add(all, use);
+  } else if (node->memory && use->count) {
+    const int64_t stride = gp_stride(node);
+    add(all, (footprint){gp_address(node) + first * stride, node->type->size, stride, NULL, *use});
   }
   if (node->kind == &gp_slice_kind) first += (int64_t)node->words[0];
   for (int k = 0; k < node->child_count; k++) {
     const gp_node *child = node->children[k];
+    if (!child->device) continue;
     const gp_child_role how = gp_child_use(node, k);
     if (how == GP_SAME_ITEM)
       trace(all, child, first, use);
     else
       trace(all, child, 0,
-            (footprint){.count = child->length,
-                        .written = how == GP_WRITTEN || (how == GP_ANY_ITEM && use.written),
-                        .parameter = node->op ? gp_parameter_name(node->op, k) : use.parameter,
-                        .is_grid = use.is_grid || gp_is_neighbours(child)});
+            &(touch){.count = child->length,
+                     .op = node->op ? node->op : use->op,
+                     .parameter = node->op ? k : use->parameter,
+                     .written = how == GP_WRITTEN || (how == GP_ANY_ITEM && use->written),
+                     .is_grid = use->is_grid || gp_is_neighbours(child)});
   }
 }
 
-static void trace_whole(footprints *all, const gp_node *node, bool written, bool in_step) {
+static inline void trace_whole(footprints *all, const gp_node *node, bool written, bool in_step) {
   if (!node) return;
   if (node->count) add_count(all, node->count, node->count->type->size);
-  trace(all, node, 0, (footprint){.count = node->length, .written = written, .in_step = in_step});
+  if (node->device)
+    trace(all, node, 0, &(touch){.count = node->length, .written = written, .in_step = in_step});
 }
 
 static bool intersect(const footprint *a, const footprint *b) {
   if (a->start > b->start) return intersect(b, a);
   const int64_t gap = (int64_t)((uintptr_t)b->start - (uintptr_t)a->start);
-  if (gap >= (a->count - 1) * a->stride + a->size) return false;
-  if (a->stride != b->stride && b->count > 1) return true;
+  if (gap >= (a->use.count - 1) * a->stride + a->size) return false;
+  if (a->stride != b->stride && b->use.count > 1) return true;
   const int64_t within = gap % a->stride; // different fields of the same structs do not meet
   return within < a->size || within + b->size > a->stride;
 }
@@ -96,8 +102,8 @@ static bool intersect(const footprint *a, const footprint *b) {
 // Both touch the same struct, or a part of it, for each item.
 static bool are_in_step(const footprint *a, const footprint *b) {
   const int64_t gap = (int64_t)((uintptr_t)b->start - (uintptr_t)a->start);
-  return a->in_step && b->in_step && a->stride == b->stride && -b->size < gap && gap < a->size &&
-         gp_max(a->size, gap + b->size) - gp_min(gap, 0) <= a->stride;
+  return a->use.in_step && b->use.in_step && a->stride == b->stride && -b->size < gap &&
+         gap < a->size && gp_max(a->size, gap + b->size) - gp_min(gap, 0) <= a->stride;
 }
 
 void *gp_count_address(const gp_context *context, void *address) {
@@ -110,7 +116,7 @@ static void take_snapshot(gp_context *context, const footprint *count) {
   if (gp_count_address(context, count->start) != count->start) return;
   gp_call *call = context->call;
   void *copy = gp_scratch(context, call->device, count->size);
-  gp_use_memory(context, count->memory, false);
+  gp_use_memory(context, count->count_memory, false);
   gp_transfer(context, call->device, GP_WITHIN, copy, count->start, count->size);
   struct gp_snapshot *taken = gp_temporary(context, sizeof *taken);
   if (!taken) return;
@@ -118,23 +124,27 @@ static void take_snapshot(gp_context *context, const footprint *count) {
   call->snapshots = taken;
 }
 
+static void refuse_parameter(gp_context *context, gp_mention parameter) {
+  gp_fail(context, GP_ARGUMENT,
+          "an output overlaps the parameter '%.*s', any item of which the operator may read; "
+          "write to another buffer, or pass a copy as the parameter",
+          (int)parameter.length, parameter.name);
+}
+
 static void resolve_conflicts(const footprints *all, bool refuse) {
   for (const footprint *a = all->list; a < all->list + all->count; a++) {
-    for (const footprint *b = all->list; a->written && b < all->list + all->count; b++) {
+    for (const footprint *b = all->list; a->use.written && b < all->list + all->count; b++) {
       if (a == b || !intersect(a, b)) continue;
-      if (b->is_count)
+      if (b->count_memory)
         take_snapshot(all->context, b);
-      else if (refuse && b->written)
+      else if (refuse && b->use.written)
         gp_fail(all->context, GP_ARGUMENT, "two outputs overlap; give each memory of its own");
-      else if (refuse && b->is_grid)
+      else if (refuse && b->use.is_grid)
         gp_fail(all->context, GP_ARGUMENT,
                 "an output overlaps the grid of a stencil, whose cells read their neighbours; "
                 "write to a second buffer, and swap the two");
-      else if (refuse && b->parameter.name)
-        gp_fail(all->context, GP_ARGUMENT,
-                "an output overlaps the parameter '%.*s', any item of which the operator may read; "
-                "write to another buffer, or pass a copy as the parameter",
-                (int)b->parameter.length, b->parameter.name);
+      else if (refuse && b->use.op)
+        refuse_parameter(all->context, gp_parameter_name(b->use.op, b->use.parameter));
       else if (refuse && !are_in_step(a, b))
         gp_fail(all->context, GP_ARGUMENT,
                 "an output overlaps an input; only copy, the scans and the sorts "
@@ -173,6 +183,6 @@ bool gp_overlaps(gp_context *context, const gp_node *output, const gp_node *inpu
   trace_whole(&all, input, false, false);
   for (int a = 0; a < written; a++)
     for (int b = written; b < all.count; b++)
-      if (all.list[a].written && intersect(&all.list[a], &all.list[b])) return true;
+      if (all.list[a].use.written && intersect(&all.list[a], &all.list[b])) return true;
   return false;
 }
