@@ -6,12 +6,12 @@
 #include <string.h>
 
 // Small objects are recycled, so that a warm call does not allocate. Lua's collector gives views
-// back by the hundred. AddressSanitizer must see each of them freed.
+// back by the thousand. AddressSanitizer must see each of them freed.
 enum { CELL_BYTES = 256 };
 #ifdef __SANITIZE_ADDRESS__
 enum { MAX_SPARE_CELLS = 0 };
 #else
-enum { MAX_SPARE_CELLS = 2048 };
+enum { MAX_SPARE_CELLS = 16384 };
 #endif
 
 void gp_call_begin(gp_context *context, gp_call *call, const char *name) {
