@@ -70,40 +70,37 @@ static void adopt_device(gp_context *context, gp_node *node, gp_device *device) 
   if (device) node->device = device;
 }
 
-// Works out all that a node takes from its children.
-static void inherit(gp_context *context, gp_node *node) {
+// Retains the children, and works out all that a node takes from them.
+static void adopt_children(gp_context *context, gp_node *node, gp_node *const *children) {
   bool has_length = false;
   for (int k = 0; k < node->child_count; k++) {
-    const gp_node *child = node->children[k];
+    const gp_node *child = node->children[k] = gp_retain(children[k]);
     const gp_child_role use = gp_child_use(node, k);
     adopt_device(context, node, child->device);
+    node->shape = gp_mix(node->shape, child->shape);
     node->packed_bytes += child->packed_bytes;
-    node->depth = (int)gp_max(node->depth, child->depth);
+    if (node->depth < child->depth) node->depth = child->depth;
     node->views += child->views;
     node->has_counts |= child->has_counts;
     node->has_formulas |= child->has_formulas;
     node->parameters += child->parameters;
-    if (gp_is_in_step(node, k)) node->aligned &= child->aligned;
+    if (!child->aligned && gp_is_in_step(node, k)) node->aligned = false;
     if (use != GP_SAME_ITEM && use != GP_ANY_ITEM) continue;
     node->readable &= child->readable;
     node->writable &= child->writable;
-    if (use != GP_SAME_ITEM) continue;
-    if (node->kind == &gp_slice_kind) continue;
+    if (use != GP_SAME_ITEM || node->kind == &gp_slice_kind) continue;
     if (!has_length) node->length = child->length;
     has_length = true;
-    node->count = gp_shared_count(context, node, child);
+    if (child->count || child->length != node->length)
+      node->count = gp_shared_count(context, node, child);
   }
 }
 
-static gp_digest shape_of(const gp_node *node) {
-  // All such nodes of one kind are the same code.
-  if (node->kind->flags & GP_UNTYPED) return (gp_digest){0, (uintptr_t)node->kind};
+static gp_digest shape_without_children(const gp_node *node) {
   gp_digest shape = gp_mix_words(GP_EMPTY_DIGEST, (uintptr_t)node->kind, (uint64_t)node->constant);
   shape = gp_mix(shape, node->type->identity);
   if (node->op) shape = gp_mix(shape, node->op->identity);
-  if (node->operand) shape = gp_mix(shape, node->operand->identity);
-  for (int k = 0; k < node->child_count; k++) shape = gp_mix(shape, node->children[k]->shape);
-  return shape;
+  return node->operand ? gp_mix(shape, node->operand->identity) : shape;
 }
 
 static bool has_pointer(const gp_node_kind *kind) {
@@ -143,11 +140,9 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
   node->word_count = word_count;
   node->words = (uint64_t *)(node + 1);
   node->children = (gp_node **)(node->words + word_count);
-  for (int k = 0; k < child_count; k++)
-    node->children[k] = gp_retain(parts->many ? parts->many[k] : parts->children[k]);
   if (parts->value)
     memcpy(node->words, parts->value, (size_t)type->size);
-  else if (kind != &gp_value_kind)
+  else if (kind->words)
     memcpy(node->words, parts->words, 8 * (size_t)word_count);
 
   if (kind == &gp_buffer_kind)
@@ -155,10 +150,15 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
   else
     node->aligned = kind == &gp_slice_kind ? node->words[0] % GP_LONGEST_VECTOR == 0
                                            : !(kind->flags & (GP_SCATTERS | GP_READS_AROUND));
-  inherit(context, node);
-  if (gp_retain(node->count)) adopt_device(context, node, node->count->device);
+  node->shape = shape_without_children(node);
+  adopt_children(context, node, parts->many ? parts->many : parts->children);
+  // All such nodes of one kind are the same code.
+  if (kind->flags & GP_UNTYPED) node->shape = (gp_digest){0, (uintptr_t)kind};
   node->has_counts |= node->count || kind == &gp_counter_kind;
-  node->has_formulas |= node->count && node->count->formula;
+  if (gp_retain(node->count)) {
+    adopt_device(context, node, node->count->device);
+    node->has_formulas |= node->count->formula != NULL;
+  }
   if (!node->packed_bytes) node->packed_bytes = 8;
 
   // Limits count the views that a script made, and not their parts.
@@ -166,7 +166,6 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
   node->depth += is_view && child_count > 0;
   node->views += is_view;
   if (!(kind->flags & (GP_READABLE | GP_WRITABLE | GP_PART))) node->views = 0;
-  node->shape = shape_of(node);
   return gp_failed(context) ? gp_placeholder() : node;
 }
 

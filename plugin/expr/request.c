@@ -53,24 +53,38 @@ static void pack_reporter(gp_context *context, const gp_mention *parameter, uint
 }
 
 // A count that is read may come from a snapshot.
-static uint64_t *pack(gp_context *context, const gp_node *node, bool is_written,
-                      const gp_mention *parameter, uint64_t *to) {
-  uint64_t *const end = to + node->packed_bytes / 8;
+static void pack_counter(gp_context *context, const gp_node *counter, bool is_written,
+                         uint64_t *to) {
+  char *const address = gp_address(counter);
+  to[0] = (uintptr_t)(address && !is_written ? gp_count_address(context, address) : address);
+  to[1] = counter->word_count ? counter->words[0] : 0;
+}
+
+static void pack_parts(gp_context *context, const gp_node *node, const gp_mention *parameter,
+                       uint64_t *to);
+
+// Most nodes are leaves that take no more than a store or two.
+static inline uint64_t *pack(gp_context *context, const gp_node *node, bool is_written,
+                             const gp_mention *parameter, uint64_t *to) {
+  if (gp_is_buffer(node))
+    *to = (uintptr_t)gp_address(node);
+  else if (node->kind == &gp_counter_kind)
+    pack_counter(context, node, is_written, to);
+  else
+    pack_parts(context, node, parameter, to);
+  return to + node->packed_bytes / 8;
+}
+
+static void pack_parts(gp_context *context, const gp_node *node, const gp_mention *parameter,
+                       uint64_t *to) {
+  *to = 0; // an empty struct takes a word
   const bool names_children = node->op && !node->op->is_translated;
   for (int k = 0; k < node->child_count; k++)
     to = pack(context, node->children[k], gp_child_use(node, k) == GP_WRITTEN,
               names_children ? node->op->parameters[k].name : parameter, to);
-  if (node->memory) {
-    const bool is_read_count = node->kind == &gp_counter_kind && !is_written;
-    *to++ =
-        (uintptr_t)(is_read_count ? gp_count_address(context, gp_address(node)) : gp_address(node));
-  }
+  if (node->kind == &gp_strided_kind) *to++ = (uintptr_t)gp_address(node);
   for (int k = 0; k < node->word_count; k++) *to++ = node->words[k];
-  if (node->kind->flags & GP_HAS_REPORTER)
-    pack_reporter(context, parameter, to);
-  else
-    while (to < end) *to++ = 0;
-  return end;
+  if (node->kind->flags & GP_HAS_REPORTER) pack_reporter(context, parameter, to);
 }
 
 // As `pack` would gp_length_of(view), which would cost every launch two nodes.
