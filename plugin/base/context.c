@@ -73,6 +73,9 @@ static gp_object *allocate(gp_context *context, size_t bytes, gp_destructor *des
   if (is_cell && object) {
     context->spare_cells = object->next;
     context->spare_cell_count--;
+    // After a large collection, the next one has long left the processor's caches.
+    for (int at = 0; object->next && at < CELL_BYTES; at += 64)
+      __builtin_prefetch((char *)object->next + at);
   } else if (!(object = malloc(is_cell ? CELL_BYTES : bytes))) {
     gp_fail_host_memory(context);
     return NULL;
