@@ -73,7 +73,7 @@ static gp_operator *make_operator(lua_State *L, gp_context *context, int plan, i
     lua_rawget(L, captures);
     const char *name = lua_tostring(L, top + 2);
     gp_operator_add_parameter(context, op, name, lua_rawlen(L, top + 2),
-                              gp_check_parameter(L, context, name), lua_toboolean(L, top + 3));
+                              gp_check_parameter(L, context, -1, name), lua_toboolean(L, top + 3));
     lua_settop(L, top);
   }
   gp_operator_finish(op);

@@ -44,50 +44,59 @@ const gp_source *gp_check_source(lua_State *L, gp_context *context, int index) {
   return source;
 }
 
-gp_node *gp_check_parameter(lua_State *L, gp_context *context, const char *name) {
-  if (lua_isboolean(L, -1)) return gp_check_value(L, context, -1, &gp_bool, name);
-  if (gp_is_wrapped_unsigned(L, -1)) return gp_check_value(L, context, -1, &gp_u64, name);
-  if (lua_type(L, -1) == LUA_TNUMBER) {
-    gp_node *value = gp_check_value(L, context, -1, lua_isinteger(L, -1) ? &gp_i64 : &gp_f64, name);
+gp_node *gp_check_parameter(lua_State *L, gp_context *context, int index, const char *name) {
+  if (gp_is_view(L, index)) {
+    gp_node *view = gp_check_view(L, context, index, GP_READABLE);
+    return gp_is_buffer(view) ? view : gp_view_parameter(context, view);
+  }
+  if (lua_isboolean(L, index)) return gp_check_value(L, context, index, &gp_bool, name);
+  if (gp_is_wrapped_unsigned(L, index)) return gp_check_value(L, context, index, &gp_u64, name);
+  if (lua_type(L, index) == LUA_TNUMBER) {
+    gp_node *value =
+        gp_check_value(L, context, index, lua_isinteger(L, index) ? &gp_i64 : &gp_f64, name);
     if (value->type == &gp_f64) value->may_turn_whole = LUA_VERSION_NUM < 504;
     return value;
   }
-  if (!gp_is_view(L, -1)) {
-    gp_node *typed = gp_to_typed_value(L, -1);
-    if (typed) return typed;
-    GP_REFUSE(L, context,
-              "the parameter '%.80s' is %s; it must be a number, a boolean, a typed value, a "
-              "buffer or a view",
-              name, gp_describe(L, -1));
-  }
-  gp_node *view = gp_check_view(L, context, -1, GP_READABLE);
-  return gp_is_buffer(view) ? view : gp_view_parameter(context, view);
+  gp_node *typed = gp_to_typed_value(L, index);
+  if (typed) return typed;
+  GP_REFUSE(L, context,
+            "the parameter '%.80s' is %s; it must be a number, a boolean, a typed value, a "
+            "buffer or a view",
+            name, gp_describe(L, index));
 }
 
-static int count_parameters(lua_State *L, gp_context *context, int table, int64_t sources) {
+// Pushes the name and the value of each, as a second walk over the table would cost more. Gives how
+// many there are, though it pushes none past their limit.
+static int push_parameters(lua_State *L, gp_context *context, int table, int64_t sources) {
   int count = 0;
-  for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-    if (lua_type(L, -2) == LUA_TSTRING)
-      count++;
-    else if (!lua_isinteger(L, -2) || lua_tointeger(L, -2) < 1 || lua_tointeger(L, -2) > sources)
+  for (lua_pushnil(L); lua_next(L, table);) {
+    const bool is_named = lua_type(L, -2) == LUA_TSTRING;
+    if (!is_named &&
+        (!lua_isinteger(L, -2) || lua_tointeger(L, -2) < 1 || lua_tointeger(L, -2) > sources))
       GP_REFUSE(L, context,
                 "an operator's table holds source, helpers and named parameters, but one key is %s",
                 gp_describe(L, -2));
+    if (!is_named || ++count > GP_MAX_PARAMETERS) {
+      lua_pop(L, 1);
+    } else if (lua_checkstack(L, LUA_MINSTACK)) {
+      lua_pushvalue(L, -2);
+    } else {
+      gp_fail_host_memory(context);
+      gp_leave(L);
+    }
   }
   return count;
 }
 
 static const gp_operator *check_table(lua_State *L, gp_context *context, int table) {
-  const int sources = (int)gp_min((int64_t)lua_rawlen(L, table), 1 << 20);
-  const int parameters = count_parameters(L, context, table, sources);
-  lua_rawgeti(L, table, 1);
+  const int sources = (int)gp_min((int64_t)lua_rawlen(L, table), 1 << 20), top = lua_gettop(L);
+  const int parameters = push_parameters(L, context, table, sources);
   if (sources == 0 || (sources == 1 && parameters == 0)) {
-    if (lua_istable(L, -1)) gp_check_source(L, context, -1);
+    if (lua_rawgeti(L, table, 1) == LUA_TTABLE) gp_check_source(L, context, -1);
     const gp_operator *plain = gp_check_operator(L, context, -1);
-    lua_pop(L, 1);
+    lua_settop(L, top);
     return plain;
   }
-  lua_pop(L, 1);
 
   gp_operator *op = gp_operator_new(context, sources, parameters);
   gp_check(L, context);
@@ -99,13 +108,14 @@ static const gp_operator *check_table(lua_State *L, gp_context *context, int tab
       gp_operator_add_source(context, op, gp_check_source(L, context, -1));
     lua_pop(L, 1);
   }
-  for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-    if (lua_type(L, -2) != LUA_TSTRING || op->parameter_count == parameters) continue;
-    const char *name = lua_tostring(L, -2);
-    gp_operator_add_parameter(context, op, name, lua_rawlen(L, -2),
-                              gp_check_parameter(L, context, name), false);
+  for (int key = top + 1; key < top + 2 * parameters; key += 2) {
+    size_t length = 0;
+    const char *name = lua_tolstring(L, key, &length);
+    gp_operator_add_parameter(context, op, name, length,
+                              gp_check_parameter(L, context, key + 1, name), false);
     gp_check(L, context);
   }
+  lua_settop(L, top);
   gp_operator_finish(op);
   gp_count_parameters(L, context, parameters);
   return op;
@@ -122,11 +132,11 @@ bool gp_is_operator(lua_State *L, int index) {
 
 const gp_operator *gp_check_operator(lua_State *L, gp_context *context, int index) {
   index = lua_absindex(L, index);
-  if (lua_istable(L, index)) return check_table(L, context, index);
-  if (lua_isfunction(L, index)) return gp_check_lua_operator(L, context, index);
-  const gp_operator *named = lua_type(L, index) == LUA_TSTRING
-                                 ? gp_operator_called(lua_tostring(L, index), lua_rawlen(L, index))
-                                 : NULL;
+  const int type = lua_type(L, index);
+  if (type == LUA_TTABLE) return check_table(L, context, index);
+  if (type == LUA_TFUNCTION) return gp_check_lua_operator(L, context, index);
+  const gp_operator *named =
+      type == LUA_TSTRING ? gp_operator_called(lua_tostring(L, index), lua_rawlen(L, index)) : NULL;
   if (named) return named;
   const gp_source *source = gp_check_source(L, context, index);
   gp_operator *op = gp_operator_new(context, 1, 0);
