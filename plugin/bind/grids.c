@@ -12,19 +12,30 @@
 
 enum { MISSING = -1 };
 
-// By name or in order. Their product is within the limit on length.
-static gp_grid read_sizes(lua_State *L, gp_context *context, int index, const char *const *keys) {
+static unsigned check_grid_keys(lua_State *L, gp_context *context, int index,
+                                const char *const *keys) {
   if (lua_rawlen(L, index) > 3)
     GP_REFUSE(L, context, "a grid has at most three sizes: { width, height, depth }");
-  gp_check_keys(L, context, index, keys, 3);
+  return gp_check_keys(L, context, index, keys, 3);
+}
+
+// Pushes the value of `keys[k]`, and gives true, if the table has one.
+static bool push_given(lua_State *L, int index, const char *const *keys, unsigned given, int k) {
+  return given >> k & 1 && lua_getfield(L, index, keys[k]) != LUA_TNIL;
+}
+
+// By name or in order. Their product is within the limit on length.
+static gp_grid read_sizes(lua_State *L, gp_context *context, int index, const char *const *keys,
+                          unsigned given) {
+  const int top = lua_gettop(L);
   gp_grid grid;
   int64_t cells = 1;
-  for (int axis = 0; axis < 3; axis++, lua_pop(L, 2)) {
+  for (int axis = 0; axis < 3; axis++, lua_settop(L, top)) {
     const bool is_placed = lua_rawgeti(L, index, axis + 1) != LUA_TNIL;
-    const bool is_named = lua_getfield(L, index, keys[axis]) != LUA_TNIL;
+    const bool is_named = push_given(L, index, keys, given, axis);
     if (is_placed && is_named) GP_REFUSE(L, context, "%s is given twice", keys[axis]);
     grid.sizes[axis] = is_placed || is_named
-                           ? gp_check_length(L, context, is_named ? -1 : -2, keys[axis])
+                           ? gp_check_length(L, context, top + 1 + is_named, keys[axis])
                            : MISSING;
     if (grid.sizes[axis] > GP_MAX_LENGTH / cells)
       GP_REFUSE(L, context, "the grid has too many cells; the limit on length is 2^48");
@@ -45,7 +56,7 @@ static int64_t complete(gp_grid *grid, int64_t rest) {
 
 gp_grid gp_check_grid(lua_State *L, gp_context *context, int index) {
   static const char *const keys[] = {"width", "height", "depth", NULL};
-  gp_grid grid = read_sizes(L, context, index, keys);
+  gp_grid grid = read_sizes(L, context, index, keys, check_grid_keys(L, context, index, keys));
   if (grid.sizes[0] == MISSING && grid.sizes[1] == MISSING && grid.sizes[2] == MISSING)
     GP_REFUSE(L, context, "a grid needs a size, as in { width, height }");
   complete(&grid, 1);
@@ -74,15 +85,17 @@ static void read_edge(lua_State *L, gp_context *context, const gp_type *type,
 
 static int stencil(lua_State *L, gp_context *context) {
   static const char *const keys[] = {"width", "height", "depth", "edge", "type", NULL};
+  enum { EDGE = 3, TYPE };
   gp_check_no_more(L, context, 3);
   lua_settop(L, 3);
   gp_node *view = gp_settle(context, gp_check_view(L, context, 1, GP_READABLE));
   const gp_operator *op = gp_check_operator(L, context, 2);
   gp_stencil_options options = {.grid = {{MISSING, MISSING, MISSING}}};
   if (lua_istable(L, 3)) {
-    options.grid = read_sizes(L, context, 3, keys);
-    if (lua_getfield(L, 3, "edge") != LUA_TNIL) read_edge(L, context, view->type, &options);
-    if (lua_getfield(L, 3, "type") != LUA_TNIL) options.type = gp_check_type(L, context, -1);
+    const unsigned given = check_grid_keys(L, context, 3, keys);
+    options.grid = read_sizes(L, context, 3, keys, given);
+    if (push_given(L, 3, keys, given, EDGE)) read_edge(L, context, view->type, &options);
+    if (push_given(L, 3, keys, given, TYPE)) options.type = gp_check_type(L, context, -1);
   } else if (!lua_isnil(L, 3)) {
     GP_REFUSE(L, context, "argument 3 must be a table of options, such as { width = 64 }, not %s",
               gp_describe(L, 3));

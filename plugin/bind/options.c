@@ -15,23 +15,42 @@
 static const char *const option_names[] = {GP_OPTIONS(GP_NAME)};
 #undef GP_NAME
 
-void gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names,
-                   int64_t positions) {
+static bool is_key(const char *name, const char *key, size_t length) {
+  return *name == *key && strlen(name) == length && memcmp(name, key, length) == 0;
+}
+
+static _Noreturn void refuse_key(lua_State *L, gp_context *context, const char *key,
+                                 const char *const *names) {
+  gp_spelling spelling = {.word = key};
+  for (; *names; names++) gp_spelling_offer(&spelling, *names);
+  GP_REFUSE(L, context, "unknown option '%.80s'; %s", key,
+            gp_spelling_advice(&spelling, "options"));
+}
+
+// A table with a metatable may inherit any option.
+static unsigned with_inherited(lua_State *L, int index, unsigned given) {
+  if (!lua_getmetatable(L, index)) return given;
+  lua_pop(L, 1);
+  return ~0U;
+}
+
+unsigned gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names,
+                       int64_t positions) {
   index = lua_absindex(L, index);
+  unsigned given = 0;
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
     if (lua_isinteger(L, -2) && 1 <= lua_tointeger(L, -2) && lua_tointeger(L, -2) <= positions)
       continue;
     if (lua_type(L, -2) != LUA_TSTRING)
       GP_REFUSE(L, context, "options have names, but one key is %s", gp_describe(L, -2));
-    gp_spelling spelling = {.word = lua_tostring(L, -2)};
-    const char *const *name = names;
-    while (*name && (strcmp(*name, spelling.word) != 0 || strlen(*name) != lua_rawlen(L, -2)))
-      name++;
-    if (*name) continue;
-    for (name = names; *name; name++) gp_spelling_offer(&spelling, *name);
-    GP_REFUSE(L, context, "unknown option '%.80s'; %s", spelling.word,
-              gp_spelling_advice(&spelling, "options"));
+    size_t length = 0;
+    const char *key = lua_tolstring(L, -2, &length);
+    int k = 0;
+    while (names[k] && !is_key(names[k], key, length)) k++;
+    if (!names[k]) refuse_key(L, context, key, names);
+    given |= 1U << k;
   }
+  return with_inherited(L, index, given);
 }
 
 static bool has_options(lua_State *L, gp_context *context, int index, const char *const *names) {
@@ -244,11 +263,8 @@ enum {
 static int find_option(lua_State *L, int key, unsigned allowed) {
   size_t length = 0;
   const char *word = lua_type(L, key) == LUA_TSTRING ? lua_tolstring(L, key, &length) : "";
-  for (; allowed; allowed &= allowed - 1) {
-    const char *name = option_names[__builtin_ctz(allowed)];
-    if (*name == *word && strlen(name) == length && memcmp(name, word, length) == 0)
-      return __builtin_ctz(allowed);
-  }
+  for (; allowed; allowed &= allowed - 1)
+    if (is_key(option_names[__builtin_ctz(allowed)], word, length)) return __builtin_ctz(allowed);
   return -1;
 }
 
@@ -271,9 +287,7 @@ static unsigned given_options(lua_State *L, gp_context *context, int index, unsi
     if (option < 0) refuse_options(L, context, index, allowed);
     given |= 1U << option;
   }
-  if (!lua_getmetatable(L, index)) return given;
-  lua_pop(L, 1);
-  return allowed; // any may be inherited
+  return with_inherited(L, index, given) & allowed;
 }
 
 gp_options gp_read_options(lua_State *L, gp_context *context, int index, gp_option_rules rules) {

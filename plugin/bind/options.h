@@ -35,9 +35,10 @@ gp_node *gp_check_offsets(lua_State *L, gp_context *context, int index, const gp
 int gp_push_results(lua_State *L, gp_context *context, int index, const gp_options *options,
                     gp_results results);
 
-// Refuses any key but these names, which end in NULL, and the positions up to `positions`.
-void gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names,
-                   int64_t positions);
+// Refuses any key but these names, which end in NULL, and the positions up to `positions`. Gives a
+// bit for each name that the table may have, so that the rest need not be looked up.
+unsigned gp_check_keys(lua_State *L, gp_context *context, int index, const char *const *names,
+                       int64_t positions);
 // Checks a table of other options, which may be absent, and pushes the value of each in turn.
 void gp_push_named_options(lua_State *L, gp_context *context, int index, const char *const *names);
 bool gp_check_boolean(lua_State *L, gp_context *context, int index, const char *what);
