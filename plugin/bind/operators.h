@@ -9,6 +9,5 @@
 bool gp_is_operator(lua_State *L, int index);
 const gp_operator *gp_check_operator(lua_State *L, gp_context *context, int index);
 const gp_source *gp_check_source(lua_State *L, gp_context *context, int index);
-// The value on top of the stack.
 gp_node *gp_check_parameter(lua_State *L, gp_context *context, int index, const char *name);
 void gp_open_operators(lua_State *L);
