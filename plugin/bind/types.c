@@ -11,13 +11,13 @@ static const char type_tag[] = "gpuprim type", value_tag[] = "gpuprim value";
 static const char type_objects = 0;
 
 bool gp_push_known_type(lua_State *L, const gp_type *type) {
-  const bool has_table = lua_rawgetp(L, LUA_REGISTRYINDEX, &type_objects) == LUA_TTABLE;
-  if (has_table && lua_rawgetp(L, -1, type) != LUA_TNIL) {
-    lua_replace(L, -2);
-    return true;
-  }
-  lua_pop(L, 1 + has_table);
-  return false;
+  const int top = lua_gettop(L);
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &type_objects) == LUA_TTABLE) lua_rawgetp(L, -1, type);
+  const gp_handle *handle = lua_touserdata(L, -1);
+  const bool is_known = handle && handle->object == type; // a script may have called its __gc
+  if (is_known) lua_copy(L, -1, top + 1);
+  lua_settop(L, top + is_known);
+  return is_known;
 }
 
 void gp_push_type(lua_State *L, gp_context *context, const gp_type *type) {
@@ -32,7 +32,7 @@ void gp_push_type(lua_State *L, gp_context *context, const gp_type *type) {
     lua_pushvalue(L, -2);
     lua_rawset(L, -5);
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, -4, type); // which the handle keeps from being reused
+    lua_rawsetp(L, -4, type);
   }
   lua_replace(L, -3);
   lua_pop(L, 1);

@@ -56,6 +56,13 @@ describe("each over a grid", function()
 end)
 
 describe("a stencil", function()
+  it("takes options that its table inherits", function()
+    local options = setmetatable({}, { __index = { width = 2, edge = 9, type = "i64" } })
+    local view = gp.buffer("i32", { 1, 2, 3, 4 }):stencil("at(1)", options)
+    expect.same({ 2, 9, 4, 9 }, view)
+    assert(view.type == gp.i64)
+  end)
+
   local EDGES = {
     clamp = function(at, size) return math.max(math.min(at, size - 1), 0) end,
     ["wrap #ci"] = function(at, size) return at % size end,

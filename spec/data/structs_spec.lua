@@ -19,6 +19,23 @@ describe("a struct", function()
       { string.unpack(format, gp.buffer(Body, { body(7) }):bytes()) })
   end)
 
+  it("is its buffers' type, though it lies where a dropped one did", function()
+    for k = 1, 60 do
+      local x = gp.empty(gp.struct("Turn" .. k, { { "v", "u8", k } }), 1)
+      if k % 3 == 0 then -- the buffer then outlives the type's Lua object
+        collectgarbage()
+      elseif k % 3 == 1 then
+        getmetatable(x.type).__gc(x.type)
+        x:free()
+        x = gp.empty(gp.struct("Other" .. k, { { "v", "u8", k } }), 1)
+      end
+      expect.same(k, x.type.size)
+      assert(x.type == gp.struct(x.type.name, { { "v", "u8", k } }))
+      x:free()
+      collectgarbage()
+    end
+  end)
+
   it("is known by name and layout in source, nested ones too", function()
     local bodies = gp.buffer(Body, arrays.build(100, body))
     local next_bodies = bodies:map [[

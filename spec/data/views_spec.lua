@@ -14,6 +14,13 @@ local function point(k)
 end
 
 describe("a view", function()
+  it("shares no kernel with one that has the same parts in another order", function()
+    local a, b = gp.buffer("i32", { 1, 2 }), gp.range(3, 4, { type = "i32" })
+    expect.same({ 1, 2, 3, 4 }, gp.concat { a, gp.concat { b } })
+    expect.same({ 3, 4, 1, 2 }, gp.concat { b, gp.concat { a } })
+    expect.same({ 1, 2, 3, 4 }, gp.concat { gp.concat { a }, b })
+  end)
+
   it("takes no memory and no pass of its own", function()
     local x = words(arrays.filled(N, 1))
     x:sum()

@@ -216,3 +216,19 @@ describe("a clamp that is compared with its bound", function()
     end)
   end
 end)
+
+describe("source that is used again", function()
+  it("means the same after many others have come and gone", function()
+    local x = gp.buffer("i32", { 1, 2 })
+    local kept = x:map "x + 7"
+    for k = 1, 200 do
+      x:map("x + " .. k)
+      if k % 50 == 0 then
+        collectgarbage()
+      end
+    end
+    expect.same({ 8, 9 }, kept)
+    expect.same({ 8, 9 }, x:map "x + 7")
+    expect.same({ 201, 202 }, x:map "x + 200")
+  end)
+end)
