@@ -22,12 +22,13 @@ static inline uint64_t gp_folded_product(uint64_t a, uint64_t b) {
 }
 
 // Adds to a digest that began as GP_EMPTY_DIGEST. The two are weighted apart, so that their order
-// matters, and three Feistel rounds then spread each bit without losing any.
+// matters, and four Feistel rounds then spread each bit without losing any.
 static inline gp_digest gp_mix(gp_digest so_far, gp_digest next) {
   uint64_t low = 3 * so_far.high + next.low, high = 3 * so_far.low + next.high;
   high ^= gp_folded_product(low, 0x9e3779b97f4a7c15);
   low ^= gp_folded_product(high, 0xbf58476d1ce4e5b9);
   high ^= gp_folded_product(low, 0x94d049bb133111eb);
+  low ^= gp_folded_product(high, 0xd6e8feb86659fd93);
   return (gp_digest){low, high};
 }
 static inline gp_digest gp_mix_words(gp_digest so_far, uint64_t first, uint64_t second) {
