@@ -70,11 +70,11 @@ static void adopt_device(gp_context *context, gp_node *node, gp_device *device) 
   if (device) node->device = device;
 }
 
-// Retains the children, and works out all that a node takes from them.
-static void adopt_children(gp_context *context, gp_node *node, gp_node *const *children) {
+// Works out all that a node takes from its children.
+static void inherit(gp_context *context, gp_node *node) {
   bool has_length = false;
   for (int k = 0; k < node->child_count; k++) {
-    const gp_node *child = node->children[k] = gp_retain(children[k]);
+    const gp_node *child = node->children[k];
     const gp_child_role use = gp_child_use(node, k);
     adopt_device(context, node, child->device);
     node->shape = gp_mix(node->shape, child->shape);
@@ -140,6 +140,8 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
   node->word_count = word_count;
   node->words = (uint64_t *)(node + 1);
   node->children = (gp_node **)(node->words + word_count);
+  gp_node *const *children = parts->many ? parts->many : parts->children;
+  for (int k = 0; k < child_count; k++) node->children[k] = gp_retain(children[k]);
   if (parts->value)
     memcpy(node->words, parts->value, (size_t)type->size);
   else if (kind->words)
@@ -151,7 +153,7 @@ gp_node *gp_node_new(gp_context *context, const gp_node_kind *kind, const gp_par
     node->aligned = kind == &gp_slice_kind ? node->words[0] % GP_LONGEST_VECTOR == 0
                                            : !(kind->flags & (GP_SCATTERS | GP_READS_AROUND));
   node->shape = shape_without_children(node);
-  adopt_children(context, node, parts->many ? parts->many : parts->children);
+  inherit(context, node);
   // All such nodes of one kind are the same code.
   if (kind->flags & GP_UNTYPED) node->shape = (gp_digest){0, (uintptr_t)kind};
   node->has_counts |= node->count || kind == &gp_counter_kind;
