@@ -6,12 +6,12 @@
 #include <string.h>
 
 // Small objects are recycled, so that a warm call does not allocate. Lua's collector gives views
-// back by the hundred. AddressSanitizer must see each of them freed.
+// back by the thousand. AddressSanitizer must see each of them freed.
 enum { CELL_BYTES = 256 };
 #ifdef __SANITIZE_ADDRESS__
 enum { MAX_SPARE_CELLS = 0 };
 #else
-enum { MAX_SPARE_CELLS = 2048 };
+enum { MAX_SPARE_CELLS = 16384 };
 #endif
 
 void gp_call_begin(gp_context *context, gp_call *call, const char *name) {
@@ -26,6 +26,7 @@ void gp_call_end(gp_context *context) {
     call->objects = object->next;
     gp_release(context, object);
   }
+  while (call->held_count) gp_release(context, call->held[--call->held_count]);
   gp_text_free(&call->message);
   context->call = call->outer;
 }
@@ -72,6 +73,9 @@ static gp_object *allocate(gp_context *context, size_t bytes, gp_destructor *des
   if (is_cell && object) {
     context->spare_cells = object->next;
     context->spare_cell_count--;
+    // After a large collection, the next one has long left the processor's caches.
+    for (int at = 0; object->next && at < CELL_BYTES; at += 64)
+      __builtin_prefetch((char *)object->next + at);
   } else if (!(object = malloc(is_cell ? CELL_BYTES : bytes))) {
     gp_fail_host_memory(context);
     return NULL;
@@ -112,6 +116,11 @@ static void let_go(gp_context *context, gp_object *object) {
 }
 
 void *gp_hold(gp_context *context, const void *object) {
+  gp_call *call = context->call;
+  if (call->held_count < GP_COUNT_OF(call->held)) {
+    call->held[call->held_count++] = gp_retain(object);
+    return (void *)object;
+  }
   holder *hold = gp_object_new(context, sizeof *hold, let_go);
   if (hold) hold->held = gp_retain(object);
   return (void *)object;
