@@ -6,7 +6,6 @@ include(cmake/find-lua.cmake)
 option(GPUPRIM_WERROR "Treat warnings as errors" OFF)
 option(GPUPRIM_BUILD_TESTS "Build the stand-in driver and the test programs" OFF)
 option(GPUPRIM_MODULE_ONLY "Leave out the command and the library for engines" OFF)
-option(GPUPRIM_OPTIMISE "Shorten calls by whatever means the compiler has" ON)
 set(GPUPRIM_LIBDIR "lib/lua/${lua_version}" CACHE STRING "Where gpuprim/core.so is installed")
 set(GPUPRIM_LUADIR "share/lua/${lua_version}" CACHE STRING "Where the Lua files are installed")
 if(NOT CMAKE_BUILD_TYPE)
@@ -38,20 +37,8 @@ endif()
 
 # A short call is mostly small steps: calls to Lua, and clearing and copying structs. For those GCC
 # would use x86's string instructions, which are slow to start.
-if(GPUPRIM_OPTIMISE)
-  include(CheckCCompilerFlag)
-  include(CheckIPOSupported)
-  foreach(flag -fno-plt -mstringop-strategy=libcall)
-    string(MAKE_C_IDENTIFIER "HAS${flag}" has_flag)
-    check_c_compiler_flag(${flag} ${has_flag})
-    if(${has_flag})
-      list(APPEND speed_options ${flag})
-    endif()
-  endforeach()
-  if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT WIN32)
-    check_ipo_supported(RESULT optimises_whole LANGUAGES C)
-  endif()
-endif()
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall HAS_STRINGOP_STRATEGY)
 
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
@@ -59,7 +46,8 @@ function(add_objects name)
   target_include_directories(${name} SYSTEM PUBLIC "${LUA_INCLUDE_DIR}")
   target_compile_definitions(${name} PUBLIC _GNU_SOURCE GP_VERSION="${PROJECT_VERSION}")
   # Unwind tables let errors pass through when the host has built Lua as C++.
-  target_compile_options(${name} PRIVATE -Wall -Wextra -fexceptions -ffp-contract=off ${speed_options}
+  target_compile_options(${name} PRIVATE -Wall -Wextra -fexceptions -ffp-contract=off -fno-plt
+                         $<$<BOOL:${HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>
                          $<$<BOOL:${GPUPRIM_WERROR}>:-Werror>)
   target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
   set_target_properties(${name} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
@@ -72,17 +60,7 @@ list(FILTER plugin_sources EXCLUDE REGEX "/plugin/(bind/(engine|mpi)\\.c$|os/${o
 add_objects(gpuprim_objects ${plugin_sources} embedded_headers.c)
 
 add_library(core MODULE)
-if(optimises_whole) # from objects of its own, as the library for engines must hold plain code
-  add_objects(core_objects ${plugin_sources} embedded_headers.c)
-  set_target_properties(core core_objects PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
-  set_target_properties(gpuprim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
-  target_link_libraries(core PRIVATE core_objects)
-  add_custom_target(headers DEPENDS embedded_headers.c) # so that the two do not both write it
-  add_dependencies(core_objects headers)
-  add_dependencies(gpuprim_objects headers)
-else()
-  target_link_libraries(core PRIVATE gpuprim_objects)
-endif()
+target_link_libraries(core PRIVATE gpuprim_objects)
 target_link_options(core PRIVATE ${link_options})
 if(WIN32) # where a module names the DLL that has Lua
   string(REPLACE "." "" lua_digits "${lua_version}")

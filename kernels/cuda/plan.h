@@ -103,7 +103,7 @@ typedef struct gp_multiway_plan {
 typedef struct gp_merge_plan {
   void *cuts;                  // what crosses the start of each window
   long long *splits;           // null if each tile finds its own
-  int *rounds;                 // of merging, that the longest segment needs
+  int *rounds;                 // of merging, that the longest segment needs; -1 for bad offsets
   int window, chunk, capacity; // in items; a chunk is a power of two of windows
 } gp_merge_plan;
 
@@ -117,6 +117,10 @@ typedef struct gp_shortlist_plan {
   long long *counts; // one for each warp
   unsigned *marks;   // a bit for each key
 } gp_shortlist_plan;
+
+typedef struct gp_picks_plan {
+  int warp_items; // fewer than a warp can take, if the input is short
+} gp_picks_plan;
 
 enum { GP_EXPAND_PIECE = 4096 };
 
@@ -136,6 +140,7 @@ typedef struct gp_plan {
     gp_merge_plan merge;
     gp_histogram_plan histogram;
     gp_shortlist_plan shortlist;
+    gp_picks_plan picks;
     gp_expand_plan expand;
   };
 } gp_plan;

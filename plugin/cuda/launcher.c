@@ -60,10 +60,25 @@ void gp_launch_in_waves(gp_launcher *launcher, const gp_kernel *kernel) {
       gp_min(2 * gp_tiles(launcher, kernel), (int64_t)MOST_WAVES * kernel->resident_blocks));
 }
 
+static void look_back(gp_launcher *launcher, const gp_kernel *kernel, int64_t total_bytes) {
+  gp_use_workspace(launcher, gp_tiles(launcher, kernel) * 2 * gp_status_bytes(total_bytes));
+  gp_launch_resident(launcher, kernel);
+}
+
 void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_bytes) {
   const gp_kernel kernel = gp_kernel_for(launcher, variant);
-  gp_use_workspace(launcher, gp_tiles(launcher, &kernel) * 2 * gp_status_bytes(total_bytes));
-  gp_launch_resident(launcher, &kernel);
+  look_back(launcher, &kernel, total_bytes);
+}
+
+void gp_launch_picking(gp_launcher *launcher, int variant, int64_t total_bytes) {
+  gp_kernel kernel = gp_kernel_for(launcher, variant);
+  gp_variant *tile = &kernel.variant;
+  const int64_t rows =
+      launcher->length / ((int64_t)tile->threads * launcher->gpu->multiprocessors) + 1;
+  tile->items_per_thread =
+      (int)gp_min(gp_round_up(rows, gp_max(tile->vector_items, 1)), tile->items_per_thread);
+  launcher->plan.picks.warp_items = tile->items_per_thread * GP_WARP;
+  look_back(launcher, &kernel, total_bytes);
 }
 
 static int64_t counting_blocks(const gp_launcher *launcher, const gp_kernel *kernel, int teams) {

@@ -51,6 +51,8 @@ static inline int64_t gp_run_total_bytes(const gp_type *type) {
 }
 // For kernels with a decoupled look-back, whose tiles each publish two totals of this size.
 void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_bytes);
+// The same for a gp_picking_tile, which it makes smaller if that gives more blocks work.
+void gp_launch_picking(gp_launcher *launcher, int variant, int64_t total_bytes);
 
 // For kernels with a block histogram. Gives how many copies of its counters a block can hold, and
 // has items enough to repay clearing; negative if not even one fits.

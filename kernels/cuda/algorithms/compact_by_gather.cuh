@@ -16,9 +16,10 @@ template <class Tuning, class Request>
 GP_INLINE void compact_by_gather(const Request &request, const gp_plan &plan) {
   constexpr int parts = Request::parts;
   const i64 length = request.length.get();
-  const i64 tiles = greater<i64>(Picks<Tuning>::tiles(length), 1); // even no items have a count
+  const i64 tiles =
+      greater<i64>(Picks<Tuning>::tiles(length, plan), 1); // even no items have a count
   for (TileQueue queue(plan.workspace, tiles); queue.next();) {
-    const Picks<Tuning> picks(queue.tile, length);
+    const Picks<Tuning> picks(queue.tile, length, plan);
     u32 kept[parts] = {};
     if constexpr (Request::predicates == 0)
       kept[0] = picks.heads(request.in, request.equal);

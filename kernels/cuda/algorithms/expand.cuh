@@ -107,6 +107,9 @@ private:
   }
 };
 
+// Set by the first launch, and cleared by the second.
+GP_INLINE u32 *has_left_any(const gp_plan &plan) { return plan.workspace->flags; }
+
 template <class Tuning, class Request>
 GP_INLINE void expand(const Request &request, const gp_plan &plan) {
   constexpr int warps = Stage<Tuning>::warps;
@@ -120,7 +123,10 @@ GP_INLINE void expand(const Request &request, const gp_plan &plan) {
     const i64 end = add(first, group.total);
     if (lane_index() == 0) plan.expand.ends[i64(queue.tile) * warps + warp_index()] = end;
     if (queue.is_last() && threadIdx.x == 0) request.count.set(look_back.through_warps(warps));
-    if (group.total <= GP_EXPAND_PIECE) group.write(first, first, lesser(end, request.capacity));
+    if (group.total <= GP_EXPAND_PIECE)
+      group.write(first, first, lesser(end, request.capacity));
+    else if (first < request.capacity && lane_index() == 0)
+      ptx::store<ptx::relaxed>(has_left_any(plan), 1U);
   }
 }
 
@@ -128,9 +134,10 @@ GP_INLINE void expand(const Request &request, const gp_plan &plan) {
 // lane finds one of these two, and the warp then writes its part of those that were left out.
 template <class Tuning, class Request>
 GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
+  if (!*has_left_any(plan)) return;
   const i64 *const ends = plan.expand.ends;
   const i64 length = request.length.get(), groups = divide_up<i64>(length, Stage<Tuning>::capacity);
-  const i64 last = groups > 0 ? lesser(ends[groups - 1], request.capacity) : 0;
+  const i64 last = lesser(ends[groups - 1], request.capacity);
   const i64 warps = i64(gridDim.x) * Stage<Tuning>::warps;
   // A short result has shorter pieces, so that more warps get one.
   const i64 piece = lesser<i64>((last / warps | 255) + 1, GP_EXPAND_PIECE);
@@ -157,6 +164,7 @@ GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
       __syncwarp();
     }
   }
+  if (is_last_block(plan.workspace) && threadIdx.x == 0) *has_left_any(plan) = 0;
 }
 
 } // namespace gpuprim

@@ -22,8 +22,8 @@ GP_INLINE void run_lengths(const Request &request, const gp_plan &plan) {
   };
   const i64 length = request.length.get();
   if (length == 0 && is_first_thread()) request.count.set(0);
-  for (TileQueue queue(plan.workspace, Picks<Tuning>::tiles(length)); queue.next();) {
-    const Picks<Tuning> picks(queue.tile, length);
+  for (TileQueue queue(plan.workspace, Picks<Tuning>::tiles(length, plan)); queue.next();) {
+    const Picks<Tuning> picks(queue.tile, length, plan);
     const u32 heads = picks.heads(request.keys, request.equal);
     const int count = picks.in_warp(heads);
     const u16 *const list = picks.list();

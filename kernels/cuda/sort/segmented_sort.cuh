@@ -1,9 +1,9 @@
 // The sort of segments, by number or with `less`: a merge sort, where a tile is not enough.
 //
-// 1. `sort_windows`: the items are cut into windows, shorter than a tile. A block sorts on chip the
-//    segments that begin in its window. A segment too long for a tile is cut into chunks, and the
-//    block sorts those that begin in its window.
-// 2. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
+// 1. `cut_segments`: the items are cut into windows, shorter than a tile.
+// 2. `sort_windows`: a block sorts on chip the segments that begin in its window. A segment too
+//    long for a tile is cut into chunks, and the block sorts those that begin in its window.
+// 3. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
 //    The rounds are phases of one launch, and each moves only the segments that still need it.
 #pragma once
 
@@ -78,35 +78,34 @@ struct Window {
 };
 
 // Checks the offsets, finds what crosses the start of each window, and notes the most rounds that
-// any of those needs. Gives whether the offsets are good.
+// any of those needs.
 template <class Tuning, class Request>
-GP_INLINE bool cut_segments(const Request &request, const gp_plan &plan, Phases &phases,
-                            u32 windows) {
-  constexpr int warps = Tuning::threads / warp_lanes, checks = 16 * Tuning::threads;
+GP_INLINE void cut_segments(const Request &request, const gp_plan &plan) {
   constexpr int bad_offsets = 0; // flag k above it: a segment needs k rounds
+  u32 *const flags = plan.workspace->flags;
   const auto &segments = request.segments;
-  const i64 count = segments.count();
-  const u32 searches = windows / warps + 1;
-  phases.run(searches + u32(count / checks) + 1, [&](u32 task) {
-    phases.request();
-    if (task < searches) {
-      const u32 window = lesser(task * warps + warp_index(), windows);
-      const i64 place = lesser(i64(window) * plan.merge.window, request.length.get());
-      const Cut cut = segments.cut_at(place, 0, count, WarpSearch{});
-      if (lane_index() > 0 || window != task * warps + warp_index()) return;
-      static_cast<Cut *>(plan.merge.cuts)[window] = cut;
-      if (const int rounds = rounds_for(cut, plan)) phases.raise(lesser(rounds, warp_lanes - 1));
-      return;
-    }
-    const i64 first = i64(task - searches) * checks;
-    if (segments.longest_of(first + threadIdx.x, lesser(first + checks, count + 1),
-                            Tuning::threads) == ~0ULL)
-      phases.raise(bad_offsets);
-  });
-  const u32 raised = __ballot_sync(all_lanes, phases.is_raised(lane_index()));
-  const bool are_good = !(raised & 1 << bad_offsets);
-  if (is_first_thread()) *plan.merge.rounds = are_good ? 31 - leading_zeros(raised | 1) : 0;
-  return are_good;
+  const i64 length = request.length.get(), count = segments.count();
+  const u32 windows = Window::count(plan, length);
+#pragma unroll 1
+  for (u32 window = warp_index() * gridDim.x + blockIdx.x; window <= windows;
+       window += Span<Tuning>::warps * gridDim.x) {
+    const Cut cut =
+        segments.cut_at(lesser(i64(window) * plan.merge.window, length), 0, count, WarpSearch{});
+    if (lane_index() > 0) continue;
+    static_cast<Cut *>(plan.merge.cuts)[window] = cut;
+    if (const int rounds = rounds_for(cut, plan))
+      ptx::store<ptx::relaxed>(flags + lesser(rounds, warp_lanes - 1), 1U);
+  }
+  if (segments.longest_of(i64(blockIdx.x) * Tuning::threads + threadIdx.x, count + 1,
+                          gridDim.x * Tuning::threads) == ~0ULL)
+    ptx::store<ptx::relaxed>(flags + bad_offsets, 1U);
+
+  if (!is_last_block(plan.workspace) || warp_index() > 0) return;
+  const u32 raised = __ballot_sync(all_lanes, flags[lane_index()]);
+  flags[lane_index()] = 0;
+  if (lane_index() > 0) return;
+  *plan.merge.rounds = raised & 1 << bad_offsets ? -1 : 31 - leading_zeros(raised | 1);
+  count_sort(request, GP_SORTED_BY_segments);
 }
 
 // The segments from `low` up to `high` begin in the part's window. Barriers.
@@ -146,19 +145,18 @@ GP_INLINE void copy_stretch(const From &from, const To &to, i64 first, i64 end) 
 template <class Tuning, class Request>
 GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
   const Sorting<Request> sorting{request};
-  const u32 windows = Window::count(plan, request.length.get());
-  if (is_first_thread()) count_sort(request, GP_SORTED_BY_segments);
-  Phases phases(plan.workspace);
   // Shared memory spares registers. Items outside `extent` are copied, as all are if the offsets
   // are bad.
   __shared__ i64 length;
   __shared__ Extent extent;
-  const bool are_good = cut_segments<Tuning>(request, plan, phases, windows);
-  if (threadIdx.x == 0)
-    length = request.length.get(), extent = are_good ? request.segments.extent() : Extent{};
+  if (threadIdx.x == 0) {
+    length = request.length.get();
+    extent = *plan.merge.rounds < 0 ? Extent{} : request.segments.extent();
+  }
   __syncthreads();
 
-  phases.run(windows, [&](u32 index) {
+  for (TileQueue queue(plan.workspace, Window::count(plan, length)); queue.next();) {
+    const u32 index = queue.tile;
 #pragma unroll 1
     for (int k = 0; k < 3 && extent.first < extent.second; k++) {
       const Window window(plan, index);
@@ -166,7 +164,7 @@ GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
       if (part.first < part.end)
         sort_part<Tuning>(request, plan, part, window.entering.next, window.leaving.next);
     }
-    phases.request();
+    queue.request();
     const i64 first = i64(index) * plan.merge.window,
               end = lesser(first + plan.merge.window, length);
 #pragma unroll 1
@@ -174,14 +172,14 @@ GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
       copy_stretch<Tuning>(sorting.in(), sorting.out(),
                            side ? greater(first, extent.second) : first,
                            side ? end : lesser(end, extent.first));
-  });
-  phases.finish();
+    __syncthreads(); // before the next ticket replaces this one
+  }
 }
 
 template <class Tuning, class Request>
 GP_INLINE void merge_chunks(const Request &request, const gp_plan &plan) {
   using Home = typename Sorting<Request>::Home;
-  if (*plan.merge.rounds == 0) return;
+  if (*plan.merge.rounds <= 0) return;
   const Sorting<Request> sorting{request};
   __shared__ u32 windows; // which spares a register
   if (threadIdx.x == 0) windows = Window::count(plan, request.length.get());

@@ -79,7 +79,7 @@ GP_INLINE T fold_stretches(const Buffer<T> &items, i64 begin, i64 end, const Op 
     const int count = int(lesser<i64>(end - begin, longest * warp_lanes));
     const int each = divide_up(count, warp_lanes), first = lane_index() * each;
     T own = items.get(begin + lesser(first, count - 1));
-#pragma unroll(sizeof(T) <= 64 ? 2 : 1)
+#pragma unroll 1
     for (int k = first + 1; k < lesser(first + each, count); k++)
       own = op(own, items.get(begin + k));
     own = warp_reduce(own, op, divide_up(count, each));
@@ -117,7 +117,7 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
 // Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
 template <class Tuning, class View, class Op>
 GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
-  if constexpr (is_plain_buffer<View> && Tuning::vector_items == 1 && sizeof(ItemOf<View>) > 16)
+  if constexpr (is_plain_buffer<View> && sizeof(ItemOf<View>) > 64)
     return fold_stretches(view, begin, end, op);
   else
     return fold_by_rows<Tuning>(view, begin, end, op, aligned);

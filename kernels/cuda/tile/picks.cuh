@@ -16,7 +16,12 @@ template <class Tuning> struct Picks : Span<Tuning> {
   static constexpr int rows = Tuning::vector_items;
   using Scratch = WarpScratch<Tuning, list_bytes>;
 
-  GP_INLINE Picks(i64 tile, i64 length) : Base(tile, length, true) {}
+  GP_INLINE Picks(i64 tile, i64 length, const gp_plan &plan)
+      : Base(tile, length, true, plan.picks.warp_items) {}
+
+  static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
+    return divide_up<i64>(length, Base::warps * plan.picks.warp_items);
+  }
 
   // Calls `visit(item, bit, i)` on the lane's items.
   template <class View, class Visit> GP_INLINE void for_items(const View &view, Visit visit) const {

@@ -35,13 +35,13 @@ template <class Tuning> struct Span {
 
   // `count` is clamped on one side only: CUDA 13.0 miscompiles a two-sided clamp that is then
   // compared with its bound, for sm_90.
-  GP_INLINE Span(i64 tile, i64 length, bool aligned) {
-    const int in_tile = int(lesser<i64>(length - tile * tile_items, tile_items));
-    const int left = in_tile - warp_index() * capacity;
-    first = tile * tile_items + warp_index() * capacity;
-    count = lesser(left, +capacity);
-    filled = divide_up(in_tile, +capacity);
-    wide = aligned && left >= capacity;
+  GP_INLINE Span(i64 tile, i64 length, bool aligned, int share = capacity) {
+    const int whole = warps * share, in_tile = int(lesser<i64>(length - tile * whole, whole));
+    const int left = in_tile - warp_index() * share;
+    first = tile * whole + warp_index() * share;
+    count = lesser(left, share);
+    filled = divide_up(in_tile, share);
+    wide = aligned && left >= share;
   }
 
   GP_INLINE Span(AnyShare share, i64 length, bool aligned)

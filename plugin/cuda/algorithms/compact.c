@@ -4,22 +4,30 @@
 static const gp_tuning tuning = {
     .threads = 512, .bytes_per_thread = 144, .vector_bytes = 16, .min_blocks = 2, .look_back = 2};
 
+static bool is_staged(const gp_request *request) {
+  const gp_type *type = request->compact.in->type;
+  // Of flags and items, only the flags need be read at first.
+  const bool has_flags = type->kind == GP_PAIR && request->compact.predicates > 0;
+  return !has_flags && type->size <= 8 && (type->size & (type->size - 1)) == 0;
+}
+
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->compact.in;
   const int64_t item = in->type->size, most_items = gp_affordable_items(request, in, &tuning, 64);
-  // Of flags and items, only the flags need be read at first.
-  const bool has_flags = in->type->kind == GP_PAIR && request->compact.predicates > 0;
-  const bool is_staged = !has_flags && item <= 8 && (item & (item - 1)) == 0;
   variants[GP_ONLY_VARIANT] =
-      is_staged ? gp_staged_tile(
-                      gp_shape_tile("compact", "algorithms/compact.cuh", &tuning, item, most_items),
-                      item, arch)
-                : gp_picking_tile("compact_by_gather", "algorithms/compact_by_gather.cuh", request,
-                                  in, request->compact.out0);
+      is_staged(request) ? gp_staged_tile(gp_shape_tile("compact", "algorithms/compact.cuh",
+                                                        &tuning, item, most_items),
+                                          item, arch)
+                         : gp_picking_tile("compact_by_gather", "algorithms/compact_by_gather.cuh",
+                                           request, in, request->compact.out0);
 }
 
 static void launch(gp_launcher *launcher) {
-  gp_launch_looking_back(launcher, GP_ONLY_VARIANT, 8 * launcher->request->compact.parts);
+  const int64_t total_bytes = 8 * launcher->request->compact.parts;
+  if (is_staged(launcher->request))
+    gp_launch_looking_back(launcher, GP_ONLY_VARIANT, total_bytes);
+  else
+    gp_launch_picking(launcher, GP_ONLY_VARIANT, total_bytes);
 }
 
 const gp_cuda_algorithm gp_cuda_compact = {list_variants, launch};

@@ -2,12 +2,13 @@
 #include "cuda/algorithms.h"
 
 static const gp_tuning narrow = {
-    .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 4};
+    .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 3};
 static const gp_tuning wide = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 64, .min_blocks = 4};
 static const gp_tuning widened = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 4};
 
+enum { MOST_BYTES_IN_FLIGHT = 128 };
 // Many blocks even out a long reduction, but each leaves one more total for the last to add.
 enum { LONG_WAVES = 16, LONG_BLOCKS = 4096, MOST_PARTIAL_BYTES = 512 * GP_KIB };
 
@@ -18,7 +19,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t item = in->type->size, loaded = gp_traffic_of(in).bytes;
   const int64_t bytes = 0 < loaded && loaded < item && item <= 16 ? loaded : item;
   const gp_tuning *tuning = bytes > 8 ? &wide : item > 8 ? &widened : &narrow;
-  const int64_t in_flight = gp_min(narrow.bytes_per_thread / gp_max(loaded, 1), 64);
+  const int64_t in_flight = gp_min(MOST_BYTES_IN_FLIGHT / gp_max(loaded, 1), 64);
   const int64_t most_items = bytes < item ? gp_unrolled_items(request, item > 8 ? 32 : 64)
                                           : gp_affordable_items(request, in, tuning, in_flight);
   gp_variant *reduce = &variants[GP_ONLY_VARIANT];

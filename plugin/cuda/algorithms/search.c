@@ -3,7 +3,8 @@
 
 static const char header[] = "algorithms/search.cuh";
 static const gp_tuning singly = {.threads = 128, .min_blocks = 1};
-static const gp_tuning tiled = {.threads = 256, .bytes_per_thread = 32, .min_blocks = 6};
+static const gp_tuning narrow = {.threads = 256, .bytes_per_thread = 32, .min_blocks = 6};
+static const gp_tuning wide = {.threads = 256, .bytes_per_thread = 64, .min_blocks = 4};
 
 enum { SINGLY, TILED };
 enum { FEWEST_TILED_NEEDLES = 1 << 19, LARGEST_TILED_ITEM = 32 };
@@ -18,9 +19,9 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   (void)arch;
   variants[SINGLY] = gp_shape_tile("search_singly", header, &singly, 1, 1);
   if (item_bytes(request) > LARGEST_TILED_ITEM) return;
-  variants[TILED] =
-      gp_shape_tile("search", header, &tiled, item_bytes(request),
-                    gp_affordable_items(request, request->search.needles, &tiled, 16));
+  const gp_tuning *tiled = item_bytes(request) > 4 ? &wide : &narrow;
+  variants[TILED] = gp_shape_tile("search", header, tiled, item_bytes(request),
+                                  gp_affordable_items(request, request->search.needles, tiled, 16));
   variants[TILED].shared_bytes = TABLE_BYTES;
 }
 

@@ -2,6 +2,7 @@
 #include "cuda/algorithms/sorts.h"
 
 static const char header[] = "sort/segmented_sort.cuh";
+static const gp_tuning cutting = {.threads = 512, .min_blocks = 2};
 static const gp_tuning merging = {.threads = 256, .bytes_per_thread = 68, .min_blocks = 4};
 
 // A window is shorter than a tile by this fraction at least, to leave room for a segment that ends
@@ -19,6 +20,7 @@ void gp_list_segmented_sort(const gp_request *request, int arch, gp_variant *var
   merge.name = "merge_chunks";
   merge.items_per_thread = (int)gp_divide_up(sort.tile_items, sort.threads) | 1;
   merge.shared_bytes = gp_merge_tile_bytes(&merge, gp_sort_sizes_of(request).item);
+  variants[GP_CUT_SEGMENTS] = gp_shape_tile("cut_segments", header, &cutting, 1, 1);
   variants[GP_SORT_WINDOWS] = sort;
   variants[GP_MERGE_CHUNKS] = merge;
 }
@@ -28,6 +30,7 @@ void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants)
   plan->capacity = variants[GP_SORT_WINDOWS].threads * variants[GP_SORT_WINDOWS].items_per_thread;
   plan->chunk = plan->window = variants[GP_SORT_WINDOWS].tile_items;
   const bool may_merge = launcher->length > plan->capacity;
+  const gp_kernel cut = gp_kernel_for(launcher, GP_CUT_SEGMENTS);
   const gp_kernel sort = gp_kernel_for(launcher, GP_SORT_WINDOWS);
   const gp_kernel merge = may_merge ? gp_kernel_for(launcher, GP_MERGE_CHUNKS) : sort;
   // Shorter windows share few items out among more blocks. With so few, each tile of a merge finds
@@ -44,9 +47,10 @@ void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants)
   }
   gp_use_workspace(launcher, 0);
 
-  // There may be far more offsets to check than items.
-  const int64_t checks =
-      gp_sort_segments(launcher->request)->length / (4 * (int64_t)plan->capacity);
-  gp_launch_blocks(launcher, &sort, gp_min(gp_max(windows, checks), sort.resident_blocks));
+  // A warp finds a cut, and a thread checks some offsets.
+  const int64_t threads =
+      gp_max(windows * GP_WARP, gp_sort_segments(launcher->request)->length / 4);
+  gp_launch_blocks(launcher, &cut, gp_min(threads / cut.variant.threads + 1, cut.resident_blocks));
+  gp_launch_blocks(launcher, &sort, gp_min(windows, sort.resident_blocks));
   if (may_merge) gp_launch_blocks(launcher, &merge, gp_min(windows, merge.resident_blocks));
 }
