@@ -134,6 +134,34 @@ struct RealBins {
   }
 };
 
+// RealBins that need no f64 for an f32, unless it is near an edge. Most GPUs are slow at f64.
+class QuickBins {
+public:
+  GP_INLINE explicit QuickBins(const RealBins &exact) : exact(exact), low(f32(exact.low.first)) {
+    const f64 slip = GP_BUILTIN(fabs)(low - exact.low.first) + GP_BUILTIN(fabs)(exact.low.second);
+    const f64 doubt = 2 * slip * exact.scale + exact.bins * 0x1p-21; // twice all the roundings
+    const bool fits = exact.shrink == 1 && exact.scale > 0x1p-100 && exact.scale < 0x1p100;
+    scale = fits && doubt <= margin ? f32(exact.scale) : 0; // which puts every item on an edge
+  }
+
+  template <class T> GP_INLINE u32 operator()(T item) const {
+    if constexpr (is_same<Arithmetic<T>, f32>) {
+      // Adding this leaves the nearest whole number in a float's low bits.
+      constexpr f32 magic = 0x1.8p23F;
+      const f32 place = (f32(item) - low) * scale - 0.5F, rounded = place + magic;
+      const u32 bin = from_bytes<u32>(&rounded) - 0x4b400000;
+      if (GP_BUILTIN(fabsf)(place - (rounded - magic)) < 0.5F - margin && bin < exact.bins)
+        return bin;
+    }
+    return exact(item);
+  }
+
+private:
+  static constexpr f32 margin = 0x1p-9F; // of a bin
+  RealBins exact;
+  f32 low, scale;
+};
+
 template <class T> struct WholeRange {
   u64 low[2], high[2];
 
@@ -145,7 +173,7 @@ template <class T> struct WholeRange {
 template <class> struct RealRange {
   DoubleDouble low, high;
 
-  GP_INLINE RealBins prepare(u32 bins) const { return {low, high, false, bins}; }
+  GP_INLINE QuickBins prepare(u32 bins) const { return QuickBins({low, high, false, bins}); }
 };
 
 // From the least finite item to the greatest. A single value gets the middle bin.

@@ -97,6 +97,21 @@ describe("a histogram of floats", function()
     expect.same(reference.histogram(shifted, 96, -1024, 2048), histogram("f32", values, 96, -1, 2))
   end)
 
+  it("places the f32s at every distance from an edge as their f64s", function()
+    local rng = random.new(6)
+    for _, case in ipairs { { 256, 0, 1 }, { 4096, -1, 2 }, { 1000, 0.1, 0.7 }, { 5000, -3, 4 },
+      { 7, 1000.1, 1009 }, { 100, 1e7 + 0.3, 1e7 + 900 }, { 10, -1e-35, 1e-35 },
+      { 3, -3e38, 3e38 } } do
+      local bins, low, high = table.unpack(case)
+      local values = arrays.build(20000, function()
+        local place = rng:integer(0, bins) + rng:pick { -1, 1 } * 2 ^ (-24 * rng:float())
+        return numbers.round("f32", low + place * (high - low) / bins)
+      end)
+      expect.same(histogram("f64", values, bins, low, high):totable(),
+        histogram("f32", values, bins, low, high))
+    end
+  end)
+
   it("spans all finite items without `range`", function()
     expect.same({ 2, 2 }, histogram("f32", { NAN, -INFINITY, -1, 0, 1, 3, INFINITY }, 2))
     expect.same({ 0, 0 }, histogram("f32", { NAN, INFINITY }, 2))

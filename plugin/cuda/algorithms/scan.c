@@ -19,11 +19,15 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
                             : item > (request->scan.has_segments ? 12 : 16) ? &of_structs
                             : item > 8 || head_bytes                        ? &wide
                                                                             : &narrow;
+  // Narrow items pass so quickly that the look-back would limit them: it takes a window of tiles at
+  // a time.
+  const bool is_quick = item <= (request->scan.has_segments ? 2 : 1);
   const int64_t most_items =
-      gp_affordable_items(request, in, tuning, head_bytes && item >= 4 ? 36 : 64);
+      gp_affordable_items(request, in, tuning, head_bytes && !is_quick ? 36 : 64);
   gp_variant *scan = &variants[GP_ONLY_VARIANT];
   *scan = gp_staged_tile(gp_shape_tile("scan", "algorithms/scan.cuh", tuning, item, most_items),
                          item + head_bytes, arch);
+  if (is_quick && request->scan.has_segments) scan->look_back *= 2;
 }
 
 static void launch(gp_launcher *launcher) {
