@@ -139,7 +139,8 @@ class QuickBins {
 public:
   GP_INLINE explicit QuickBins(const RealBins &exact) : exact(exact), low(f32(exact.low.first)) {
     const f64 slip = GP_BUILTIN(fabs)(low - exact.low.first) + GP_BUILTIN(fabs)(exact.low.second);
-    const f64 doubt = 2 * slip * exact.scale + exact.bins * 0x1p-21; // twice all the roundings
+    // Twice what `place` can be off by: from the slip of `low`, and from four roundings to f32.
+    const f64 doubt = 2 * slip * exact.scale + exact.bins * 0x1p-21;
     const bool fits = exact.shrink == 1 && exact.scale > 0x1p-100 && exact.scale < 0x1p100;
     scale = fits && doubt <= margin ? f32(exact.scale) : 0; // which puts every item on an edge
   }
@@ -176,7 +177,8 @@ template <class> struct RealRange {
   GP_INLINE QuickBins prepare(u32 bins) const { return QuickBins({low, high, false, bins}); }
 };
 
-// From the least finite item to the greatest. A single value gets the middle bin.
+// From the least finite item to the greatest. A single value gets the middle bin. Its bounds
+// take registers, which leaves none for QuickBins.
 template <class T, class Found> struct DataRange {
   Found found;
 

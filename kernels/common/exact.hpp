@@ -256,12 +256,13 @@ struct ScanStretch {
   Add add;
   Starts starts;
   Out out;
-  i64 aligned;
+  i64 aligned; // both `in` and `out` are
 
   using Sum = ItemOf<Starts>;
 
   GP_INLINE void operator()(i64 stretch) const {
-    // Threads are a stretch apart, so their accesses to single items would not be coalesced.
+    // Threads are a stretch apart, so each access should move several items. Only the sums of an
+    // f32 are small enough to hold several in registers.
     constexpr int width = sizeof(Sum) == 4 * GP_EXACT_F32_WORDS ? 4 : 1;
     i64 i = stretch * GP_EXACT_STRETCH;
     const i64 end = lesser<i64>(i + GP_EXACT_STRETCH, length.get());

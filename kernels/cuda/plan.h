@@ -19,7 +19,8 @@ enum { GP_WORKSPACE_COUNTS = 4096 }; // at least one for each value of each digi
 typedef struct gp_workspace {
   unsigned long long tickets; // the epoch, above 32 bits of tiles taken
   unsigned long long finished_blocks;
-  unsigned taken_tasks, padding[27];
+  unsigned has_long_groups; // for an expand's second launch; if set in vain, it only costs time
+  unsigned taken_tasks, padding[26];
   unsigned finished_tasks, more_padding[31]; // blocks poll it, so it has a cache line to itself
   unsigned flags[GP_PHASE_FLAGS];
   unsigned long long counts[GP_WORKSPACE_COUNTS];
@@ -122,7 +123,8 @@ typedef struct gp_picks_plan {
   int warp_items; // fewer than a warp can take, if the input is short
 } gp_picks_plan;
 
-enum { GP_EXPAND_PIECE = 4096 };
+// Of an expand's result. A group of counts with more items than this is long.
+enum { GP_LONGEST_PIECE = 4096 };
 
 typedef struct gp_expand_plan {
   long long *ends; // of each group's items

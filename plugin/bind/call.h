@@ -17,8 +17,8 @@ typedef struct gp_module {
   lua_State *thread;            // the one that is calling
   int64_t weight, least_weight; // of all handles: now, and since the collector was last run for it
   int64_t messages_left, messages_made; // by the last sweep of messages.c, and since
-  int64_t sources_lexed;
-  char home[256]; // what the names of the library's own chunks start with
+  int64_t sources_lexed;                // which says where the next goes in the ring of recent ones
+  char home[256];                       // what the names of the library's own chunks start with
 } gp_module;
 
 // The body of every binding's closure, whose upvalues are the context and the binding.

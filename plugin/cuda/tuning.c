@@ -117,7 +117,7 @@ gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch) {
 }
 
 gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
-                           const gp_node *in, const gp_node *out) {
+                           const gp_node *in, const gp_node *out, int arch) {
   static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 256, .look_back = 2};
   const int64_t bytes = gp_max(gp_traffic_of(in).bytes, in->type->size);
   // A tile is read twice, so those of all blocks together should stay in the cache.
@@ -136,6 +136,7 @@ gp_variant gp_picking_tile(const char *name, const char *header, const gp_reques
                      .look_back = picking.look_back,
                      .offset_bytes = 4};
   tile.shared_bytes = 2 * (int)gp_tile_items(&tile) + gp_coalescing_bytes(threads, coalesced);
+  while (tile.shared_bytes > gp_shared_memory(arch)) tile.threads /= 2, tile.shared_bytes /= 2;
   return tile;
 }
 

@@ -79,6 +79,24 @@ describe("a driver call that fails", function()
     end)
   end
 
+  it("between two launches leaves nothing that misleads later calls #ci", function()
+    scenario.run(machines.sim {}, function()
+      local counts, falling = gp.buffer("i32", { 5000 }), gp.range(LENGTH, 1, -1):copy()
+      local options = { out = gp.empty("i64", 5000), count = gp.empty("i64", 1) }
+      local function expand() gp.expand(counts, options) end
+      local function sort() return falling:segmented_sort(gp.buffer("i64", { 0, LENGTH })) end
+      for _, job in ipairs { expand, sort } do
+        job()
+        for after = 0, 2 do
+          assert(suffer({ code = driver.OUT_OF_MEMORY, call = "cuLaunchKernelEx", after = after,
+            times = FOREVER }, "memory", job))
+          expect.bytes(gp.range(1, LENGTH):bytes(), sort():bytes())
+          expect.same(0, #gp.expand(gp.buffer("i32", 0)))
+        end
+      end
+    end)
+  end)
+
   it("is the same in transfers and timing", function()
     scenario.run(machines.sim {}, function()
       local input = gp.buffer("i32", { 1, 2, 3 })

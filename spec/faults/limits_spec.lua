@@ -69,6 +69,30 @@ it("items that do not fit sm_75's shared memory are refused, with the way out", 
   end)
 end)
 
+it("a selection into wide structs fits the shared memory of small GPUs #ci", function()
+  scenario.run(machines.sim { GPUPRIM_SIM_GPUS = "75" }, function()
+    for _, words in ipairs { 12, 32 } do
+      local out = gp.empty(gp.struct("Wide", { { "v", "u32", words } }), 2)
+      gp.buffer("u32", { 1, 2, 3 }):select(gp.buffer("bool", { true, false, true }),
+        { out = out:onwrite("Wide wide{}; wide.v[0] = x; return wide;", "u32") })
+      expect.same({ 1, 3 }, { out[1].v[1], out[2].v[1] })
+    end
+  end)
+end)
+
+it("a long sort with no room for its parameters is a memory error #ci", function()
+  scenario.run(machines.sim {}, function()
+    local p = gp.struct("Large", { { "v", "u32", 256 } }) { v = arrays.filled(256, 0) }
+    local less = { "a + p.v[0] + q.v[0] < b + r.v[0] + s.v[0]", p = p, q = p, r = p, s = p }
+    local x = gp.empty("u32", 3000000)
+    local none = x:first(gp.buffer("i64", { 0 }))
+    local function sort() none:sort { less = less, out = x } end
+    sort()
+    gp.configure { memory_limit = 1000 }
+    expect.error("memory", sort)
+  end)
+end)
+
 describe("past its limit", function()
   for _, case in ipairs {
     { "a length", "2%^48", function() gp.empty("u8", (1 << 48) + 1) end },

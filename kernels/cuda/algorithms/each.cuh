@@ -18,7 +18,8 @@ GP_INLINE void each(const Request &request, const gp_plan &) {
     request.op(i);
 }
 
-// How far a lane's index number `row` is from its first. It takes narrow items in vectors.
+// The distance from a lane's first index to its `row`th. Narrow items come in vectors of
+// neighbours.
 template <class Tuning> GP_INLINE int row_offset(int row) {
   return row / Tuning::vector_items * Span<Tuning>::row_items + row % Tuning::vector_items;
 }

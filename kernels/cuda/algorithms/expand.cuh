@@ -1,9 +1,9 @@
 // Repeating each offset as often as its count.
 //
 // 1. `expand`: a warp totals a group of counts in shared memory, and a decoupled look-back tells it
-//    where the group's items begin. It writes them, unless they are more than a piece.
+//    where the group's items begin. It writes them, unless the group is long.
 // 2. `expand_pieces`: the result is cut into equal pieces, so that all warps share the items of the
-//    groups that step 1 left out.
+//    long groups.
 //
 // The usual load-balancing search scans all counts beforehand, and searches them for each item.
 // Here small counts are read once. Each marks where its first item goes, and an item belongs to the
@@ -107,9 +107,6 @@ private:
   }
 };
 
-// Set by the first launch, and cleared by the second.
-GP_INLINE u32 *has_left_any(const gp_plan &plan) { return plan.workspace->flags; }
-
 template <class Tuning, class Request>
 GP_INLINE void expand(const Request &request, const gp_plan &plan) {
   constexpr int warps = Stage<Tuning>::warps;
@@ -123,24 +120,24 @@ GP_INLINE void expand(const Request &request, const gp_plan &plan) {
     const i64 end = add(first, group.total);
     if (lane_index() == 0) plan.expand.ends[i64(queue.tile) * warps + warp_index()] = end;
     if (queue.is_last() && threadIdx.x == 0) request.count.set(look_back.through_warps(warps));
-    if (group.total <= GP_EXPAND_PIECE)
+    if (group.total <= GP_LONGEST_PIECE)
       group.write(first, first, lesser(end, request.capacity));
     else if (first < request.capacity && lane_index() == 0)
-      ptx::store<ptx::relaxed>(has_left_any(plan), 1U);
+      ptx::store<ptx::relaxed>(&plan.workspace->has_long_groups, 1U);
   }
 }
 
-// A group that is longer than a piece can only be that of a piece's first item or of its last. Each
-// lane finds one of these two, and the warp then writes its part of those that were left out.
+// A long group has more items than any piece, so it can only be that of a piece's first item or of
+// its last. Each lane finds one of these two, and the warp writes its part of those that are long.
 template <class Tuning, class Request>
 GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
-  if (!*has_left_any(plan)) return;
+  if (!plan.workspace->has_long_groups) return;
   const i64 *const ends = plan.expand.ends;
   const i64 length = request.length.get(), groups = divide_up<i64>(length, Stage<Tuning>::capacity);
-  const i64 last = lesser(ends[groups - 1], request.capacity);
+  const i64 last = groups > 0 ? lesser(ends[groups - 1], request.capacity) : 0;
   const i64 warps = i64(gridDim.x) * Stage<Tuning>::warps;
   // A short result has shorter pieces, so that more warps get one.
-  const i64 piece = lesser<i64>((last / warps | 255) + 1, GP_EXPAND_PIECE);
+  const i64 piece = lesser<i64>((last / warps | 255) + 1, GP_LONGEST_PIECE);
   const i64 stride = warps * piece;
 #pragma unroll 1
   for (i64 at = (i64(warp_index()) * gridDim.x + blockIdx.x) * piece; at < last;
@@ -151,7 +148,7 @@ GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
     const i64 own =
         partition_point<i64>(0, begin < last ? groups : 0, [&](i64 k) { return ends[k] <= item; });
     const i64 own_first = own > 0 ? ends[own - 1] : 0;
-    const bool has_work = begin < last && ends[own] - own_first > GP_EXPAND_PIECE &&
+    const bool has_work = begin < last && ends[own] - own_first > GP_LONGEST_PIECE &&
                           (!takes_last || own_first > begin);
 #pragma unroll 1
     for (u32 lanes = __ballot_sync(all_lanes, has_work); lanes; lanes &= lanes - 1) {
@@ -164,7 +161,7 @@ GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
       __syncwarp();
     }
   }
-  if (is_last_block(plan.workspace) && threadIdx.x == 0) *has_left_any(plan) = 0;
+  if (is_last_block(plan.workspace) && threadIdx.x == 0) plan.workspace->has_long_groups = 0;
 }
 
 } // namespace gpuprim

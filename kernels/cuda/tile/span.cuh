@@ -33,6 +33,8 @@ template <class Tuning> struct Span {
   int filled; // how many warps of the tile have any
   bool wide;  // whole and aligned
 
+  // Each warp takes `share` items, at most its capacity.
+  //
   // `count` is clamped on one side only: CUDA 13.0 miscompiles a two-sided clamp that is then
   // compared with its bound, for sm_90.
   GP_INLINE Span(i64 tile, i64 length, bool aligned, int share = capacity) {
@@ -41,7 +43,7 @@ template <class Tuning> struct Span {
     first = tile * whole + warp_index() * share;
     count = lesser(left, share);
     filled = divide_up(in_tile, share);
-    wide = aligned && left >= share;
+    wide = aligned && share == capacity && left >= capacity;
   }
 
   GP_INLINE Span(AnyShare share, i64 length, bool aligned)

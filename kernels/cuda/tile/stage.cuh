@@ -7,7 +7,7 @@
 
 namespace gpuprim {
 
-template <class T> constexpr bool copies_async = is_struct<T> && alignof(T) >= 4;
+template <class T> constexpr bool is_staged_by_words = is_struct<T> && alignof(T) >= 4;
 
 // In place of a second array beside the items.
 struct AllFalse {
@@ -32,7 +32,7 @@ template <class Tuning> struct Stage : Span<Tuning> {
 
   // The structs of a buffer are still on their way when it returns.
   template <class View, class T> GP_INLINE void start_load(const View &view, Buffer<T> to) const {
-    if constexpr (is_plain_buffer<View> && copies_async<T>)
+    if constexpr (is_plain_buffer<View> && is_staged_by_words<T>)
       for_words(to.data, view.data + first, view.data + first, greater(count, 0),
                 [](auto *place, const auto *word) { copy_async(place, word); });
     else
@@ -40,7 +40,7 @@ template <class Tuning> struct Stage : Span<Tuning> {
   }
 
   template <class... T> static GP_INLINE void await_loads(Buffer<T>...) {
-    if constexpr ((copies_async<T> || ...)) await_copies();
+    if constexpr ((is_staged_by_words<T> || ...)) await_copies();
     __syncwarp();
   }
 

@@ -19,7 +19,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
                                                         &tuning, item, most_items),
                                           item, arch)
                          : gp_picking_tile("compact_by_gather", "algorithms/compact_by_gather.cuh",
-                                           request, in, request->compact.out0);
+                                           request, in, request->compact.out0, arch);
 }
 
 static void launch(gp_launcher *launcher) {

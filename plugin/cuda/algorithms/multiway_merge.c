@@ -52,7 +52,7 @@ void gp_launch_multiway_merge(gp_launcher *launcher) {
   plan->run_length = gp_tile_items(&sort.variant);
   plan->tile_items = (int)gp_tile_items(&merge.variant);
   plan->to = homes[passes % 2];
-  const int64_t warps = split.variant.threads / GP_WARP - 1;
+  const int64_t warps = splitting.threads / GP_WARP - 1;
   plan->tiles_a_warp = (int)gp_min(gp_divide_up(tiles, 2 * warps * launcher->gpu->multiprocessors),
                                    MOST_TILES_A_WARP);
 

@@ -18,7 +18,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const gp_node *in = request->reduce_runs.in, *keys = request->reduce_runs.keys;
   if (request->reduce_runs.are_lengths) {
     variants[GP_ONLY_VARIANT] = gp_picking_tile("run_lengths", "algorithms/run_lengths.cuh",
-                                                request, keys, request->reduce_runs.keys_out);
+                                                request, keys, request->reduce_runs.keys_out, arch);
     return;
   }
   const int64_t pair = keys->type->size + in->type->size;
