@@ -175,6 +175,10 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
     const bool is_near = reported(gp_text_string(log), " bytes spill stores") <= 32;
     job.remedy = is_near ? job.remedy + 1 : ALL_REGISTERS;
     run_nvrtc(&job);
+    if (job.remedy == THRIFT && job.result == GP_NVRTC_ERROR_COMPILATION) {
+      job.remedy++; // a thrifty ptxas 13.0 sometimes runs out of predicate registers
+      run_nvrtc(&job);
+    }
   }
   if (job.result == GP_NVRTC_SUCCESS && !binary->portable &&
       gp_is_miscompiled(&binary->code, arch)) {

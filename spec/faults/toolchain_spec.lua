@@ -55,6 +55,23 @@ for _, case in ipairs {
   end)
 end
 
+it("a kernel that spills, and fails to compile thriftily, gets more registers #ci", function()
+  local folder <close> = child.folder()
+  local header <close> = assert(io.open(folder.path .. "/ptxas.h", "w"))
+  header:write [[
+    #if defined GP_SIM_THRIFTY
+    #error Register allocation failed
+    #elif !defined GP_RELAXED
+    #warning 8 bytes spill stores
+    #endif
+  ]]:flush()
+  scenario.run(machines.sim { GPUPRIM_SIM_CXXFLAGS = "-include " .. folder.path .. "/ptxas.h" },
+    function()
+      gp.configure { cache_dir = false }
+      work.add()
+    end)
+end)
+
 describe("a GPU newer than the compiler", function()
   it("runs PTX", function()
     scenario.run(machines.sim { GPUPRIM_SIM_GPUS = "150" }, function()

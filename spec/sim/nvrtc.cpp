@@ -60,6 +60,7 @@ bool apply_option(Target &target, const char *option) {
     return std::count(std::begin(archs), std::end(archs), target.arch) != 0;
   }
   if (after(option, "-D")) target.flags.emplace_back(option);
+  if (strstr(option, "--register-usage-level")) target.flags.emplace_back("-DGP_SIM_THRIFTY");
   return option[0] == '-'; // the rest steer NVIDIA's code generator and its warnings
 }
 
