@@ -30,9 +30,12 @@ function Trial:call()
   return self
 end
 
+--- How many calls in a row make a sample. A count, and not its bound, says whether they are short.
+function Trial:calls() return timing.calls(self.cell.live or self.cell.n) end
+
 function Trial:microseconds()
   local call, values = self.job.call, self.values
-  return timing.median(gp.time, timing.calls(self.cell.n), function() call(values) end)
+  return timing.median(gp.time, self:calls(), function() call(values) end)
 end
 
 --- An iterator over the outputs to be checked: their names and descriptions.

@@ -7,7 +7,6 @@
 local gp = require "gpuprim"
 local data = require "bench.data"
 local host = require "bench.host"
-local timing = require "bench.timing"
 local types = require "bench.types"
 
 local cub = {}
@@ -192,7 +191,7 @@ function cub.measure(trial)
     end
     run(0)
     check(trial, values)
-    best = math.min(best, run(timing.calls(trial.cell.n)))
+    best = math.min(best, run(trial:calls()))
   end
   return best
 end
