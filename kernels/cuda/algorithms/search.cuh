@@ -80,10 +80,14 @@ GP_INLINE void search(const Request &request, const gp_plan &) {
     partition_points(at, count, [&](int row, u32 k) {
       return is_before_needle(request, table.get(k), needles[row]);
     });
-    GP_FOR_ITEMS(row) at[row] = lesser(low + at[row] * step, high - (step - 1));
-    partition_points(at, step - 1, [&](int row, u32 k) {
-      return is_before_needle(request, request.sorted.get(k), needles[row]);
-    });
+    // One needle after another, as the last steps of each share a cache line. Between steps that
+    // all the needles took together, it would be lost.
+    GP_FOR_ITEMS(row) {
+      const u32 gap = lesser(low + at[row] * step, high - (step - 1));
+      at[row] = partition_point(gap, gap + step - 1, [&](u32 k) {
+        return is_before_needle(request, request.sorted.get(k), needles[row]);
+      });
+    }
     i64 places[Tuning::items_per_thread];
     GP_FOR_ITEMS(row) places[row] = request.origin + at[row];
     store_vector(request.out, first, places, span.striped());

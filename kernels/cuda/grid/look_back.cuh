@@ -55,13 +55,15 @@ template <int depth, class T, class StatusAt, class Op>
 GP_INLINE T fold_statuses(StatusAt status_at, int count, u32 epoch, const Op &op) {
   const int first = lane_index() * depth;
   T values[depth];
-  // With no branch between them, a lane's loads are in flight together.
-  for (bool ready = false; !ready;) {
+  // With no branch between them, a lane's loads are in flight together. The lanes leave the loop
+  // together: once parted by a wait they would stay so, and each shuffle would be far slower.
+  bool ready;
+  do {
     ready = true;
 #pragma unroll
     for (int k = 0; k < depth; k++)
       ready &= status_at(lesser(first + k, count - 1))->peek(values[k], epoch);
-  }
+  } while (!__all_sync(all_lanes, ready));
 #pragma unroll
   for (int k = 1; k < depth; k++)
     if (first + k < count) values[0] = op(values[0], values[k]);

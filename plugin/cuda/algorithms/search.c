@@ -8,6 +8,8 @@ static const gp_tuning wide = {.threads = 256, .bytes_per_thread = 64, .min_bloc
 
 enum { SINGLY, TILED };
 enum { FEWEST_TILED_NEEDLES = 1 << 19, LARGEST_TILED_ITEM = 32 };
+// Needles that lie further apart would not repay filling the table.
+enum { MOST_ITEMS_A_NEEDLE = 8 };
 // A search halves it into steps that keep lanes on different banks.
 enum { TABLE_BYTES = 0x5555 };
 
@@ -28,6 +30,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 static void launch(gp_launcher *launcher) {
   const gp_request *request = launcher->request;
   const bool is_tiled = launcher->length >= FEWEST_TILED_NEEDLES &&
+                        request->search.sorted->length / MOST_ITEMS_A_NEEDLE <= launcher->length &&
                         item_bytes(request) <= LARGEST_TILED_ITEM &&
                         request->search.sorted->length <= INT32_MAX;
   const gp_kernel kernel = gp_kernel_for(launcher, is_tiled ? TILED : SINGLY);
