@@ -116,6 +116,23 @@ describe("argmin, argmax and find", function()
     expect.same({ 3, 6 }, { x:argmax() })
   end)
 
+  for type, tag in numbers.sample({ "i8", "u8", "i16", "u16" }, "i8") do
+    it(("give the first of the least and of the greatest %s%s"):format(type, tag), function()
+      local rng, least, greatest = random.new(1), numbers.limits(type)
+      for _, margin in ipairs { 1, 0 } do
+        local items = rng:integers(N, least + 2, greatest - 2)
+        local low, high = rng:integer(2, N - 9), rng:integer(2, N - 9)
+        for _, later in ipairs { 0, 1, 5 } do
+          items[low + later], items[high + later] = least + margin, greatest - margin
+        end
+        local x, out = gp.buffer(type, items), { gp.empty("i64", 1), gp.empty(type, 1) }
+        expect.same({ low, least + margin }, { x:argmin() })
+        expect.same({ high - 1, greatest - margin }, { x:slice(2):argmax() })
+        expect.same({ { high }, { greatest - margin } }, { x:argmax { out = out } })
+      end
+    end)
+  end
+
   it("take the first of equal floats and the first NaN, wherever they lie", function()
     local lows = gp.buffer("f32", arrays.filled(N, 1))
     local highs = gp.buffer("f32", arrays.filled(N, -1))

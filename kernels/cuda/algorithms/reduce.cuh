@@ -30,7 +30,8 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
   return reduce_warp_totals<warps>(totals, op, filled);
 }
 
-// For a few items, which would not repay the code for whole tiles.
+// For the blocks' totals, which would not repay the code for whole tiles. Nor may they go through
+// `fold_vector`, which takes an argmin's positions to be neighbours.
 template <class Tuning> struct OneRow : Tuning {
   static constexpr int vector_items = lesser(+Tuning::vector_items, 8);
   static constexpr int vectors_per_thread = 1, items_per_thread = vector_items;

@@ -5,12 +5,33 @@
 
 namespace gpuprim {
 
+// Their headers would add to the time that every reduction takes to compile.
+template <class T, bool largest> struct Extreme;
+template <class T, class Op> struct FromNone;
+
 template <class T, int width, class Op>
 GP_INLINE T fold_vector(const T (&items)[width], const Op &op) {
   T total = items[0];
 #pragma unroll
   for (int k = 1; k < width; k++) total = op(total, items[k]);
   return total;
+}
+
+// For argmin and argmax of narrow integers, whose positions are neighbours. A key and its index fit
+// one word, and the least of words takes far fewer instructions than the best of pairs.
+template <class T, int width, bool largest, class Key = decltype(T::first),
+          class = typename Only<(sizeof(Key) <= 2 && !is_float<Key>)>::Type>
+GP_INLINE T fold_vector(const T (&items)[width], const Extreme<T, largest> &) {
+  constexpr int sign = largest ? -1 : 1;
+  int least = highest<int>;
+#pragma unroll
+  for (int k = 0; k < width; k++) least = lesser(least, items[k].first * (sign * 256) + k);
+  return {Key(sign * (least >> 8)), items[0].second + (least & 255)};
+}
+
+template <class T, int width, class Op>
+GP_INLINE T fold_vector(const T (&items)[width], const FromNone<T, Op> &from_none) {
+  return fold_vector(items, from_none.op); // as every item is a candidate
 }
 
 // The row that starts at `at`, less what lies outside `begin` to `end`.

@@ -5,8 +5,11 @@ static const gp_tuning narrow = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 3};
 static const gp_tuning wide = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 64, .min_blocks = 4};
-static const gp_tuning widened = {
-    .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 4};
+static const gp_tuning widened = {.threads = 256,
+                                  .bytes_per_thread = 128,
+                                  .vector_bytes = 32,
+                                  .longest_vector = 8,
+                                  .min_blocks = 4};
 
 enum { MOST_BYTES_IN_FLIGHT = 128 };
 // Many blocks even out a long reduction, but each leaves one more total for the last to add.
