@@ -57,7 +57,8 @@ typedef struct gp_buckets {
   unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
 } gp_buckets;
 
-enum { GP_MERGE_WAYS = 8, GP_ENUMERATED_BY_A_BLOCK = 32, GP_SAMPLES_A_BUCKET = 16 };
+enum { GP_MERGE_WAYS = 8, GP_MOST_MERGE_PASSES = 16 };
+enum { GP_RANKED_BY_A_BLOCK = 128, GP_SAMPLES_A_BUCKET = 16 };
 
 // A power of two. Short inputs get small buckets, so that all multiprocessors have some work.
 static inline unsigned gp_sample_buckets(unsigned length, unsigned most_mean_items) {
@@ -88,6 +89,7 @@ typedef struct gp_radix_plan {
 } gp_radix_plan;
 
 typedef struct gp_sample_plan {
+  unsigned *disordered;   // whether `less` has shown a fault
   unsigned *splitters;    // their offsets
   unsigned short *pieces; // where each bucket's items start in each tile, a row a bucket
   unsigned tile_items, seed;
@@ -95,7 +97,7 @@ typedef struct gp_sample_plan {
 
 typedef struct gp_multiway_plan {
   void *from, *to, *stretches;
-  unsigned *disordered;
+  unsigned *disordered; // a flag for this pass, and for each later one
   long long run_length;
   int tile_items;
   int tiles_a_warp; // whose stretches it finds
@@ -119,10 +121,6 @@ typedef struct gp_shortlist_plan {
   unsigned *marks;   // a bit for each key
 } gp_shortlist_plan;
 
-typedef struct gp_picks_plan {
-  int warp_items; // fewer than a warp can take, if the input is short
-} gp_picks_plan;
-
 // Of an expand's result. A group of counts with more items than this is long.
 enum { GP_LONGEST_PIECE = 4096 };
 
@@ -133,6 +131,7 @@ typedef struct gp_expand_plan {
 typedef struct gp_plan {
   gp_workspace *workspace;
   void *spare, *spare_values; // a sort's second home for its items
+  int lane_items; // of a Stage or of Picks; fewer than a lane can take, if the input is short
   union {
     gp_reduce_plan reduce;
     gp_segmented_plan segmented;
@@ -142,7 +141,6 @@ typedef struct gp_plan {
     gp_merge_plan merge;
     gp_histogram_plan histogram;
     gp_shortlist_plan shortlist;
-    gp_picks_plan picks;
     gp_expand_plan expand;
   };
 } gp_plan;

@@ -5,7 +5,9 @@
 gp_kernel gp_kernel_for(const gp_launcher *launcher, int variant) {
   const gp_kernel *kernel = launcher->job->kernel(launcher->job, variant);
   return kernel ? *kernel
-                : (gp_kernel){{.threads = 32, .items_per_thread = 1}, .resident_blocks = 1};
+                : (gp_kernel){
+                      {.threads = 32, .items_per_thread = 1, .vector_items = 1, .look_back = 1},
+                      .resident_blocks = 1};
 }
 
 int64_t gp_tiles(const gp_launcher *launcher, const gp_kernel *kernel) {
@@ -60,25 +62,35 @@ void gp_launch_in_waves(gp_launcher *launcher, const gp_kernel *kernel) {
       gp_min(2 * gp_tiles(launcher, kernel), (int64_t)MOST_WAVES * kernel->resident_blocks));
 }
 
-static void look_back(gp_launcher *launcher, const gp_kernel *kernel, int64_t total_bytes) {
+void gp_launch_looking_back(gp_launcher *launcher, const gp_kernel *kernel, int64_t total_bytes) {
   gp_use_workspace(launcher, gp_tiles(launcher, kernel) * 2 * gp_status_bytes(total_bytes));
   gp_launch_resident(launcher, kernel);
 }
 
-void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_bytes) {
-  const gp_kernel kernel = gp_kernel_for(launcher, variant);
-  look_back(launcher, &kernel, total_bytes);
+// The fewest vectors to a lane with which so many tiles hold all the items.
+static int64_t vectors_for(const gp_launcher *launcher, const gp_variant *tile, int64_t tiles) {
+  return gp_divide_up(gp_max(launcher->length, 1), tiles * tile->threads * tile->vector_items);
 }
 
-void gp_launch_picking(gp_launcher *launcher, int variant, int64_t total_bytes) {
+static void shorten(gp_launcher *launcher, gp_variant *tile, int64_t vectors) {
+  launcher->plan.lane_items = tile->items_per_thread =
+      (int)gp_min(vectors * tile->vector_items, tile->items_per_thread);
+}
+
+gp_kernel gp_staged_kernel(gp_launcher *launcher, int variant) {
   gp_kernel kernel = gp_kernel_for(launcher, variant);
-  gp_variant *tile = &kernel.variant;
-  const int64_t rows =
-      launcher->length / ((int64_t)tile->threads * launcher->gpu->multiprocessors) + 1;
-  tile->items_per_thread =
-      (int)gp_min(gp_round_up(rows, gp_max(tile->vector_items, 1)), tile->items_per_thread);
-  launcher->plan.picks.warp_items = tile->items_per_thread * GP_WARP;
-  look_back(launcher, &kernel, total_bytes);
+  // One tile needs no look-back, and the tiles of one window wait only for the first.
+  const bool is_alone = launcher->length <= gp_tile_items(&kernel.variant) / 2;
+  const int64_t tiles = is_alone ? 1 : GP_WARP * kernel.variant.look_back;
+  shorten(launcher, &kernel.variant, vectors_for(launcher, &kernel.variant, tiles) | 1);
+  return kernel;
+}
+
+gp_kernel gp_picking_kernel(gp_launcher *launcher, int variant) {
+  gp_kernel kernel = gp_kernel_for(launcher, variant);
+  shorten(launcher, &kernel.variant,
+          vectors_for(launcher, &kernel.variant, launcher->gpu->multiprocessors));
+  return kernel;
 }
 
 static int64_t counting_blocks(const gp_launcher *launcher, const gp_kernel *kernel, int teams) {

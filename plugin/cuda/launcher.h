@@ -22,6 +22,10 @@ enum { GP_MAX_BLOCKS = INT32_MAX };
 
 // After a failure, a kernel of a harmless shape that is never launched.
 gp_kernel gp_kernel_for(const gp_launcher *launcher, int variant);
+// The same for a gp_staged_tile, and a gp_picking_tile. For a short input they make the tile
+// smaller, and say so in the plan, so that more warps share the work.
+gp_kernel gp_staged_kernel(gp_launcher *launcher, int variant);
+gp_kernel gp_picking_kernel(gp_launcher *launcher, int variant);
 // At least one.
 int64_t gp_tiles(const gp_launcher *launcher, const gp_kernel *kernel);
 void *gp_launch_scratch(const gp_launcher *launcher, int64_t bytes);
@@ -50,9 +54,7 @@ static inline int64_t gp_run_total_bytes(const gp_type *type) {
   return type->size + 2 * gp_max(type->align, 8);
 }
 // For kernels with a decoupled look-back, whose tiles each publish two totals of this size.
-void gp_launch_looking_back(gp_launcher *launcher, int variant, int64_t total_bytes);
-// The same for a gp_picking_tile, which it makes smaller if that gives more blocks work.
-void gp_launch_picking(gp_launcher *launcher, int variant, int64_t total_bytes);
+void gp_launch_looking_back(gp_launcher *launcher, const gp_kernel *kernel, int64_t total_bytes);
 
 // For kernels with a block histogram. Gives how many copies of its counters a block can hold, and
 // has items enough to repay clearing; negative if not even one fits.

@@ -90,6 +90,15 @@ describe("a bundle", function()
     shipped(machines.cpu {}, folder.path, function() expect.same({ 4, 4 }, { find(4) }) end)
   end)
 
+  it("has the sort for a count, though it was made by a sort without one #ci", function()
+    local folder <close> = bundled("sm_90", function() gp.buffer("u32", 1):sort() end)
+    shipped(machines.sim {}, folder.path, function()
+      local x = gp.buffer("u32", 3000000)
+      x[1], x[2] = 9, 4
+      expect.same({ 4, 9 }, x:first(gp.buffer("i64", { 2 })):sort())
+    end)
+  end)
+
   it("serves GPUs that it was not made for, through PTX", function()
     local folder <close> = bundled("sm_90", work.add)
     for _, arch in ipairs { 80, 120 } do

@@ -5,7 +5,10 @@ local arrays = require "spec.support.arrays"
 local expect = require "spec.support.expect"
 local host = require "spec.faults.support.host"
 local machines = require "spec.faults.support.machines"
+local random = require "spec.support.random"
+local reference = require "spec.support.reference"
 local scenario = require "spec.faults.support.scenario"
+local sort_paths = require "spec.support.sort_paths"
 
 -- AddressSanitizer reserves terabytes of address space.
 local CAPS = "ulimit -t 10" .. (host.sanitized and "" or "; ulimit -v 3000000")
@@ -77,6 +80,25 @@ it("a selection into wide structs fits the shared memory of small GPUs #ci", fun
         { out = out:onwrite("Wide wide{}; wide.v[0] = x; return wide;", "u32") })
       expect.same({ 1, 3 }, { out[1].v[1], out[2].v[1] })
     end
+  end)
+end)
+
+it("sorts of the widest items that they move keep their paths on small GPUs #ci", function()
+  scenario.run(machines.sim { GPUPRIM_SIM_GPUS = "75" }, function()
+    local function check(path, n, key, value, less)
+      local keys = random.new(n):integers(n, 0, 100)
+      local x = gp.buffer("u8", keys):map(key.name .. " t{}; *(u8 *)&t = x; return t;", key):copy()
+      local y = gp.range(1, n):map(value.name .. " t{}; *(u32 *)&t = x; return t;", value):copy()
+      local taken, _, sorted = sort_paths.taken(function()
+        return x:sort_by_key(y, { less = less })
+      end)
+      expect.same({ path, reference.argsort(keys) }, { taken, sorted:map("*(u32 *)&x", "u32") })
+    end
+    check("sample_sort", 20000, gp.u32, gp.u64)
+    check("sample_sort", 20000, gp.u64, gp.u64)
+    local wide = gp.struct("Wide", { { "v", "u32", 7 } })
+    check("enumeration", 384, wide, wide, "a.v[0] < b.v[0]")
+    check("sample_sort", 5000, wide, gp.u32, "a.v[0] < b.v[0]")
   end)
 end)
 

@@ -45,6 +45,18 @@ local function sorted_in_lua(keys)
   return gp.buffer(keys.type, items)
 end
 
+-- Under a count, 32-bit keys go to buckets only if they have values.
+local function sort(keys, in_place_descending)
+  if keys.type.size > 4 then
+    return keys:sort(in_place_descending and { descending = true, out = keys } or nil)
+  end
+  local values = keys:copy()
+  local sorted, moved = keys:sort_by_key(values,
+    in_place_descending and { descending = true, out = { keys, values } } or nil)
+  expect.bytes(sorted:bytes(), moved:bytes(), "the values")
+  return sorted
+end
+
 for type, tag in numbers.sample({ "u32", "i32", "u64", "i64", "f32", "f64" }, "f32") do
   describe(("a sort in buckets, of %s keys #lua54 #ci%s"):format(type, tag), function()
     for shape, entry in ipairs(SHAPES) do
@@ -54,9 +66,9 @@ for type, tag in numbers.sample({ "u32", "i32", "u64", "i64", "f32", "f64" }, "f
           local wanted = n < 1e6 and sorted_in_lua(filled) or filled:sort_by_key(filled)
           local taken = sort_paths.taken(function()
             if shape % 2 == 1 then
-              expect.bytes(wanted:bytes(), keys:sort():bytes())
+              expect.bytes(wanted:bytes(), sort(keys):bytes())
             else
-              keys:sort { descending = true, out = keys }
+              sort(keys, true)
               expect.bytes(wanted:reverse():bytes(), filled:bytes())
             end
           end)
@@ -76,21 +88,37 @@ describe("a sort in buckets #sanitize", function()
       for k = 1, 12 do
         filled[k * 10007] = twins[k * k % 3 + 1]
       end
-      local sorted = sort_paths.expect("buckets", function() return keys:sort() end)
+      local sorted = sort_paths.expect("buckets", function() return sort(keys) end)
       expect.bytes(filled:sort():bytes(), sorted:bytes())
     end
   end)
 
   it("takes a count that fits one block, and a slice that is not aligned", function()
-    local _, filled = make_keys("f32", BOUND, 1)
-    local keys = filled:slice(2)
+    local keys = gp.random("f32", BOUND + 1, 1):copy():slice(2)
     for _, n in ipairs { 0, 1, 1000, LENGTHS[1] } do
       local sorted = sort_paths.expect(n > 1000 and "buckets" or "one_block", function()
-        return keys:first(gp.buffer("i64", { n })):sort()
+        return sort(keys:first(gp.buffer("i64", { n })))
       end)
       expect.bytes(sorted_in_lua(keys:slice(1, n)):bytes(), sorted:bytes())
     end
   end)
+end)
+
+it("a count of narrow keys is sorted in one launch, by a block or by digits #sanitize", function()
+  local function counted(n)
+    local all = gp.random("f32", BOUND, n):copy()
+    return all:first(gp.buffer("i64", { n })), all:slice(1, n)
+  end
+  local tile = lengths.tiles(function() counted(1):sort() end).counted_sort or 1000
+  for _, n in ipairs { 0, 1, tile, tile + 1, 2 * tile + 1, LENGTHS[#LENGTHS] } do
+    local keys, filled = counted(n)
+    local wanted = n < 1e6 and sorted_in_lua(filled) or filled:sort()
+    sort_paths.expect(n > tile and "onesweep" or "one_block", function()
+      expect.bytes(wanted:bytes(), keys:sort():bytes())
+      keys:sort { descending = true, out = keys }
+    end)
+    expect.bytes(wanted:reverse():bytes(), filled:bytes())
+  end
 end)
 
 describe("a comparison sort that merges many runs at once #sanitize #ci", function()

@@ -81,14 +81,50 @@ it("a segmented sort takes segments on either side of its windows and tiles #san
   end
 end)
 
+it("an enumeration sort keeps the order of ties between its blocks #sanitize", function()
+  local rng, options = random.new(3), { less = less.source }
+  -- The most that it takes is 128 items for each multiprocessor.
+  local long = device.choose { gpu = 8193, default = 383 }
+  for _, n in ipairs { 2, 30, 31, 32, 127, 129, 384, long } do
+    local keys, positions = rng:picks(n, rng:numbers("u32", 9)), arrays.positions(n)
+    local x, values = kinds.words(keys), kinds.words(positions)
+    expect.same({ reference.sort_by_key(keys, positions, less.lua) },
+      { sort_paths.expect("enumeration", function() return x:sort_by_key(values, options) end) })
+    for _, longest in ipairs { 3, 40, n } do
+      local offsets = rng:offsets(1, n - 1, function() return rng:integer(0, longest) end)
+      expect.same({ reference.segmented_sort(keys, offsets, less.lua, positions) },
+        { x:segmented_sort(offsets, { less = less.source, values = values }) })
+    end
+  end
+end)
+
 if device.name ~= "cpu" then
+  it("a sample sort gives up on a faulty `less` once it shows #ci", function()
+    local n = 400000
+    local x = gp.random("f32", n, 1):map { "i % 50 == 0 ? nan : x", nan = 0 / 0 }:copy()
+    for _, margin in ipairs { 0.0, 0.2 } do
+      local calls = gp.buffer("u64", 1)
+      local faulty = { "atomicAdd((u64 *)calls.data, 1ULL); return a + margin < b;",
+        calls = calls, margin = margin }
+      expect.error("argument", function()
+        x:sort { less = faulty }
+        gp.sync()
+      end)
+      assert(calls[1] < 100 * n, calls[1] // n .. " comparisons an item")
+    end
+  end)
+
   it("a sample sort is right if its sample is of no use #sanitize", function()
     -- Only the samples are ranked in blocks of 1,024, so the splitters come in no order.
-    local misleading = "blockDim.x != 1024 && a >> 20 < b >> 20"
+    local misled = gp.buffer("u32", 1)
+    local misleading = { [[
+      if (blockDim.x == 1024) atomicOr((u32 *)misled.data, 1U);
+      return blockDim.x != 1024 && a >> 20 < b >> 20;]], misled = misled }
     local keys = random.new(2):numbers("u32", 60000)
     expect.same(reference.sort(keys, function(a, b) return a >> 20 < b >> 20 end),
       sort_paths.expect("sample_sort", function()
         return kinds.words(keys):sort { less = misleading }
       end))
+    expect.same(1, misled[1])
   end)
 end

@@ -53,12 +53,13 @@ function disguises.unaligned(shift)
   }
 end
 
---- `first` views of buffers `spare` items longer. Inputs of one length share their count.
-function disguises.counted(spare)
+--- `first` views of buffers `spare` items longer, which may start `shift` items in. Inputs of one
+--- length share their count.
+function disguises.counted(spare, shift)
   local counts = {}
   return {
     input = function(type, values)
-      local whole = guarded(type, #values + spare, 0)
+      local whole = guarded(type, #values + spare, shift or 0)
       whole:slice(1, #values):set(values)
       counts[#values] = counts[#values] or gp.buffer("i32", { #values })
       return whole:first(counts[#values])

@@ -40,12 +40,15 @@ function lengths.tiles(action)
 end
 
 --- Lengths around the real boundaries of all that `action` could need on this device: a warp's
---- share of a tile, one tile and two, besides the small round numbers.
+--- share of a tile, half a tile, one and two, besides the small round numbers.
 function lengths.sweep(action)
   local boundaries = round_numbers(device.choose { gpu = 1 << 16, default = 1 << 11 })
   for _, kernel in ipairs(gp.precompile(action)) do
+    table.insert(boundaries, kernel.tile_items // 2)
     table.insert(boundaries, kernel.tile_items)
-    table.insert(boundaries, 2 * kernel.tile_items)
+    if kernel.name ~= "bare_finish" then -- whose tile is one bucket
+      table.insert(boundaries, 2 * kernel.tile_items)
+    end
     table.insert(boundaries, kernel.tile_items // math.max(kernel.threads // 32, 1))
   end
   return around(boundaries)

@@ -28,6 +28,26 @@ describe("on the first `count` items,", function()
   end
 end)
 
+-- A GPU shortens the tiles of these by the bound, so a long one reaches whole tiles with few items.
+for _, case in ipairs { { kind, "#sanitize" }, { kinds.number "u8", "#ci" } } do
+  describe(("in whole tiles of %s, aligned or not, %s"):format(case[1].name, case[2]), function()
+    for _, name in ipairs { "scan", "scan_by_key", "segmented_scan", "select", "partition",
+      "unique", "reduce_by_key", "expand" } do
+      it(name, function()
+        local function check(n, shift)
+          local setup = disguises.counted(lengths.many_tiles, shift)
+          setup.kind = case[1]
+          trial.new(name, n, setup):check()
+        end
+        local kernel = gp.precompile(function() trial.new(name, 9, { kind = case[1] }):call() end)
+        check(kernel[1].tile_items, 0)
+        check(lengths.several_tiles, 0)
+        check(lengths.several_tiles, 1)
+      end)
+    end
+  end)
+end
+
 describe("the option `count` gets the length, even 0, of", function()
   for _, primitive in ipairs(catalogue) do
     if primitive.filled then

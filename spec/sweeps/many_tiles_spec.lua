@@ -1,4 +1,4 @@
--- Lengths at which tiles look back past more than one window of others.
+-- Lengths at which tiles look back past a whole window of others, and more.
 local gp = require "gpuprim"
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"
@@ -8,6 +8,13 @@ local trial = require "spec.support.trial"
 
 local BY_REFERENCE = { "scan", "select", "reduce_by_key", "reduce", "partition in three", "unique",
   "scan_by_key", "segmented_reduce", "segmented_scan", "histogram", "argmin" }
+
+-- With these, a lane's stretch is more than one vector, but shorter than it could be.
+describe("in one window of shortened tiles,", function()
+  for _, name in ipairs { "scan", "segmented_scan", "partition", "reduce_by_key", "expand" } do
+    it(name .. " agrees with plain Lua #ci", function() trial.sweep(name, { 200003, 300007 }) end)
+  end
+end)
 
 describe("over millions of items,", function()
   for name, tag in numbers.sample(BY_REFERENCE, "scan", "select", "reduce_by_key", "reduce") do

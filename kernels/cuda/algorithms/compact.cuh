@@ -16,24 +16,25 @@ GP_INLINE void compact(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   constexpr int parts = Request::parts;
   const i64 length = request.length.get();
-  const i64 tiles = greater<i64>(Stage<Tuning>::tiles(length), 1); // even no items have a count
+  const i64 tiles =
+      greater<i64>(Stage<Tuning>::tiles(length, plan), 1); // even no items have a count
   for (TileQueue queue(plan.workspace, tiles); queue.next();) {
-    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+    const Stage<Tuning> stage(queue.tile, length, request.aligned, plan);
     auto items = stage.template array<T>();
     Marks<Tuning> kept[parts];
     if constexpr (Request::predicates == 0) {
       HeadFinder<Tuning, T> finder(stage, request.in);
       stage.load(request.in, items);
-      finder.start(items);
-      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int at) {
-        kept[0].set(at, finder.is_head(item, request.equal));
+      finder.start(stage, items);
+      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int k) {
+        kept[0].set(k, finder.is_head(item, request.equal));
       });
     } else {
       stage.load(request.in, items);
-      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int at) {
-        const int chosen = part_of(request, item, stage.first + at);
+      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int k) {
+        const int chosen = part_of(request, item, stage.first + stage.lane_first() + k);
 #pragma unroll
-        for (int part = 0; part < parts; part++) kept[part].set(at, chosen == part);
+        for (int part = 0; part < parts; part++) kept[part].set(k, chosen == part);
       });
     }
 
@@ -46,7 +47,7 @@ GP_INLINE void compact(const Request &request, const gp_plan &plan) {
     const AddCounts add;
     LookBack<Tuning, Counts<parts>, AddCounts> look_back(plan.workspace, queue, add, stage.warps);
     const Counts<parts> before =
-        look_back.before_warp(counts, {{}, true}, [&] { pack(items, kept); }).value;
+        look_back.before_warp(counts, {{}, true}, [&] { pack(stage, items, kept); }).value;
 
     for_parts(request, [&](int part, const auto &out, const Counter &count) {
       kept[part].for_output(before.of[part],

@@ -23,15 +23,15 @@ public:
   i64 total;
 
   GP_INLINE CountGroup(const Request &request, const Stage<Tuning> &stage)
-      : request(request), first_count(stage.first) {
+      : request(request), stage(stage) {
     const auto widen = [](Count count, i64) { return Word(count); };
     stage.load(Map<Word, const Counts &, decltype(widen)>{request.counts, widen}, words());
     i64 own = 0;
     Word bad = 0;
-    stage.template for_stretch<false>(words(), AllFalse{}, [&](Word word, bool, int at) {
+    stage.template for_stretch<false>(words(), AllFalse{}, [&](Word word, bool, int k) {
       const auto count = Word(repeats_or_none(Count(word)));
       own += count;
-      left.set(at, count > 0);
+      left.set(k, count > 0);
       if (count != word) bad = word;
     });
     if (bad) request.length.report(GP_BAD_REPEATS, i64(Count(bad)));
@@ -57,7 +57,7 @@ private:
   static constexpr int window = Stage<Tuning>::capacity;
 
   const Request &request;
-  i64 first_count;
+  const Stage<Tuning> stage;
   Marks<Tuning> left; // the lane's counts that have items in this window or later
   i64 ahead;          // where the items of the first of those begin, from the window's start
 
@@ -75,7 +75,7 @@ private:
     i64 rank = 0;
 #pragma unroll 1
     for (; left.low && ahead < size; left.low &= left.low - 1) {
-      const int at = left.first_marked();
+      const int at = stage.lane_first() + left.first_marked();
       const i64 end = ahead + i64(words().get(at));
       if (end > 0) owners()[greater<i64>(ahead, 0)] = u16(at + 1);
       if (ahead <= 0) rank = -ahead;
@@ -84,7 +84,7 @@ private:
     }
     ahead -= size;
     __syncwarp();
-    return shuffle(rank, (owners()[0] - 1) / Tuning::items_per_thread);
+    return shuffle(rank, (owners()[0] - 1) / stage.lane_items);
   }
 
   // In whole cache lines.
@@ -101,7 +101,7 @@ private:
       const int start = last_of(starts & (2 * lanes_before() + 1));
       last_start = last_of(starts);
       if (is_inside)
-        write_repeat(request, begin + k, first_count - 1 + owners()[start],
+        write_repeat(request, begin + k, stage.first - 1 + owners()[start],
                      k - start + (start ? 0 : first_rank));
     }
   }
@@ -111,9 +111,10 @@ template <class Tuning, class Request>
 GP_INLINE void expand(const Request &request, const gp_plan &plan) {
   constexpr int warps = Stage<Tuning>::warps;
   const i64 length = request.length.get();
-  const i64 tiles = greater<i64>(Stage<Tuning>::tiles(length), 1); // even no items have a count
+  const i64 tiles =
+      greater<i64>(Stage<Tuning>::tiles(length, plan), 1); // even no items have a count
   for (TileQueue queue(plan.workspace, tiles); queue.next();) {
-    CountGroup<Tuning, Request> group(request, {queue.tile, length, bool(request.aligned)});
+    CountGroup<Tuning, Request> group(request, {queue.tile, length, bool(request.aligned), plan});
     const SaturatingSum<i64> add;
     LookBack<Tuning, i64, SaturatingSum<i64>> look_back(plan.workspace, queue, add, warps);
     const i64 first = look_back.before_warp(group.total, {0, true}).value;
@@ -133,7 +134,8 @@ template <class Tuning, class Request>
 GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
   if (!plan.workspace->has_long_groups) return;
   const i64 *const ends = plan.expand.ends;
-  const i64 length = request.length.get(), groups = divide_up<i64>(length, Stage<Tuning>::capacity);
+  const i64 length = request.length.get(),
+            groups = divide_up<i64>(length, warp_lanes * plan.lane_items);
   const i64 last = groups > 0 ? lesser(ends[groups - 1], request.capacity) : 0;
   const i64 warps = i64(gridDim.x) * Stage<Tuning>::warps;
   // A short result has shorter pieces, so that more warps get one.
@@ -155,7 +157,8 @@ GP_INLINE void expand_pieces(const Request &request, const gp_plan &plan) {
       const int lane = trailing_zeros(lanes);
       const i64 index = shuffle(own, lane), first = shuffle(own_first, lane);
       const i64 from = at + lane / 2 * stride;
-      CountGroup<Tuning, Request> group(request, {AnyShare{index}, length, bool(request.aligned)});
+      CountGroup<Tuning, Request> group(request,
+                                        {AnyShare{index}, length, bool(request.aligned), plan});
       group.write(first, greater(from, first),
                   lesser(lesser(from + piece, last), first + group.total));
       __syncwarp();

@@ -19,22 +19,22 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
   constexpr bool packs = sizeof(Key) + sizeof(T) <= GP_LARGEST_PACKED_RUN;
   const i64 length = request.length.get();
   if (length == 0 && blockIdx.x == 0 && threadIdx.x == 0) request.count.set(0);
-  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
-    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length, plan)); queue.next();) {
+    const Stage<Tuning> stage(queue.tile, length, request.aligned, plan);
     const auto keys = stage.template array<Key>();
     const auto totals = stage.template array<T, Key>();
     HeadFinder<Tuning, Key> finder(stage, request.keys);
     stage.start_load(request.keys, keys);
     stage.start_load(request.in, totals);
     stage.await_loads(keys, totals);
-    finder.start(keys);
+    finder.start(stage, keys);
 
     Marks<Tuning> heads[1];
     Maybe<T> running{};
-    stage.template for_stretch<true>(totals, keys, [&](T &item, const Key &key, int at) {
+    stage.template for_stretch<true>(totals, keys, [&](T &item, const Key &key, int k) {
       const T ended = running.value;
       const bool is_head = finder.is_head(key, request.equal);
-      heads[0].set(at, is_head);
+      heads[0].set(k, is_head);
       if (is_head) running = init_of(request);
       running.append(item, request.op);
       item = ended;
@@ -46,13 +46,14 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
                                               stage.lanes_filled(), {}, [&] {
                                                 heads[0].rank();
                                                 if constexpr (packs) {
-                                                  pack(keys, heads);
-                                                  pack(totals, heads);
+                                                  pack(stage, keys, heads);
+                                                  pack(stage, totals, heads);
                                                 }
                                               });
     // The run that a lane's first head ends began before the lane's stretch.
     if (heads[0].count() > 0 && before.present) {
-      T &ended = totals.data[packs ? heads[0].before_lane : heads[0].first_marked()];
+      T &ended =
+          totals.data[packs ? heads[0].before_lane : stage.lane_first() + heads[0].first_marked()];
       ended = heads[0].has(0) ? before.value.open : request.op(before.value.open, ended);
     }
     __syncwarp();
@@ -65,7 +66,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     if constexpr (packs)
       heads[0].for_output(first, [&](int k) { write(k, k); });
     else
-      heads[0].for_own(write);
+      heads[0].for_own([&](int rank, int k) { write(rank, stage.lane_first() + k); });
     if (queue.is_last() && threadIdx.x == 0) {
       const Total all = look_back.through_warps(stage.filled);
       request.out.set(all.heads - 1, all.open);

@@ -55,8 +55,8 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
     if (!check_offsets(request.segments, plan.workspace, request.in_place)) return;
     extent = request.segments.extent();
   }
-  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length)); queue.next();) {
-    const Stage<Tuning> stage(queue.tile, length, request.aligned);
+  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length, plan)); queue.next();) {
+    const Stage<Tuning> stage(queue.tile, length, request.aligned, plan);
     const auto items = stage.template array<T>();
     Either<Request::segmented, Buffer<bool>, AllFalse> heads;
     Maybe<T> running;

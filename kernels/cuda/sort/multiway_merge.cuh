@@ -6,7 +6,8 @@
 //    it. This is multisequence selection: merge path for more than two runs.
 // 3. `merge_tiles` loads a tile's stretches, and merges them in pairs in shared memory.
 //
-// Steps 2 and 3 repeat until one run is left. A faulty `less` is reported, and loses no item.
+// Steps 2 and 3 repeat until one run is left. A faulty `less` loses no item, unless it answers
+// differently for the same two; it is reported where it shows.
 #pragma once
 
 #include <gpuprim/plan.h>
@@ -21,6 +22,8 @@ GP_INLINE void sort_tiles(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   const i64 first = i64(blockIdx.x) * plan.multiway.run_length, length = request.length.get();
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_multiway);
+  if (blockIdx.x == 0 && threadIdx.x < GP_MOST_MERGE_PASSES)
+    plan.multiway.disordered[threadIdx.x] = 0;
   if (first >= length) return;
   MergeTile<Tuning, T> tile(int(lesser<i64>(length - first, plan.multiway.run_length)));
   tile.load([&](int k) { return request.in.get(first + k); });
@@ -65,7 +68,7 @@ GP_INLINE i64 split_ways(const T *items, const Way &way, i64 split, i64 taken, T
     bids[lane_index()] = own;
     __syncwarp();
     u32 before = 0;
-#pragma unroll 8
+#pragma unroll
     for (int lane = 0; lane < warp_lanes; lane++) {
       const bool is_earlier = lane < lane_index();
       const T other = bids[lane];
@@ -128,36 +131,44 @@ GP_INLINE void split_merges(const Request &request, const gp_plan &plan) {
   }
 }
 
-// Each run has a crew of whole warps to bring its items into the tile. Gives where they start
-// there, and then the end. A barrier.
+// Brings each run's stretch into the tile. Gives where they start there, and then the end.
+// Barriers.
 template <class Tuning, class T>
-GP_INLINE const int *gather_runs(const gp_plan &plan, i64 first, int count, T *tile) {
-  constexpr int crew = Tuning::threads / ways,
-                rows = Tuning::items_per_thread + 2; // two spare, as runs give unequal shares
-  static_assert(crew >= warp_lanes);
+GP_INLINE const int *gather_runs(const gp_plan &plan, i64 first, MergeTile<Tuning, T> &tile) {
   __shared__ int starts[ways + 1];
-  const int way = lane_index() % ways, mine = threadIdx.x / crew;
-  auto stretch =
-      static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[i64(blockIdx.x) * ways + way];
-  // Splits that contradict each other would lose items; a plain copy does not.
-  if (*plan.multiway.disordered) stretch = {first, way == 0 ? first + count : first};
-  const int size = int(stretch.second - stretch.first), end = warp_scan<ways>(size, Plus{}, way);
-  if (threadIdx.x <= ways) starts[threadIdx.x] = threadIdx.x < ways ? end - size : count;
-
-  const T *from = static_cast<T *>(plan.multiway.from) + shuffle(stretch.first, mine);
-  from += threadIdx.x % crew;
-  tile += shuffle(end - size, mine) + threadIdx.x % crew;
-#pragma unroll 1
-  for (int left = shuffle(size, mine) - threadIdx.x % crew; left > 0; left -= rows * crew) {
-    T items[rows];
-#pragma unroll
-    for (int row = 0; row < rows; row++) items[row] = row * crew < left ? from[row * crew] : T{};
-#pragma unroll
-    for (int row = 0; row < rows; row++)
-      if (row * crew < left) tile[row * crew] = items[row];
-    from += rows * crew, tile += rows * crew;
+  __shared__ i64 shifts[ways]; // from a place in the tile to one in its run
+  if (warp_index() == 0) {
+    const int way = lane_index() % ways;
+    auto stretch =
+        static_cast<Pair<i64, i64> *>(plan.multiway.stretches)[i64(blockIdx.x) * ways + way];
+    // Splits that contradict each other would lose items; a plain copy does not.
+    if (*plan.multiway.disordered) stretch = {first, way == 0 ? first + tile.size() : first};
+    const int size = int(stretch.second - stretch.first),
+              start = warp_scan<ways>(size, Plus{}, way) - size;
+    if (lane_index() < ways) starts[way] = start, shifts[way] = stretch.first - start;
+    if (lane_index() == ways) starts[ways] = tile.size();
   }
   __syncthreads();
+
+  const Buffer<T> from{static_cast<T *>(plan.multiway.from)};
+  if constexpr (loads_async<Buffer<T>>) {
+#pragma unroll 1
+    for (int way = 0; way < ways; way++) {
+      const Buffer<T> shifted{from.data + shifts[way]};
+#pragma unroll 1
+      for (int k = starts[way] + threadIdx.x, end = starts[way + 1]; k < end; k += Tuning::threads)
+        load_async(shifted, k, tile.items() + k);
+    }
+    await_copies();
+    __syncthreads();
+  } else {
+    tile.load([&](int k) {
+      int way = 0;
+#pragma unroll
+      for (int step = ways / 2; step > 0; step /= 2) way += starts[way + step] <= k ? step : 0;
+      return from.get(shifts[way] + k);
+    });
+  }
   return starts;
 }
 
@@ -168,7 +179,7 @@ GP_INLINE void merge_tiles(const Request &request, const gp_plan &plan) {
   if (first >= length) return;
   const int count = int(lesser<i64>(length - first, plan.multiway.tile_items));
   MergeTile<Tuning, T> tile(count);
-  const int *starts = gather_runs<Tuning>(plan, first, count, tile.items());
+  const int *starts = gather_runs(plan, first, tile);
 
   // Each round merges pairs of stretches side by side. Where two pairs meet, both need the thread
   // whose places lie across the boundary. So each pair's threads are shifted one further on than

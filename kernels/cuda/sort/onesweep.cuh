@@ -142,7 +142,7 @@ GP_INLINE void radix_passes(const Request &request, const gp_plan &plan) {
   phases.finish();
 }
 
-// All of a short sort with few digits.
+// All the steps in one launch.
 template <class Tuning, class Request>
 GP_INLINE void radix_sort(const Request &request, const gp_plan &plan) {
   Phases phases(plan.workspace);

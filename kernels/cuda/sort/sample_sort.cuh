@@ -6,12 +6,13 @@
 // 3. `sort_buckets`: a block collects a bucket's piece of each tile, and sorts them on chip.
 //
 // Ties between keys go to the lower offset. So all items differ, buckets come out even whatever the
-// keys are, and the sort is stable. The sample is drawn anew for each call.
+// keys are, and the sort is stable. Each call draws a new sample, which its replays share.
 #pragma once
 
 #include <gpuprim/common/sampling.hpp>
 #include <gpuprim/sort/tile_sort.cuh>
 #include <gpuprim/tile/radix.cuh>
+#include <gpuprim/tile/ranking.cuh>
 
 namespace gpuprim {
 
@@ -20,58 +21,31 @@ GP_INLINE u32 count_buckets(u32 length, const gp_plan &plan) {
   return gp_sample_buckets(length, plan.sample.tile_items);
 }
 
-// An enumeration sort. Every block loads all samples; a lane takes one, and the warps share out the
-// counting of those that go before it.
+// Every block loads all the samples, and finds the places of a few.
 template <class Tuning, class Request>
 GP_INLINE void rank_samples(const Request &request, const gp_plan &plan) {
   using Rank = typename Sorting<Request>::Rank;
-  constexpr int warps = Tuning::threads / warp_lanes, at_once = 4;
-  __shared__ int counts[warps][warp_lanes];
   const Sorting<Request> sorting{request};
   const u32 length = u32(request.length.get());
   const int samples = int(count_buckets(length, plan)) * GP_SAMPLES_A_BUCKET;
-  if (length == 0 || int(blockIdx.x) * warp_lanes >= samples) return;
+  const Neighbours few = share_to_rank(samples);
+  if (is_first_thread()) *plan.sample.disordered = 0;
+  if (length == 0 || few.first >= few.second) return;
   const auto offset_of = [&](int k) { return sample_offset(k, samples, length, plan.sample.seed); };
   Rank *const ranks = &ptx::dynamic_shared<Rank>();
-#pragma unroll 1
-  for (int first = threadIdx.x; first < samples;
-       first += Tuning::items_per_thread * Tuning::threads) {
-    Rank loaded[Tuning::items_per_thread];
-    GP_FOR_ITEMS(row)
-    loaded[row] = sorting.rank_at(offset_of(lesser(first + row * Tuning::threads, samples - 1)));
-    GP_FOR_ITEMS(row) {
-      if (first + row * Tuning::threads < samples)
-        ranks[first + row * Tuning::threads] = loaded[row];
-    }
-  }
-
-  for (int first = blockIdx.x * warp_lanes; first < samples; first += gridDim.x * warp_lanes) {
-    __syncthreads();
-    const int mine = first + lane_index();
-    const Rank own = ranks[mine];
-    int before = 0;
-    const auto count = [&](int begin, int end, auto goes_before) {
-#pragma unroll 2
-      for (int group = begin / at_once + warp_index(); group < end / at_once; group += warps) {
-#pragma unroll
-        for (int k = 0; k < at_once; k++) before += goes_before(group * at_once + k);
-      }
-    };
-    const auto is_not_after = [&](int k) { return !sorting.before(own, ranks[k]); };
-    const auto is_before = [&](int k) { return sorting.before(ranks[k], own); };
-    count(0, first, is_not_after);
-    count(first + warp_lanes, samples, is_before);
-#pragma unroll 1
-    for (int k = first + warp_index(); k < first + warp_lanes; k += warps)
-      before += k < mine ? is_not_after(k) : k > mine && is_before(k);
-    counts[warp_index()][lane_index()] = before;
-    __syncthreads();
-    if (warp_index() > 0) continue;
-#pragma unroll
-    for (int warp = 1; warp < warps; warp++) before += counts[warp][lane_index()];
-    if (before % GP_SAMPLES_A_BUCKET == 0)
-      plan.sample.splitters[before / GP_SAMPLES_A_BUCKET] = u32(offset_of(mine));
-  }
+  for_loaded<Tuning>(
+      samples, [&](int k) { return sorting.rank_at(offset_of(k)); },
+      [&](int k, const Rank &rank) { ranks[k] = rank; });
+  find_places<Tuning>(
+      ranks, few,
+      [&](int) {
+        return Neighbours{0, samples};
+      },
+      [&](const Rank &a, const Rank &b) { return sorting.before(a, b); },
+      [&](int k, int place) {
+        if (place % GP_SAMPLES_A_BUCKET == 0)
+          plan.sample.splitters[place / GP_SAMPLES_A_BUCKET] = u32(offset_of(k));
+      });
 }
 
 // Node 1 of the tree is its root, and node k has the children 2k and 2k + 1.
@@ -191,6 +165,9 @@ private:
 
 // One bucket in thousands outgrows the tile, by bad luck in the sample. It is then sorted a tile at
 // a time, with the tiles moved by a half every other turn: an odd-even sort of the halves.
+//
+// A faulty `less` can put most of the items in one bucket, and the turns would then take quadratic
+// time. So they stop once any block has seen a fault; the first has moved every item to the output.
 template <class Tuning, class Request>
 GP_INLINE void sort_buckets(const Request &request, const gp_plan &plan) {
   constexpr u32 capacity = Tuning::threads * Tuning::items_per_thread, half = capacity / 2;
@@ -201,6 +178,8 @@ GP_INLINE void sort_buckets(const Request &request, const gp_plan &plan) {
   const Pieces<Tuning> bucket(plan, blockIdx.x, length, u32(request.length.bound));
 #pragma unroll 1
   for (u32 turn = 0; turn == 0 || (bucket.size > capacity && turn * half < bucket.size); turn++) {
+    if constexpr (!Sorting<Request>::by_number)
+      if (turn > 0 && __syncthreads_or(ptx::load<ptx::relaxed>(plan.sample.disordered))) return;
 #pragma unroll 1
     for (u32 first = turn % 2 * half; first < bucket.size; first += capacity) {
       auto tile = empty_tile<Tuning>(sorting, int(lesser(bucket.size - first, capacity)));
@@ -212,7 +191,8 @@ GP_INLINE void sort_buckets(const Request &request, const gp_plan &plan) {
           tile.set(k, sorting.out().get(bucket.before + first + k));
       }
       __syncthreads();
-      sort_tile(sorting, tile, sorting.out(), bucket.before + first);
+      if (!sort_tile(sorting, tile, sorting.out(), bucket.before + first) && threadIdx.x == 0)
+        ptx::store<ptx::relaxed>(plan.sample.disordered, 1U);
       __syncthreads();
     }
   }

@@ -19,14 +19,17 @@ GP_INLINE auto empty_tile(const ByLess<Request> &, int count) {
   return MergeTile<Tuning, typename ByLess<Request>::Item>(count);
 }
 
-// Writes a filled tile, in order, to `out` from `first` on.
+// Writes a filled tile, in order, to `out` from `first` on. Gives whether the order held.
 template <class By, class Tile>
-GP_INLINE void sort_tile(const By &sorting, Tile &tile, const typename By::Home &out, i64 first) {
+GP_INLINE bool sort_tile(const By &sorting, Tile &tile, const typename By::Home &out, i64 first) {
   if constexpr (By::by_number) {
     tile.sort_into(NoSegments{tile.size()}, out.from(first));
+    return true;
   } else {
-    if (!tile.sort(sorting.less()) && threadIdx.x == 0) sorting.request.length.report(GP_BAD_ORDER);
+    const bool held = tile.sort(sorting.less());
+    if (!held && threadIdx.x == 0) sorting.request.length.report(GP_BAD_ORDER);
     tile.store(out, first);
+    return held;
   }
 }
 

@@ -7,14 +7,14 @@ namespace gpuprim {
 
 // A bit for each item of a lane's stretch, and where the marked ones go among the warp's.
 template <class Tuning> struct Marks {
-  static_assert(Stage<Tuning>::lane_items <= 64);
+  static_assert(Tuning::items_per_thread <= 64);
   u32 low = 0, high = 0; // testing a bit of a u64 takes twice the instructions
   int before_lane = 0, in_warp = 0;
 
-  GP_INLINE void set(int at, bool marked) {
-    const u64 bit = 1ULL << (at - Stage<Tuning>::lane_first());
+  GP_INLINE void set(int k, bool marked) {
+    const u64 bit = 1ULL << k;
     if (marked) low |= u32(bit);
-    if (marked && Stage<Tuning>::lane_items > 32) high |= u32(bit >> 32);
+    if (marked && Tuning::items_per_thread > 32) high |= u32(bit >> 32);
   }
 
   GP_INLINE bool has(int k) const { return (k < 32 ? low : high) & 1U << k % 32; }
@@ -33,12 +33,12 @@ template <class Tuning> struct Marks {
       if (k >= 0) visit(k);
   }
 
-  // These two are for stretches of up to 32 items. The first gives a place in the warp's array.
-  GP_INLINE int first_marked() const { return Stage<Tuning>::lane_first() + trailing_zeros(low); }
+  // These two are for stretches of up to 32 items.
+  GP_INLINE int first_marked() const { return trailing_zeros(low); }
 
-  // Calls `visit(k, at)` for each that this lane has marked: its rank in the warp, and its place.
+  // Calls `visit(rank, k)` for each item k that this lane has marked, with its rank in the warp.
   template <class Visit> GP_INLINE void for_own(Visit visit) const {
-    static_assert(Stage<Tuning>::lane_items <= 32);
+    static_assert(Tuning::items_per_thread <= 32);
 #pragma unroll 1
     for (Marks left = *this; left.low; left.low &= left.low - 1)
       visit(left.before_lane++, left.first_marked());
@@ -47,11 +47,11 @@ template <class Tuning> struct Marks {
 
 // Moves the marked items to the front of a warp's array, each part after the one before.
 template <class Tuning, class T, int parts>
-GP_INLINE void pack(Buffer<T> array, const Marks<Tuning> (&marks)[parts]) {
+GP_INLINE void pack(const Stage<Tuning> &stage, Buffer<T> array,
+                    const Marks<Tuning> (&marks)[parts]) {
   T items[Tuning::vectors_per_thread][Tuning::vector_items];
   GP_FOR_VECTORS(row)
-  load_vector(array, Stage<Tuning>::lane_first() + row * Tuning::vector_items, items[row],
-              Aligned{});
+  load_vector(array, stage.lane_first() + row * Tuning::vector_items, items[row], Aligned{});
   __syncwarp();
 #pragma unroll
   for (int part = 0; part < parts; part++) {
@@ -73,8 +73,8 @@ public:
         previous(lane_index() == 0 && !opens && stage.count > 0 ? keys.get(stage.first - 1)
                                                                 : Key{}) {}
 
-  GP_INLINE void start(Buffer<Key> keys) {
-    if (lane_index() > 0) previous = keys.get(Stage<Tuning>::lane_first() - 1);
+  GP_INLINE void start(const Stage<Tuning> &stage, Buffer<Key> keys) {
+    if (lane_index() > 0) previous = keys.get(stage.lane_first() - 1);
   }
 
   template <class Equal> GP_INLINE bool is_head(const Key &key, const Equal &equal) {

@@ -17,10 +17,10 @@ template <class Tuning> struct Picks : Span<Tuning> {
   using Scratch = WarpScratch<Tuning, list_bytes>;
 
   GP_INLINE Picks(i64 tile, i64 length, const gp_plan &plan)
-      : Base(tile, length, true, plan.picks.warp_items) {}
+      : Base(tile, length, true, plan.lane_items * warp_lanes) {}
 
   static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
-    return divide_up<i64>(length, Base::warps * plan.picks.warp_items);
+    return divide_up<i64>(length, Tuning::threads * plan.lane_items);
   }
 
   // Calls `visit(item, bit, i)` on the lane's items.

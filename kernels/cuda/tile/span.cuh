@@ -46,8 +46,8 @@ template <class Tuning> struct Span {
     wide = aligned && share == capacity && left >= capacity;
   }
 
-  GP_INLINE Span(AnyShare share, i64 length, bool aligned)
-      : first(share.index * capacity), count(int(lesser<i64>(length - first, capacity))), filled(1),
+  GP_INLINE Span(AnyShare any, i64 length, bool aligned, int share = capacity)
+      : first(any.index * share), count(int(lesser<i64>(length - first, share))), filled(1),
         wide(aligned && count == capacity) {}
 
   static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }

@@ -20,8 +20,18 @@ struct AllFalse {
 // banks.
 template <class Tuning> struct Stage : Span<Tuning> {
   using Base = Span<Tuning>;
-  using Base::Base, Base::capacity, Base::count, Base::first, Base::wide;
-  static constexpr int lane_items = Tuning::items_per_thread;
+  using Base::capacity, Base::count, Base::first;
+  int lane_items; // fewer than a lane can take, if the bound is short
+
+  // `which` is a tile, or AnyShare.
+  template <class Which>
+  GP_INLINE Stage(Which which, i64 length, bool aligned, const gp_plan &plan)
+      : Base(which, length, aligned, plan.lane_items * warp_lanes), lane_items(plan.lane_items) {}
+
+  static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
+    const u32 items = Tuning::threads * plan.lane_items;
+    return items < Base::tile_items ? divide_up(u32(length), items) : Base::tiles(length);
+  }
 
   // The warp's part of the block's array of T, which comes after arrays of `Earlier`.
   template <class T, class... Earlier> static GP_INLINE Buffer<T> array() {
@@ -58,12 +68,14 @@ template <class Tuning> struct Stage : Span<Tuning> {
       Base::template move<8>(from, 0, view, first);
   }
 
-  GP_INLINE int lanes_filled() const { return divide_up(count, +lane_items); }
+  GP_INLINE int lane_first() const { return lane_index() * lane_items; }
 
-  static GP_INLINE int lane_first() { return lane_index() * lane_items; }
+  GP_INLINE int lanes_filled() const {
+    return count_ones(__ballot_sync(all_lanes, lane_first() < count));
+  }
 
-  // Calls `visit(item, beside, at)` on the lane's stretch of two arrays, in order. With `changes`,
-  // keeps what it makes of the items.
+  // Calls `visit(item, beside, k)` on each item k of the lane's stretch of two arrays, in order.
+  // With `changes`, keeps what it makes of the items.
   template <bool changes, class T, class Other, class Visit>
   GP_INLINE void for_stretch(Buffer<T> items, const Other &other, Visit visit) const {
     const int end = lesser(lane_first() + lane_items, count);
@@ -74,7 +86,7 @@ template <class Tuning> struct Stage : Span<Tuning> {
       load_vector(items, at, vector, Aligned{});
       load_vector(other, at, beside, Aligned{});
       GP_FOR_VECTOR_ITEMS(k) {
-        if (k == 0 || at + k < end) visit(vector[k], beside[k], at + k);
+        if (k == 0 || at + k < end) visit(vector[k], beside[k], at - lane_first() + k);
       }
       if constexpr (changes) store_vector(items, at, vector, Aligned{});
     }

@@ -24,7 +24,7 @@
 ---@field shared_bytes integer
 ---@field local_bytes integer
 ---@field threads integer in a block; 0 on the CPU, and for a module's kernel
----@field tile_items integer that a block or task takes at a time; 0 for a module's kernel
+---@field tile_items integer the most that a block or task takes at a time; 0 for a module's kernel
 
 ---@class gpuprim.CaptureOptions
 ---@field targets? string[] as for `precompile`

@@ -64,7 +64,7 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
   const bool may_bucket =
       key >= 4 && request->radix_sort.high_bit - request->radix_sort.low_bit == 8 * key;
   // A block counts all buckets in shared memory, and there may be a parent's more than are wanted.
-  const int64_t most = variants[GP_ONESWEEP_PLAN].shared_bytes / 4 - GP_RADIX;
+  const int64_t most = gp_shared_memory(launcher->gpu->device.target.arch) / 4 - GP_RADIX;
   const int64_t least_mean = gp_divide_up(launcher->length, most);
   const int stable =
       may_bucket ? finish_for(variants, GP_BUCKET_FINISH, GP_LARGE_BUCKET_FINISH, least_mean) : -1;

@@ -13,7 +13,10 @@ static bool is_staged(const gp_request *request) {
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->compact.in;
-  const int64_t item = in->type->size, most_items = gp_affordable_items(request, in, &tuning, 64);
+  const int64_t item = in->type->size;
+  // Each part's marks take registers from the items.
+  const int64_t most_items = gp_affordable_items(
+      request, in, &tuning, request->compact.parts > 1 && item > 2 ? 128 / item : 64);
   variants[GP_ONLY_VARIANT] =
       is_staged(request) ? gp_staged_tile(gp_shape_tile("compact", "algorithms/compact.cuh",
                                                         &tuning, item, most_items),
@@ -23,11 +26,10 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 }
 
 static void launch(gp_launcher *launcher) {
-  const int64_t total_bytes = 8 * launcher->request->compact.parts;
-  if (is_staged(launcher->request))
-    gp_launch_looking_back(launcher, GP_ONLY_VARIANT, total_bytes);
-  else
-    gp_launch_picking(launcher, GP_ONLY_VARIANT, total_bytes);
+  const gp_kernel kernel = is_staged(launcher->request)
+                               ? gp_staged_kernel(launcher, GP_ONLY_VARIANT)
+                               : gp_picking_kernel(launcher, GP_ONLY_VARIANT);
+  gp_launch_looking_back(launcher, &kernel, 8 * launcher->request->compact.parts);
 }
 
 const gp_cuda_algorithm gp_cuda_compact = {list_variants, launch};

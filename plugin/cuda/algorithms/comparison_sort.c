@@ -14,7 +14,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 static void launch(gp_launcher *launcher) {
   gp_variant variants[GP_MAX_VARIANTS] = {0};
   list_variants(launcher->request, launcher->gpu->device.target.arch, variants);
-  if (gp_repays_enumeration(launcher))
+  if (gp_repays_enumeration(launcher, variants))
     gp_launch_enumeration_sort(launcher);
   else if (gp_fits_sample_sort(launcher, variants))
     gp_launch_sample_sort(launcher);

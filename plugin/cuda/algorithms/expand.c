@@ -17,12 +17,12 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 }
 
 static void launch(gp_launcher *launcher) {
-  const gp_kernel expand = gp_kernel_for(launcher, EXPAND);
+  const gp_kernel expand = gp_staged_kernel(launcher, EXPAND);
   const gp_kernel rest = gp_kernel_for(launcher, EXPAND_PIECES);
   const int64_t groups = gp_tiles(launcher, &expand) * (expand.variant.threads / GP_WARP);
   const int64_t pieces = gp_divide_up(launcher->request->expand.capacity, GP_LONGEST_PIECE);
   launcher->plan.expand.ends = gp_launch_scratch(launcher, groups * 8);
-  gp_launch_looking_back(launcher, EXPAND, sizeof(int64_t));
+  gp_launch_looking_back(launcher, &expand, sizeof(int64_t));
   if (pieces > 0) gp_launch_blocks(launcher, &rest, gp_min(pieces, rest.resident_blocks));
 }
 

@@ -44,11 +44,9 @@ void gp_launch_multiway_merge(gp_launcher *launcher) {
   // The passes alternate between these two, and end in the output.
   void *const homes[] = {gp_address(out),
                          gp_launch_scratch(launcher, launcher->length * out->type->size)};
-  const int64_t flag_bytes = passes * (int64_t)sizeof(unsigned);
   gp_multiway_plan *plan = &launcher->plan.multiway;
   plan->stretches = gp_launch_scratch(launcher, tiles * GP_MERGE_WAYS * 16);
-  plan->disordered = gp_launch_scratch(launcher, flag_bytes);
-  gp_zero(launcher->context, &launcher->gpu->device, plan->disordered, flag_bytes);
+  plan->disordered = gp_launch_scratch(launcher, GP_MOST_MERGE_PASSES * sizeof *plan->disordered);
   plan->run_length = gp_tile_items(&sort.variant);
   plan->tile_items = (int)gp_tile_items(&merge.variant);
   plan->to = homes[passes % 2];

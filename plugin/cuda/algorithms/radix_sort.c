@@ -44,6 +44,17 @@ static gp_tuning tuning_of_passes(const gp_request *request, int arch) {
   return tuning;
 }
 
+// It sorts a tile, or runs the passes, in one shape. With wider keys, or with values, buckets are
+// much quicker than the passes.
+static gp_variant counted_tile(const gp_request *request, int arch) {
+  if (request->radix_sort.keys->type->size > 4 || request->radix_sort.has_values)
+    return (gp_variant){0};
+  gp_variant tile = gp_sorting_tile("counted_sort", "sort/counted_sort.cuh", request, arch, 1);
+  tile.look_back = narrow.look_back;
+  tile.offset_bytes = 4;
+  return tile;
+}
+
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   if (request->radix_sort.segmented) {
     gp_list_segmented_sort(request, arch, variants);
@@ -52,6 +63,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t key = request->radix_sort.keys->type->size;
   const gp_tuning passes = tuning_of_passes(request, arch);
   variants[GP_SHORT_ONESWEEP] = radix_tile(request, "radix_sort", &one_launch, 12);
+  variants[GP_COUNTED_SORT] = counted_tile(request, arch);
   variants[GP_ONESWEEP_PLAN] =
       gp_counting_tile("onesweep_plan", "sort/onesweep_plan.cuh", key, 16, arch);
   variants[GP_ONESWEEP] = variants[GP_HUGE_ONESWEEP] =
@@ -102,6 +114,12 @@ static void launch_each_step(gp_launcher *launcher, const gp_variant *variants) 
   gp_launch_bucket_sort(launcher, &buckets);
 }
 
+static void launch_all_steps(gp_launcher *launcher, int variant) {
+  const gp_kernel sort = gp_kernel_for(launcher, variant);
+  prepare_passes(launcher, &sort, &sort);
+  gp_launch_resident(launcher, &sort);
+}
+
 static void launch(gp_launcher *launcher) {
   const gp_request *request = launcher->request;
   gp_variant variants[GP_MAX_VARIANTS] = {0};
@@ -119,9 +137,10 @@ static void launch(gp_launcher *launcher) {
   } else if (has_many_digits && gp_fits_sample_sort(launcher, variants)) {
     gp_launch_sample_sort(launcher);
   } else if (digits <= 2 && launcher->length <= LONGEST_IN_ONE_LAUNCH) {
-    const gp_kernel sort = gp_kernel_for(launcher, GP_SHORT_ONESWEEP);
-    prepare_passes(launcher, &sort, &sort);
-    gp_launch_resident(launcher, &sort);
+    launch_all_steps(launcher, GP_SHORT_ONESWEEP);
+  } else if (request->over->count && variants[GP_COUNTED_SORT].name &&
+             launcher->length <= LONGEST_FOR_32_BITS) {
+    launch_all_steps(launcher, GP_COUNTED_SORT);
   } else {
     launch_each_step(launcher, variants);
   }

@@ -35,10 +35,10 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 static void launch(gp_launcher *launcher) {
   const int64_t total_bytes = gp_run_total_bytes(launcher->request->reduce_runs.in->type);
   const int counts = launcher->length > UINT32_MAX ? COUNTS_OF_64_BITS : COUNTS_OF_32_BITS;
-  if (launcher->request->reduce_runs.are_lengths)
-    gp_launch_picking(launcher, GP_ONLY_VARIANT, total_bytes);
-  else
-    gp_launch_looking_back(launcher, counts, total_bytes);
+  const gp_kernel kernel = launcher->request->reduce_runs.are_lengths
+                               ? gp_picking_kernel(launcher, GP_ONLY_VARIANT)
+                               : gp_staged_kernel(launcher, counts);
+  gp_launch_looking_back(launcher, &kernel, total_bytes);
 }
 
 const gp_cuda_algorithm gp_cuda_reduce_runs = {list_variants, launch};

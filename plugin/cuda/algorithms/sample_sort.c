@@ -8,7 +8,7 @@ static const gp_tuning ranking = {.threads = 1024, .bytes_per_thread = 64, .min_
 void gp_list_sample_sort(const gp_request *request, int arch, gp_variant *variants) {
   const gp_sort_sizes sizes = gp_sort_sizes_of(request);
   const gp_variant sort = gp_sorting_tile("sort_buckets", header, request, arch, 1);
-  // The mean bucket is under half of a tile, which few then outgrow.
+  // The mean bucket is at most half of a tile, which few then outgrow.
   gp_variant split = sort;
   split.name = "split_tiles";
   split.items_per_thread = sort.items_per_thread / 2;
@@ -24,7 +24,7 @@ void gp_list_sample_sort(const gp_request *request, int arch, gp_variant *varian
   gp_variant rank = gp_shape_tile("rank_samples", header, &ranking, 2 * sizes.rank,
                                   gp_unrolled_items(request, 8));
   rank.shared_bytes = (int)(sizes.rank * split.threads * GP_SAMPLES_A_BUCKET);
-  while (rank.shared_bytes > gp_shared_memory(arch)) rank.shared_bytes /= 2;
+  while (rank.shared_bytes > gp_ranking_room(sizes.rank, arch)) rank.shared_bytes /= 2;
   variants[GP_RANK_SAMPLES] = rank;
   variants[GP_SPLIT_TILES] = split;
   variants[GP_SORT_BUCKETS] = sort;
@@ -50,14 +50,14 @@ void gp_launch_sample_sort(gp_launcher *launcher) {
                 tiles = gp_tiles(launcher, &split);
   gp_sample_plan *plan = &launcher->plan.sample;
   gp_use_spare(launcher);
-  plan->splitters = gp_launch_scratch(launcher, buckets * 4 + (buckets + 1) * tiles * 2);
+  plan->disordered = gp_launch_scratch(launcher, (buckets + 1) * (4 + tiles * 2));
   if (gp_failed(launcher->context)) return;
+  plan->splitters = plan->disordered + 1;
   plan->pieces = (unsigned short *)(plan->splitters + buckets);
   plan->tile_items = (unsigned)gp_tile_items(&split.variant);
   plan->seed = (unsigned)gp_nanoseconds();
 
-  gp_launch_blocks(launcher, &rank,
-                   gp_min(buckets * GP_SAMPLES_A_BUCKET / GP_WARP, launcher->gpu->multiprocessors));
+  gp_launch_ranking(launcher, &rank, buckets * GP_SAMPLES_A_BUCKET);
   gp_launch_blocks(launcher, &split, tiles);
   gp_launch_blocks(launcher, &sort, buckets);
 }

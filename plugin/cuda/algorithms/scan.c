@@ -32,7 +32,8 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 
 static void launch(gp_launcher *launcher) {
   const gp_type *type = launcher->request->scan.in->type;
-  gp_launch_looking_back(launcher, GP_ONLY_VARIANT,
+  const gp_kernel kernel = gp_staged_kernel(launcher, GP_ONLY_VARIANT);
+  gp_launch_looking_back(launcher, &kernel,
                          launcher->request->scan.segmented ? gp_run_total_bytes(type) : type->size);
 }
 

@@ -16,7 +16,7 @@ static void launch(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
   // A split is two words, and the last tile's end has one too.
   gp_prepare_merge_rounds(launcher, &kernel, gp_tiles(launcher, &kernel) + 1, 2);
-  gp_launch_looking_back(launcher, GP_ONLY_VARIANT, sizeof(int64_t));
+  gp_launch_looking_back(launcher, &kernel, sizeof(int64_t));
 }
 
 const gp_cuda_algorithm gp_cuda_set_operation = {list_variants, launch};

@@ -1,5 +1,5 @@
-// What the files of the sorts share. A sort picks its path by the bound, and compiles only that
-// path's kernels.
+// What the files of the sorts share. The host picks a path by the bound, and compiles only that
+// path's kernels. Within the path for many numbers, the device picks by the keys and the count.
 #pragma once
 
 #include "cuda/algorithms.h"
@@ -18,6 +18,7 @@ enum {
 // Of the radix sort. Buckets are finished by blocks of several sizes.
 enum {
   GP_SHORT_ONESWEEP = GP_FIRST_OWN,
+  GP_COUNTED_SORT,
   GP_ONESWEEP_PLAN,
   GP_ONESWEEP,
   GP_SMALL_ONESWEEP,
@@ -30,6 +31,7 @@ enum {
   GP_LARGE_BARE_FINISH,
   GP_HUGE_BARE_FINISH,
 };
+_Static_assert((int)GP_HUGE_BARE_FINISH < (int)GP_MAX_VARIANTS, "no room for the last variant");
 
 // Of the comparison sort.
 enum {
@@ -75,8 +77,12 @@ void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kerne
 
 // enumeration_sort.c and multiway_merge.c, for few items with `less` and for many.
 gp_variant gp_enumeration_variant(const gp_request *request, int arch);
-bool gp_repays_enumeration(const gp_launcher *launcher);
+bool gp_repays_enumeration(const gp_launcher *launcher, const gp_variant *variants);
 void gp_launch_enumeration_sort(gp_launcher *launcher);
+// For kernels whose blocks each find the places of a few of all the items (tile/ranking.cuh). The
+// room is the shared memory that is left for those.
+int gp_ranking_room(int64_t item_bytes, int arch);
+void gp_launch_ranking(gp_launcher *launcher, const gp_kernel *kernel, int64_t items);
 void gp_list_multiway_merge(const gp_request *request, gp_variant *variants);
 void gp_launch_multiway_merge(gp_launcher *launcher);
 

@@ -3,7 +3,7 @@
 
 static const gp_tuning merging = {.threads = 512, .bytes_per_thread = 100, .min_blocks = 2};
 
-enum { MOST_ROWS = 17, COUNTER_BYTES_PER_THREAD = 80 };
+enum { MOST_ROWS = 17, COUNTER_BYTES_PER_THREAD = 80, SLACK_BYTES = 16 };
 
 static bool is_by_number(const gp_request *request) {
   return request->algorithm == GP_ALGORITHM_radix_sort;
@@ -42,8 +42,8 @@ gp_variant gp_sorting_tile(const char *name, const char *header, const gp_reques
   // Two blocks share a multiprocessor, so that one sorts while the other loads.
   const int blocks = scale == 1 && arch != 75 ? 2 : 1, threads = tuning.threads * scale;
   const int64_t bytes = request->radix_sort.keys->type->size + value_bytes(request);
-  const int64_t rows =
-      gp_min((shared / blocks / threads - COUNTER_BYTES_PER_THREAD) / bytes, MOST_ROWS);
+  const int64_t rows = gp_min(
+      ((shared / blocks - SLACK_BYTES) / threads - COUNTER_BYTES_PER_THREAD) / bytes, MOST_ROWS);
   if (rows < 4) return (gp_variant){0};
   return (gp_variant){.name = name,
                       .header = header,
@@ -52,7 +52,7 @@ gp_variant gp_sorting_tile(const char *name, const char *header, const gp_reques
                       .vector_items = 1,
                       .min_blocks = blocks,
                       .shared_bytes =
-                          threads * (int)(COUNTER_BYTES_PER_THREAD + rows * bytes) + 16};
+                          threads * (int)(COUNTER_BYTES_PER_THREAD + rows * bytes) + SLACK_BYTES};
 }
 
 void gp_use_spare(gp_launcher *launcher) {
