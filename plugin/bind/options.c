@@ -6,6 +6,7 @@
 #include "bind/operators.h"
 #include "bind/types.h"
 #include "bind/views.h"
+#include "expr/names.h"
 #include "prim/offsets.h"
 
 #include <math.h>
@@ -14,10 +15,6 @@
 #define GP_NAME(name) #name,
 static const char *const option_names[] = {GP_OPTIONS(GP_NAME)};
 #undef GP_NAME
-
-static bool is_key(const char *name, const char *key, size_t length) {
-  return *name == *key && strlen(name) == length && memcmp(name, key, length) == 0;
-}
 
 static _Noreturn void refuse_key(lua_State *L, gp_context *context, const char *key,
                                  const char *const *names) {
@@ -46,7 +43,7 @@ unsigned gp_check_keys(lua_State *L, gp_context *context, int index, const char 
     size_t length = 0;
     const char *key = lua_tolstring(L, -2, &length);
     int k = 0;
-    while (names[k] && !is_key(names[k], key, length)) k++;
+    while (names[k] && !gp_spells(names[k], key, length)) k++;
     if (!names[k]) refuse_key(L, context, key, names);
     given |= 1U << k;
   }
@@ -264,7 +261,8 @@ static int find_option(lua_State *L, int key, unsigned allowed) {
   size_t length = 0;
   const char *word = lua_type(L, key) == LUA_TSTRING ? lua_tolstring(L, key, &length) : "";
   for (; allowed; allowed &= allowed - 1)
-    if (is_key(option_names[__builtin_ctz(allowed)], word, length)) return __builtin_ctz(allowed);
+    if (gp_spells(option_names[__builtin_ctz(allowed)], word, length))
+      return __builtin_ctz(allowed);
   return -1;
 }
 

@@ -168,11 +168,6 @@ static const gp_operator *with_offers(gp_context *context, const gp_operator *op
   return wider;
 }
 
-static bool is_spelled(const gp_mention *name, const char *word) {
-  return *word == *name->name && strncmp(word, name->name, name->length) == 0 &&
-         !word[name->length];
-}
-
 static void check_parameter_name(gp_context *context, const gp_mention *name, int role,
                                  const gp_type *operand) {
   static const char *const arguments[][5] = {[GP_BINARY] = {"a", "b", "T"},
@@ -181,9 +176,10 @@ static void check_parameter_name(gp_context *context, const gp_mention *name, in
                                              [GP_COLUMNS] = {"i", "T"},
                                              [GP_EMITTING] = {"x", "i", "T", "emit"}};
   bool hides = false;
-  for (const char *const *own = arguments[role]; *own; own++) hides |= is_spelled(name, *own);
+  for (const char *const *own = arguments[role]; *own; own++)
+    hides |= gp_spells(*own, name->name, name->length);
   for (int k = 0; role == GP_COLUMNS && k < operand->field_count; k++)
-    hides |= is_spelled(name, operand->fields[k].name);
+    hides |= gp_spells(operand->fields[k].name, name->name, name->length);
   if (hides)
     gp_fail(context, GP_ARGUMENT,
             "the parameter '%.*s' would hide the operator's own '%.*s'; rename it",

@@ -64,7 +64,7 @@ gp_code gp_read_code(gp_context *context, const gp_source *source) {
 }
 
 bool gp_is_named(const gp_word *word, const char *name) {
-  return strlen(name) == (size_t)word->length && gp_starts_with(word->start, name);
+  return gp_spells(name, word->start, (size_t)word->length);
 }
 
 bool gp_word_in(const gp_code *code, int place, const char *list) {
