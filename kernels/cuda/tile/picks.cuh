@@ -19,10 +19,6 @@ template <class Tuning> struct Picks : Span<Tuning> {
   GP_INLINE Picks(i64 tile, i64 length, const gp_plan &plan)
       : Base(tile, length, true, plan.lane_items * warp_lanes) {}
 
-  static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
-    return divide_up<i64>(length, Tuning::threads * plan.lane_items);
-  }
-
   // Calls `visit(item, bit, i)` on the lane's items.
   template <class View, class Visit> GP_INLINE void for_items(const View &view, Visit visit) const {
 #pragma unroll 1

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gpuprim/common/buffer.hpp>
+#include <gpuprim/plan.h>
 #include <gpuprim/tile/lanes.cuh>
 
 namespace gpuprim {
@@ -51,6 +52,12 @@ template <class Tuning> struct Span {
         wide(aligned && count == capacity) {}
 
   static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }
+
+  // Of those that the plan may have shortened, as it does only for a length that fits 32 bits.
+  static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
+    const u32 items = Tuning::threads * plan.lane_items;
+    return items < tile_items ? divide_up(u32(length), items) : tiles(length);
+  }
 
   // For this lane's items from the share's item `at` on.
   GP_INLINE Striped striped(int at = 0) const { return {count - 1 - at - lane_index()}; }

@@ -28,11 +28,6 @@ template <class Tuning> struct Stage : Span<Tuning> {
   GP_INLINE Stage(Which which, i64 length, bool aligned, const gp_plan &plan)
       : Base(which, length, aligned, plan.lane_items * warp_lanes), lane_items(plan.lane_items) {}
 
-  static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
-    const u32 items = Tuning::threads * plan.lane_items;
-    return items < Base::tile_items ? divide_up(u32(length), items) : Base::tiles(length);
-  }
-
   // The warp's part of the block's array of T, which comes after arrays of `Earlier`.
   template <class T, class... Earlier> static GP_INLINE Buffer<T> array() {
     constexpr int offset = Base::tile_items * (0 + ... + sizeof(Earlier));

@@ -75,7 +75,7 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
 void gp_launch_bucket_plan(gp_launcher *launcher, const gp_bucket_kernels *kernels);
 void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kernels);
 
-// enumeration_sort.c and multiway_merge.c, for few items with `less` and for many.
+// enumeration_sort.c, for few items with `less`.
 gp_variant gp_enumeration_variant(const gp_request *request, int arch);
 bool gp_repays_enumeration(const gp_launcher *launcher, const gp_variant *variants);
 void gp_launch_enumeration_sort(gp_launcher *launcher);
@@ -83,6 +83,8 @@ void gp_launch_enumeration_sort(gp_launcher *launcher);
 // room is the shared memory that is left for those.
 int gp_ranking_room(int64_t item_bytes, int arch);
 void gp_launch_ranking(gp_launcher *launcher, const gp_kernel *kernel, int64_t items);
+
+// multiway_merge.c, for many.
 void gp_list_multiway_merge(const gp_request *request, gp_variant *variants);
 void gp_launch_multiway_merge(gp_launcher *launcher);
 
