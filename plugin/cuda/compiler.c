@@ -26,6 +26,7 @@ typedef struct compilation {
   gp_binary *binary;
   gp_text *log;
   nvrtc_result result;
+  bool is_miscompiled;
 } compilation;
 
 enum { MAX_OPTIONS = 20 };
@@ -102,6 +103,16 @@ static nvrtc_result fetch_names(const gp_nvrtc *nvrtc, nvrtc_program program, gp
   return naming->symbols.failed ? GP_NVRTC_ERROR_OUT_OF_MEMORY : result;
 }
 
+static nvrtc_result fetch_cubin(const gp_nvrtc *nvrtc, nvrtc_program program, compilation *job) {
+  gp_text *cubin = &job->binary->code, ptx = {0};
+  nvrtc_result result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, cubin);
+  if (!result) result = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX, &ptx);
+  job->is_miscompiled =
+      !result && gp_is_miscompiled(cubin, job->arch, (gp_provenance){ptx.data, nvrtc->version});
+  gp_text_free(&ptx);
+  return result;
+}
+
 static int should_stop(void *task, void *unused) {
   (void)unused;
   return gp_should_stop(task);
@@ -133,7 +144,7 @@ static void run_nvrtc(compilation *job) {
   for (size_t k = 0; logged == GP_NVRTC_SUCCESS && k < job->log->length; k++)
     if (!job->log->data[k]) job->log->data[k] = '\n'; // ptxas's errors come after a zero
   if (job->result == GP_NVRTC_SUCCESS && known_arch(nvrtc, job->arch) == job->arch && !job->as_ptx)
-    job->result = fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &job->binary->code);
+    job->result = fetch_cubin(nvrtc, program, job);
   else if (job->result == GP_NVRTC_SUCCESS)
     job->result = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX, &job->binary->code);
   if (job->result == GP_NVRTC_SUCCESS && job->naming)
@@ -180,8 +191,7 @@ bool gp_cuda_compile(gp_context *context, int arch, const char *source, gp_namin
       run_nvrtc(&job);
     }
   }
-  if (job.result == GP_NVRTC_SUCCESS && !binary->portable &&
-      gp_is_miscompiled(&binary->code, arch)) {
+  if (job.result == GP_NVRTC_SUCCESS && !binary->portable && job.is_miscompiled) {
     job.remedy = ALL_REGISTERS;
     job.cautious = true;
     run_nvrtc(&job);

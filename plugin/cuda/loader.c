@@ -32,8 +32,9 @@ static bool check(gp_context *context, gp_gpu *gpu, cu_result result) {
 }
 
 // Gives false, without failing, if the cubin is miscompiled.
-static bool load_cubin(gp_context *context, gp_gpu *gpu, const gp_text *cubin, cu_module *module) {
-  return !gp_is_miscompiled(cubin, gpu->arch) &&
+static bool load_cubin(gp_context *context, gp_gpu *gpu, const gp_text *cubin, const char *ptx,
+                       cu_module *module) {
+  return !gp_is_miscompiled(cubin, gpu->arch, (gp_provenance){ptx, gpu->driver->version}) &&
          check(context, gpu,
                GP_WITH_ROOM(context, gpu, gpu->driver->ModuleLoadData(module, cubin->data)));
 }
@@ -55,7 +56,7 @@ static bool load_ptx(gp_context *context, gp_gpu *gpu, char *ptx, bool optimises
   if (!result) result = cu->LinkComplete(linker, &code, &bytes);
   const bool is_loaded =
       check(context, gpu, result) &&
-      load_cubin(context, gpu, &(gp_text){.data = code, .length = bytes}, module);
+      load_cubin(context, gpu, &(gp_text){.data = code, .length = bytes}, ptx, module);
   gp_gpu_check(NULL, gpu, cu->LinkDestroy(linker), "");
   return is_loaded;
 }
@@ -63,7 +64,7 @@ static bool load_ptx(gp_context *context, gp_gpu *gpu, char *ptx, bool optimises
 bool gp_load_code(gp_context *context, gp_gpu *gpu, const gp_text *code, cu_module *module) {
   const bool is_loaded =
       gp_is_cubin(code)
-          ? load_cubin(context, gpu, code, module)
+          ? load_cubin(context, gpu, code, NULL, module)
           : load_ptx(context, gpu, code->data, true, module) ||
                 (!gp_failed(context) && load_ptx(context, gpu, code->data, false, module));
   if (!is_loaded)

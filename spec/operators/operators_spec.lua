@@ -217,6 +217,37 @@ describe("a clamp that is compared with its bound", function()
   end
 end)
 
+describe("a negation inside a nested min or max", function()
+  local rng, N = random.new(4), 5000
+  local a, b, c = rng:integers(N, -99, 99), rng:integers(N, -99, 99), rng:integers(N, -99, 99)
+  local min, max = math.min, math.max
+
+  for _, case in ipairs {
+    { "min(min(x.a, -x.b), x.c)", function(p, q, r) return min(p, -q, r) end },
+    { "max(max(-x.a, -x.b), -x.c)", function(p, q, r) return max(-p, -q, -r) end },
+    { "max(max(x.a, -x.a), x.c)", function(p, _, r) return max(p, -p, r) end },
+    { "min(min(x.a * -256 | 1, x.b * -256), x.c * -256 | 2)",
+      function(p, q, r) return min(p * -256 + 1, q * -256, r * -256 + 2) end },
+  } do
+    it("is kept, though CUDA 13.0 drops it for sm_90: " .. case[1], function()
+      local expected = {}
+      for k = 1, N do
+        expected[k] = case[2](a[k], b[k], c[k])
+      end
+      local x = gp.zip { a = gp.buffer("i32", a), b = gp.buffer("i32", b), c = gp.buffer("i32", c) }
+      expect.same(expected, x:map(case[1], "i32"))
+    end)
+  end
+
+  it("is kept when a primitive does the nesting", function()
+    local x = gp.buffer("i32", arrays.filled(N, 7))
+    for position = 1, 40 do
+      x[position] = 7 - position
+      expect.same(position - 7, x:map "-x":reduce "max(a, b)")
+    end
+  end)
+end)
+
 describe("source that is used again", function()
   it("means the same after many others have come and gone", function()
     local x = gp.buffer("i32", { 1, 2 })

@@ -22,11 +22,11 @@ GP_INLINE T fold_vector(const T (&items)[width], const Op &op) {
 template <class T, int width, bool largest, class Key = decltype(T::first),
           class = typename Only<(sizeof(Key) <= 2 && !is_float<Key>)>::Type>
 GP_INLINE T fold_vector(const T (&items)[width], const Extreme<T, largest> &) {
-  constexpr int sign = largest ? -1 : 1;
+  constexpr int flip = largest ? ~0 : 0;
   int least = highest<int>;
 #pragma unroll
-  for (int k = 0; k < width; k++) least = lesser(least, items[k].first * (sign * 256) + k);
-  return {Key(sign * (least >> 8)), items[0].second + (least & 255)};
+  for (int k = 0; k < width; k++) least = lesser(least, (items[k].first ^ flip) * 256 + k);
+  return {Key((least >> 8) ^ flip), items[0].second + (least & 255)};
 }
 
 template <class T, int width, class Op>
