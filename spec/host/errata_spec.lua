@@ -43,10 +43,9 @@ describe("with the NVRTC that drops a negation", function()
     expect.same(true, is_unoptimised(function()
       gp.module [[
         __global__ void least(i32 *x, i32 n) {
-          for (i32 k = 1, so_far = x[0]; k <= n; k++) {
-            so_far = min(so_far, -x[k]);
-            if (k == n) x[0] = so_far;
-          }
+          i32 so_far = x[0];
+          for (i32 k = 1; k <= n; k++) so_far = min(so_far, -x[k]);
+          x[0] = so_far;
         }]]
     end, "sm_90"))
   end)
