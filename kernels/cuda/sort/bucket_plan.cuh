@@ -183,7 +183,8 @@ GP_INLINE void plan_bucket_passes(const gp_plan &plan, const u32 *in_children) {
   gp_radix_pass pass{};
   pass.digit = u8(threadIdx.x), pass.needed = threadIdx.x < 2, pass.by_bucket = true;
   pass.shift = is_first ? 0 : u8(buckets.child_bits);
-  pass.mask = is_first ? u8((1U << buckets.child_bits) - 1) : GP_RADIX - 1;
+  const u32 bits = is_first ? buckets.child_bits : 32 - leading_zeros(buckets.parents - 1);
+  pass.mask = u8((1U << bits) - 1);
   pass.from_input = pass.is_odd = is_first, pass.to_output = !is_first;
   schedule.passes[threadIdx.x] = pass;
 }

@@ -75,6 +75,11 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
   using Value = ItemOf<decltype(request.values)>;
   using Offset = Bits<Tuning::offset_bytes>;
   __shared__ Offset shifts[GP_RADIX]; // from a place in the tile to one in the output
+  // With values, the passes are mostly by bucket. Those digits are slow to find, so they are kept.
+  constexpr bool keeps_digits = may_bucket && Request::has_values;
+  using Shared = Pair<typename Tile::Shared, u8[keeps_digits ? Tile::capacity : 1]>;
+  static_assert(sizeof(Shared) <= Tuning::shared_bytes);
+  u8 *const digits = ptx::dynamic_shared<Shared>().second;
   const bool owns_digit = threadIdx.x < GP_RADIX;
   const auto source = [&](auto *in, auto *out, void *spare) {
     return pass.from_input ? in : pass.to_output ? static_cast<decltype(in)>(spare) : out;
@@ -95,7 +100,10 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
   const DigitStatus<Tuning, Offset> status(plan, tile_index, pass.is_odd);
   const u32 count = tile.count_digits();
   if (owns_digit) status.publish(count);
-  const u32 start = tile.arrange(count);
+  const u32 start =
+      keeps_digits
+          ? tile.arrange(count, pass.mask, [&](u32 place, u32 digit) { digits[place] = u8(digit); })
+          : tile.arrange(count);
   if (owns_digit) {
     const Offset digit_start = Offset(plan.radix.schedule->starts[pass.digit][threadIdx.x]),
                  before = status.look_back(tile_index);
@@ -105,10 +113,12 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
   __syncthreads();
   phases.request();
   const bool to_output = pass.to_output;
-  with_digit<may_bucket>(request, pass, [&](auto digit) {
+  with_digit<may_bucket && !keeps_digits>(request, pass, [&](auto digit) {
     tile.store(to_output ? request.keys_out.data : static_cast<Key *>(plan.spare),
                to_output ? request.values_out.data : static_cast<Value *>(plan.spare_values),
-               [&](Key key, int place) { return Offset(shifts[digit(key)] + place); });
+               [&](Key key, int place) {
+                 return Offset(shifts[keeps_digits ? digits[place] : digit(key)] + place);
+               });
   });
 }
 

@@ -77,6 +77,11 @@ public:
   // Puts the tile in order in `shared`, and gives where this thread's digit starts there. The
   // caller's next barrier completes it.
   GP_INLINE u32 arrange(u32 digit_count) {
+    return arrange(digit_count, radix - 1, [](u32, u32) {});
+  }
+
+  // The same, where no digit is above `mask`. Calls `placed(place, digit)` on each item.
+  template <class Placed> GP_INLINE u32 arrange(u32 digit_count, u32 mask, Placed placed) {
     const u32 start = block_exclusive_sum<radix, Team>(digit_count);
     if (Team::rank() < radix) {
       u32 place = start;
@@ -91,7 +96,9 @@ public:
 
     // Lanes without an item come after all that have one, so they disturb no place that counts.
     GP_FOR_ITEMS(row) {
-      const u32 mine = digit(row), peers = match_digit<bits>(mine);
+      const u32 mine = digit(row);
+      u32 peers = match_digit<short_bits>(mine);
+      if (mask >= 1 << short_bits) peers &= match_digit<bits - short_bits>(mine >> short_bits);
       u32 &next = shared.places[Team::warp()][mine];
       const u32 place = next + count_ones(peers & lanes_before());
       __syncwarp();
@@ -99,6 +106,7 @@ public:
       __syncwarp();
       if (has(row)) {
         shared.keys[place] = keys[row];
+        placed(place, mine);
         if constexpr (has_values) shared.values[place] = values[row];
       }
     }
@@ -133,6 +141,8 @@ public:
 
 private:
   static constexpr int digit_bits = bits > 8 ? 16 : 8, in_a_word = 32 / digit_bits;
+  // Each bit takes a ballot, and the digits of buckets often have no more than these.
+  static constexpr int short_bits = lesser(bits, 6);
   int count;
   u32 digits[divide_up(+Tuning::items_per_thread, +in_a_word)];
   Key keys[Tuning::items_per_thread];

@@ -24,8 +24,9 @@ static gp_variant radix_tile(const gp_request *request, const char *name, const 
   gp_variant tile =
       gp_shape_tile(name, header, from,
                     gp_register_bytes(key) + has_values * gp_register_bytes(value), most_items);
-  tile.shared_bytes = (int)(tile.threads / GP_WARP * GP_RADIX * 4 +
-                            gp_tile_items(&tile) * (key->size + has_values * value->size) + 64);
+  const int64_t item = key->size + has_values * (value->size + 1); // and a byte for its digit
+  tile.shared_bytes =
+      (int)(tile.threads / GP_WARP * GP_RADIX * 4 + gp_tile_items(&tile) * item + 64);
   return tile;
 }
 
@@ -38,7 +39,9 @@ static gp_tuning tuning_of_passes(const gp_request *request, int arch) {
                                                      : 208;
   if (gp_shared_memory(arch) < 200 * GP_KIB) {
     tuning.threads /= 2;
-    most_bytes = gp_min(most_bytes, (gp_shared_memory(arch) - 10 * GP_KIB) / tuning.threads);
+    // Only items of 8 bytes or more come near this, and each may have a byte for its digit.
+    most_bytes =
+        gp_min(most_bytes, (gp_shared_memory(arch) - 10 * GP_KIB) / tuning.threads * 8 / 9);
   }
   tuning.bytes_per_thread = (int)gp_min(tuning.bytes_per_thread, most_bytes);
   return tuning;
