@@ -31,22 +31,4 @@ GP_INLINE int samples_wanted(i64 wanted, i64 length) {
   return int(expected + 3.2F * GP_BUILTIN(sqrtf)(expected)) + 2;
 }
 
-// A bisection: of the ranks, and then of the offsets. `admitted(threshold)` counts the samples.
-template <class Rank, class Count>
-GP_INLINE Threshold<Rank> find_threshold(int wanted, i64 length, Count admitted) {
-  Threshold<Rank> threshold{~Rank(0), length};
-  for (Rank bit = Rank(1) << (8 * sizeof(Rank) - 1); bit; bit >>= 1) {
-    const int count = admitted(Threshold<Rank>{threshold.rank - bit, length});
-    if (count >= wanted) threshold.rank -= bit;
-    if (count == wanted) return threshold;
-  }
-  for (int shift = 63 - leading_zeros(u64(length)); shift >= 0; shift--) {
-    const i64 bit = i64(1) << shift;
-    const int count = admitted(Threshold<Rank>{threshold.rank, threshold.offset - bit});
-    if (count >= wanted) threshold.offset -= bit;
-    if (count == wanted) break;
-  }
-  return threshold;
-}
-
 } // namespace gpuprim

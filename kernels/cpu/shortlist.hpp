@@ -6,6 +6,24 @@
 
 namespace gpuprim {
 
+// A bisection: of the ranks, and then of the offsets. `admitted(threshold)` counts the samples.
+template <class Rank, class Count>
+GP_INLINE Threshold<Rank> find_threshold(int wanted, i64 length, Count admitted) {
+  Threshold<Rank> threshold{~Rank(0), length};
+  for (Rank bit = Rank(1) << (8 * sizeof(Rank) - 1); bit; bit >>= 1) {
+    const int count = admitted(Threshold<Rank>{threshold.rank - bit, length});
+    if (count >= wanted) threshold.rank -= bit;
+    if (count == wanted) return threshold;
+  }
+  for (int shift = 63 - leading_zeros(u64(length)); shift >= 0; shift--) {
+    const i64 bit = i64(1) << shift;
+    const int count = admitted(Threshold<Rank>{threshold.rank, threshold.offset - bit});
+    if (count >= wanted) threshold.offset -= bit;
+    if (count == wanted) break;
+  }
+  return threshold;
+}
+
 template <class Request> auto guess_threshold(const Request &request, i64 length, u32 seed) {
   using Rank = RankOf<Request>;
   if (length <= request.capacity) return Threshold<Rank>{~Rank(0), length};

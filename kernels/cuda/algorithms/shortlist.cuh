@@ -8,6 +8,7 @@
 
 #include <gpuprim/common/threshold.hpp>
 #include <gpuprim/grid/phases.cuh>
+#include <gpuprim/tile/radix_select.cuh>
 #include <gpuprim/tile/span.cuh>
 #include <gpuprim/tile/totals.cuh>
 
@@ -26,29 +27,19 @@ public:
   }
 
   GP_INLINE void guess(u32 seed) const {
-    constexpr int rows = GP_SHORTLIST_SAMPLES / Tuning::threads;
+    constexpr int samples = GP_SHORTLIST_SAMPLES, rows = samples / Tuning::threads;
     Threshold<Rank> found{~Rank(0), length};
     if (length > request.capacity) {
-      const int wanted = samples_wanted(request.wanted.get(), length);
-      i64 offsets[rows];
+      const auto offset_of = [&](int k) { return sample_offset(k, samples, length, seed); };
       Rank ranks[rows];
       const int thread = fresh_thread_index();
 #pragma unroll
-      for (int row = 0; row < rows; row++) {
-        offsets[row] =
-            sample_offset(row * Tuning::threads + thread, GP_SHORTLIST_SAMPLES, length, seed);
-        ranks[row] = rank_of(request, request.keys.get(offsets[row]));
-      }
-      found = find_threshold<Rank>(wanted, length, [&](const Threshold<Rank> &threshold) {
-        int count = 0;
-#pragma unroll
-        for (int row = 0; row < rows; row++) count += threshold.admits(ranks[row], offsets[row]);
-        // A thread with two is rare while few are wanted, and one count then does.
-        const int with_any = __syncthreads_count(count);
-        return with_any > wanted || !__syncthreads_or(count > 1)
-                   ? with_any
-                   : block_total<Tuning::threads>(count, Plus{});
-      });
+      for (int row = 0; row < rows; row++)
+        ranks[row] = rank_of(request, request.keys.get(offset_of(row * Tuning::threads + thread)));
+      const int wanted = lesser(samples_wanted(request.wanted.get(), length), samples);
+      const auto [rank, last] =
+          radix_select<Tuning::threads, sizeof(ItemOf<decltype(request.keys)>)>(ranks, wanted);
+      found = {rank, last < samples ? offset_of(last) : length};
     }
     if (threadIdx.x == 0) *static_cast<Threshold<Rank> *>(plan.threshold) = found;
   }
