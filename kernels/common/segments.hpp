@@ -77,31 +77,38 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
   }
 };
 
-// Work is shared out evenly along the segments' *path*, which has a step for each item and one more
-// for the end of each segment. This cuts it into `pieces` equal parts.
+// Work is shared out evenly along the segments' *path*, which has a step for each item and some
+// more for the end of each segment. This cuts it into `pieces` equal parts.
 template <class Segments> struct SegmentPath {
   const Segments &segments;
   i64 count, origin, items, piece_length;
+  int end_shift; // an end takes two to this power of steps
 
-  // If the first and last offsets are bad, there are no items.
-  GP_INLINE SegmentPath(const Segments &segments, i64 pieces)
+  // An end costs as much as `1 << cost_shift` items. But ends are kept to a part of the path, as
+  // many short segments cost less. If the first and last offsets are bad, there are no items.
+  GP_INLINE SegmentPath(const Segments &segments, i64 pieces, int cost_shift = 0)
       : segments(segments), count(segments.count()), origin(segments.begin(0)) {
     const u64 end = segments.begin(count);
     const bool is_valid = u64(origin) <= end && end <= u64(segments.length.get());
     items = is_valid ? end - origin : 0;
     origin = is_valid ? origin : 0;
-    piece_length = greater<i64>(divide_up(items + count, pieces), 1);
+    const int mean_shift = leading_zeros(u64(count) | 1) - leading_zeros(u64(items) | 1);
+    end_shift = lesser(greater(mean_shift, 2) - 2, cost_shift);
+    piece_length = greater<i64>(divide_up(length(), pieces), 1);
   }
 
-  GP_INLINE i64 start_of(i64 piece) const { return lesser(piece * piece_length, items + count); }
+  GP_INLINE i64 length() const { return items + (count << end_shift); }
+  GP_INLINE i64 start_of(i64 piece) const { return lesser(piece * piece_length, length()); }
   GP_INLINE bool ends_before(i64 segment, i64 piece) const {
     return segments.end(segment) < item_at(segment, piece);
   }
   GP_INLINE i64 piece_of(i64 segment, i64 item) const {
-    return (item - origin + segment) / piece_length;
+    return (item - origin + (segment << end_shift)) / piece_length;
   }
   // Where a piece starts, if that is in `segment`.
-  GP_INLINE i64 item_at(i64 segment, i64 piece) const { return origin + start_of(piece) - segment; }
+  GP_INLINE i64 item_at(i64 segment, i64 piece) const {
+    return origin + start_of(piece) - (segment << end_shift);
+  }
   // The first item of `segment` that is not in a piece before this one.
   GP_INLINE i64 first_item(i64 segment, i64 piece) const {
     return greater(segments.begin(segment), item_at(segment, piece));

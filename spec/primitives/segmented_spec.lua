@@ -31,6 +31,9 @@ local LAYOUTS = {
   ["a power law"] = function(rng)
     return rng:offsets(0, N, function() return N // rng:integer(1, N) - 1 end)
   end,
+  ["a crowd of short ones, and then long ones"] = function()
+    return arrays.build(201, function(k) return math.floor(N * ((k - 1) / 200) ^ 8) end)
+  end,
   ["tiles of empty ones around two long ones"] = function()
     return arrays.build(60000, function(k) return math.min((k - 1) // 20000 * 30000, N) end)
   end,

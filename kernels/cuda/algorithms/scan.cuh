@@ -50,12 +50,13 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
   const i64 length = request.length.get();
   const Maybe<T> init = init_of(request);
   [[maybe_unused]] Extent extent{};
+  TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length, plan));
   if constexpr (Request::has_segments) {
-    // In place, bad offsets must not cost the input.
-    if (!check_offsets(request.segments, plan.workspace, request.in_place)) return;
     extent = request.segments.extent();
+    // In place, bad offsets must not cost the input.
+    if (!check_offsets(request.segments, plan.workspace, request.in_place)) return queue.drain();
   }
-  for (TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length, plan)); queue.next();) {
+  while (queue.next()) {
     const Stage<Tuning> stage(queue.tile, length, request.aligned, plan);
     const auto items = stage.template array<T>();
     Either<Request::segmented, Buffer<bool>, AllFalse> heads;

@@ -17,7 +17,7 @@
 namespace gpuprim {
 
 template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
-  const i64 start = path.start_of(piece), length = path.items + path.count;
+  const i64 start = path.start_of(piece), length = path.length();
   if (start == 0 || start == length) return start ? path.count : 0;
   return partition_point_near(i64(f32(start) * (f32(path.count) / f32(length))), 0, path.count,
                               [&](i64 segment) { return path.ends_before(segment, piece); });
@@ -29,9 +29,9 @@ public:
   using T = ItemOf<decltype(Request::in)>;
 
   GP_INLINE Piece(const Request &request, const gp_plan &plan, TileQueue &queue)
-      : request(request), path(request.segments, plan.segmented.pieces), plan(plan) {
+      : request(request), path(request.segments, plan.segmented.pieces, end_cost_shift),
+        plan(plan) {
     queue.next();
-    epoch = queue.epoch;
     index = queue.tile * Span<Tuning>::warps + warp_index();
     first = ended_before(path, index), last = ended_before(path, index + 1);
     if (index == 0 && path.count == 0) request.segments.check(0);
@@ -45,7 +45,7 @@ public:
     const i64 begin = greater(open.first, path.item_at(last, index));
     const i64 end = lesser(open.second, path.item_at(last, index + 1));
     if (is_shared(open) && begin < end) part = fold(begin, end);
-    if (lane_index() == 0) statuses()[index].publish(part, epoch);
+    if (lane_index() == 0) statuses()[index].publish(part, epoch());
   }
 
   // 32 at a time. A lane does a short one alone; the warp does the others together.
@@ -78,12 +78,15 @@ public:
 
 private:
   static constexpr int short_segment = 32, longest_unshared = 512;
+  // A warp waits for each segment that is not short about as long as for 1 << 9 items.
+  static constexpr int end_cost_shift = 9;
   const Request &request;
   const SegmentPath<decltype(Request::segments)> path;
   const gp_plan &plan;
-  u32 epoch;
   u32 index;
   i64 first, last; // the segments from `first` up to `last` end in it
+
+  static GP_INLINE u32 epoch() { return TileQueue::last_epoch(); }
 
   GP_INLINE Status<T> *statuses() const {
     return reinterpret_cast<Status<T> *>(plan.workspace + 1);
@@ -117,7 +120,7 @@ private:
     for (i64 from = path.piece_of(first, shuffle(begin, 0)); from < index; from += window) {
       const T parts = fold_statuses<Tuning::look_back, T>(
           [&](int k) { return statuses() + from + k; }, int(lesser<i64>(index - from, window)),
-          epoch, request.op);
+          epoch(), request.op);
       if (lane_index() == 0) total.append(parts, request.op);
     }
     if (lane_index() == 0) begin = lesser(path.first_item(first, index), end);

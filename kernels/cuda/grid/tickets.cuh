@@ -63,6 +63,14 @@ public:
     return tile < tiles;
   }
 
+  // For a block that gives up.
+  GP_INLINE void drain() {
+    for (; next(); request()) __syncthreads();
+  }
+
+  // `epoch` again, from shared memory, for a kernel that cannot spare a register.
+  static GP_INLINE u32 last_epoch() { return u32(Tickets<u64>::received() >> 32) + 1; }
+
   GP_INLINE bool is_last() const { return tile == tiles - 1; }
 
 private:

@@ -7,7 +7,7 @@
 
 namespace gpuprim {
 
-template <class T> constexpr bool is_staged_by_words = is_struct<T> && alignof(T) >= 4;
+template <class T> constexpr bool is_staged_by_words = alignof(T) >= 4;
 
 // In place of a second array beside the items.
 struct AllFalse {
@@ -35,13 +35,17 @@ template <class Tuning> struct Stage : Span<Tuning> {
     return {reinterpret_cast<T *>(&ptx::dynamic_shared<u8>() + offset) + warp_index() * capacity};
   }
 
-  // The structs of a buffer are still on their way when it returns.
+  // A buffer's items may still be on their way when it returns. Whole and aligned shares of numbers
+  // are quicker by way of registers.
   template <class View, class T> GP_INLINE void start_load(const View &view, Buffer<T> to) const {
-    if constexpr (is_plain_buffer<View> && is_staged_by_words<T>)
+    if constexpr (is_plain_buffer<View> && is_staged_by_words<T>) {
+      if constexpr (!is_struct<T>)
+        if (Base::wide) return Base::move_vectors(view, first, to, 0);
       for_words(to.data, view.data + first, view.data + first, greater(count, 0),
                 [](auto *place, const auto *word) { copy_async(place, word); });
-    else
+    } else {
       Base::template move<8>(view, first, to, 0);
+    }
   }
 
   template <class... T> static GP_INLINE void await_loads(Buffer<T>...) {

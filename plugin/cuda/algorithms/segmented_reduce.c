@@ -8,8 +8,9 @@ static const gp_tuning narrow = {
 
 // A warp takes at least SHORT_PIECE steps of the path, or a quarter of that with large structs.
 // Once there are FEW_BLOCKS, pieces grow to LONG_PIECE before there are more blocks, which then
-// even out a long reduction.
-enum { SHORT_PIECE = 256, LONG_PIECE = 4096, FEW_BLOCKS = 512, MOST_BLOCKS = 4096 };
+// even out a long reduction. Short segments keep fewer loads in flight, and so get twice as many.
+enum { SHORT_PIECE = 256, LONG_PIECE = 4096, FEW_BLOCKS = 256, MOST_BLOCKS = 4096 };
+enum { SHORT_SEGMENT = 256 };
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   (void)arch;
@@ -23,12 +24,13 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 
 static void launch(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
-  const int64_t steps = launcher->length + launcher->request->segmented_reduce.out->length;
+  const int64_t segments = launcher->request->segmented_reduce.out->length;
+  const int64_t steps = launcher->length + segments;
+  const int64_t few = FEW_BLOCKS * (launcher->length / SHORT_SEGMENT < segments ? 2 : 1);
   const int64_t item = launcher->request->segmented_reduce.in->type->size;
   const int64_t warps = kernel.variant.threads / GP_WARP;
-  const int64_t blocks =
-      gp_min(steps / (SHORT_PIECE / (item > 16 ? 4 : 1) * warps) + 1,
-             gp_max(FEW_BLOCKS, gp_min(steps / (LONG_PIECE * warps), MOST_BLOCKS)));
+  const int64_t blocks = gp_min(steps / (SHORT_PIECE / (item > 16 ? 4 : 1) * warps) + 1,
+                                gp_max(few, gp_min(steps / (LONG_PIECE * warps), MOST_BLOCKS)));
   launcher->plan.segmented.pieces = blocks * warps;
   gp_use_workspace(launcher, blocks * warps * gp_status_bytes(item));
   gp_launch_blocks(launcher, &kernel, blocks);
