@@ -85,7 +85,8 @@ typedef struct gp_radix_plan {
   unsigned bucket_keys;              // on average
   unsigned capacity, bare_capacity;  // of a block that finishes; 0 if there is none
   int copies_log2;                   // of the digits' counters
-  int scatter_level; // 0: keys go to the buckets' parents; 1: from there to the buckets
+  int scatter_level;        // 0: keys go to the buckets' parents; 1: from there to the buckets
+  unsigned resident_blocks; // of the bare finish
 } gp_radix_plan;
 
 typedef struct gp_sample_plan {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <gpuprim/sort/bucket_map.cuh>
+#include <gpuprim/tile/async_load.cuh>
 #include <gpuprim/tile/bins.cuh>
 #include <gpuprim/tile/merge.cuh>
 
@@ -174,7 +175,8 @@ GP_INLINE void bare_finish(const Request &request, const gp_plan &plan) {
   const u32 all = buckets.parents << buckets.child_bits;
   if (buckets.route != GP_BARE_BUCKETS || blockIdx.x >= all) return;
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_bare_buckets);
-  const u32 bucket = request.descending ? blockIdx.x : all - 1 - blockIdx.x;
+  const auto bucket_of = [&](u32 block) { return request.descending ? block : all - 1 - block; };
+  const u32 bucket = bucket_of(blockIdx.x);
   const u32 begin = buckets.starts[bucket], end = buckets.starts[bucket + 1];
   Key *const home = request.keys_out.data + begin;
   const int count = int(end - begin);
@@ -188,6 +190,11 @@ GP_INLINE void bare_finish(const Request &request, const gp_plan &plan) {
     __syncthreads();
   } else {
     scatter_to_bins<Tuning>(home, count, tile.items());
+    // For the block that will take this one's place.
+    if (const u32 next = blockIdx.x + plan.radix.resident_blocks; next < all) {
+      const u32 *const ends = buckets.starts + bucket_of(next);
+      prefetch_stretch<Tuning>(request.keys_out.data + ends[0], ends[1] - ends[0]);
+    }
     is_sorted = mend_bins<Tuning>(tile.items(), count);
   }
   if (!is_sorted) tile.sort([](Key a, Key b) { return precedes(a, b); });

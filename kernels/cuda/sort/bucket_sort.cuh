@@ -10,15 +10,9 @@
 
 #include <gpuprim/sort/bucket_map.cuh>
 #include <gpuprim/sort/tile_sort.cuh>
+#include <gpuprim/tile/async_load.cuh>
 
 namespace gpuprim {
-
-template <class Tuning, class T> GP_INLINE void prefetch_stretch(const T *items, u32 count) {
-  constexpr u32 in_a_line = 128 / sizeof(T);
-#pragma unroll 1
-  for (u32 k = threadIdx.x * in_a_line; k < count; k += Tuning::threads * in_a_line)
-    prefetch(items + k);
-}
 
 // The last step. An input that fits one tile needs no other: it is a bucket already.
 template <class Tuning, class Request>

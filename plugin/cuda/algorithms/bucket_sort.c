@@ -106,5 +106,6 @@ void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kerne
   if (!plan->bare_capacity) return;
   for (plan->scatter_level = 0; plan->scatter_level < 2; plan->scatter_level++)
     gp_launch_in_waves(launcher, &kernels->bare_scatter);
+  plan->resident_blocks = (unsigned)kernels->bare_finish.resident_blocks;
   gp_launch_blocks(launcher, &kernels->bare_finish, kernels->most_buckets);
 }
