@@ -84,8 +84,8 @@ template <class Segments> struct SegmentPath {
   i64 count, origin, items, piece_length;
   int end_shift; // an end takes two to this power of steps
 
-  // An end costs as much as `1 << cost_shift` items. But ends are kept to a part of the path, as
-  // many short segments cost less. If the first and last offsets are bad, there are no items.
+  // An end takes `1 << cost_shift` steps, but no more than about a quarter of the mean segment's
+  // length. If the first and last offsets are bad, there are no items.
   GP_INLINE SegmentPath(const Segments &segments, i64 pieces, int cost_shift = 0)
       : segments(segments), count(segments.count()), origin(segments.begin(0)) {
     const u64 end = segments.begin(count);

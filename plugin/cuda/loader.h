@@ -1,4 +1,4 @@
-// The one way by which code reaches a GPU. All of it is checked for the compiler's errata.
+// The one way by which code reaches a GPU. What the driver compiles is checked for errata.
 #pragma once
 
 #include "cuda/gpu.h"

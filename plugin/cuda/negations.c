@@ -5,27 +5,36 @@
 #include <string.h>
 
 // What a register may hold. Registers that share a slot can only cause a false alarm.
-enum { NEGATED = 1, MIN_OF_NEGATED = 2, MAX_OF_NEGATED = 4, SLOTS = 1 << 16 };
+enum { NEGATED = 1, MIN_OF_NEGATED = 2, MAX_OF_NEGATED = 4 };
+enum { NUMBERED = 1 << 16, NAMED = 1 << 12 };
 
 typedef struct tracker {
-  uint8_t slots[SLOTS];
+  uint8_t slots[NUMBERED + NAMED];
   bool has_changed, has_found;
 } tracker;
+
+static const char word_ends[] = " \t,;\n";
 
 static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static const char *next_word(const char *word) {
-  word += strcspn(word, " \t,;\n");
+  word += strcspn(word, word_ends);
   return word + strspn(word, " \t,");
 }
 
-// Of an integer register: %r1, %rs1 or %rd1. NULL for any other operand.
+// The compiler's integer registers, %r1, %rs1 and %rd1, go by number. Other names, such as those of
+// inline assembly, are hashed to slots of their own. NULL for an operand that is no name.
 static uint8_t *slot_of(tracker *track, const char *name) {
-  if (!starts_with(name, "%r")) return NULL;
-  const size_t width = name[2] == 's' ? 1 : name[2] == 'd' ? 2 : 0;
-  return track->slots + (3 * strtoul(name + (width ? 3 : 2), NULL, 10) + width) % SLOTS;
+  if (strchr("-0123456789[{;\n", *name)) return NULL;
+  if (starts_with(name, "%r")) {
+    const size_t width = name[2] == 's' ? 1 : name[2] == 'd' ? 2 : 0;
+    return track->slots + (3 * strtoul(name + (width ? 3 : 2), NULL, 10) + width) % NUMBERED;
+  }
+  size_t hash = 0;
+  for (size_t k = strcspn(name, word_ends); k > 0; k--) hash = 61 * hash + (uint8_t)name[k - 1];
+  return track->slots + NUMBERED + hash % NAMED;
 }
 
 static int held_by(tracker *track, const char *operand) {
@@ -59,14 +68,19 @@ static void follow_instruction(tracker *track, const char *opcode) {
   *slot |= holds;
 }
 
-// Goes once through the function at `at`, and gives its end.
+static bool opens_function(const char *statement) {
+  return starts_with(statement, ".entry") || starts_with(statement, ".func") ||
+         starts_with(statement, ".visible") || starts_with(statement, ".weak");
+}
+
+// Goes once through the function at `at`, and gives the next, whose registers are others.
 static const char *follow_function(tracker *track, const char *at) {
-  while (*at && !starts_with(at, "\n}")) {
-    at += 1 + strspn(at + 1, " \t");
+  do {
     follow_instruction(track, *at == '@' ? next_word(at) : at);
-    at += strcspn(at, ";{\n");
-  }
-  return *at ? at + 1 : at;
+    at += strcspn(at, ";:{}\n");
+    at += strspn(at, ";:{}\n\r \t");
+  } while (*at && !opens_function(at));
+  return at;
 }
 
 bool gp_nests_negation(const char *ptx) {

@@ -1,4 +1,4 @@
--- Which kernels are built again unoptimised, because of a bug in NVIDIA's compiler. It needs no GPU.
+-- Which kernels are built again unoptimised, for a bug in NVIDIA's compiler. It needs no GPU.
 local gp = require "gpuprim"
 local child = require "spec.support.child"
 local expect = require "spec.support.expect"
@@ -49,6 +49,19 @@ describe("with the NVRTC that drops a negation", function()
         }]]
     end, "sm_90"))
   end)
+
+  for name, statements in pairs {
+    ["a built-in of three inputs"] = "x[3] = __vimin3_s32(x[0], -x[1], x[2]);",
+    ["assembly of several lines"] = [[
+      i32 negated = -x[1];
+      asm volatile("{\n.reg .b32 t;\nmov.b32 t, 1;\n}");
+      x[3] = min(min(x[0], negated), x[2]);]],
+  } do
+    it("a negation is followed through " .. name, function()
+      local source = ("__global__ void least(i32 *x) { %s }"):format(statements)
+      expect.same(true, is_unoptimised(function() gp.module(source) end, "sm_90"))
+    end)
+  end
 
   it("argmax of narrow integers is optimised", function()
     expect.same(false, is_unoptimised(function() gp.buffer("i8", 1):argmax() end, "sm_90"))

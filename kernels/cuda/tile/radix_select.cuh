@@ -10,7 +10,8 @@
 namespace gpuprim {
 
 // Word `row` of thread t has the index `row * threads + t`, and is no longer than `bytes`. Gives a
-// word and an index that exactly `wanted` of them do not exceed. Barriers.
+// word and an index that exactly `wanted` of them do not exceed. `wanted` is from 1 to their
+// number. The index is past the last if no tie has to be broken. Barriers.
 template <int threads, int bytes, class Word, int rows>
 GP_INLINE Pair<Word, int> radix_select(const Word (&words)[rows], u32 wanted) {
   constexpr int radix = 256;

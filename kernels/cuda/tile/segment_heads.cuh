@@ -15,7 +15,7 @@ GP_INLINE i64 first_segment_from(const Segments &segments, const Extent &extent,
                               [&](i64 segment) { return segments.begin(segment) < place; });
 }
 
-// Marks where `rows` segments a lane begin, from `next` on. Gives the first and the last of those
+// Marks where the `rows * 32` segments from `next` on begin. Gives the first and the last of those
 // places, where the stage's count stands for any outside it.
 template <int rows, class Tuning, class Segments>
 GP_INLINE Pair<int, int> mark_beginnings(const Stage<Tuning> &stage, const Segments &segments,

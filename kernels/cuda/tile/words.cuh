@@ -1,4 +1,4 @@
-// Moving structs as words, a warp together. A lane that stores a struct of its own touches a part
+// Moving items as words, a warp together. A lane that stores a struct of its own touches a part
 // of a sector at a time, which wastes most of the memory's bandwidth.
 #pragma once
 

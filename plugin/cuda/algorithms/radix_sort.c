@@ -39,9 +39,9 @@ static gp_tuning tuning_of_passes(const gp_request *request, int arch) {
                                                      : 208;
   if (gp_shared_memory(arch) < 200 * GP_KIB) {
     tuning.threads /= 2;
-    // Only items of 8 bytes or more come near this, and each may have a byte for its digit.
-    most_bytes =
-        gp_min(most_bytes, (gp_shared_memory(arch) - 10 * GP_KIB) / tuning.threads * 8 / 9);
+    const int64_t room = (gp_shared_memory(arch) - 10 * GP_KIB) / tuning.threads;
+    // A pair counts as 8 bytes or more, and has another for its digit.
+    most_bytes = gp_min(most_bytes, request->radix_sort.has_values ? room * 8 / 9 : room);
   }
   tuning.bytes_per_thread = (int)gp_min(tuning.bytes_per_thread, most_bytes);
   return tuning;

@@ -8,7 +8,8 @@ static const gp_tuning narrow = {
 
 // A warp takes at least SHORT_PIECE steps of the path, or a quarter of that with large structs.
 // Once there are FEW_BLOCKS, pieces grow to LONG_PIECE before there are more blocks, which then
-// even out a long reduction. Short segments keep fewer loads in flight, and so get twice as many.
+// even out a long reduction. Short segments get twice the blocks, as they keep fewer loads in
+// flight.
 enum { SHORT_PIECE = 256, LONG_PIECE = 4096, FEW_BLOCKS = 256, MOST_BLOCKS = 4096 };
 enum { SHORT_SEGMENT = 256 };
 
@@ -25,7 +26,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 static void launch(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
   const int64_t segments = launcher->request->segmented_reduce.out->length;
-  const int64_t steps = launcher->length + segments;
+  const int64_t steps = launcher->length + segments; // at least
   const int64_t few = FEW_BLOCKS * (launcher->length / SHORT_SEGMENT < segments ? 2 : 1);
   const int64_t item = launcher->request->segmented_reduce.in->type->size;
   const int64_t warps = kernel.variant.threads / GP_WARP;
