@@ -232,7 +232,7 @@ describe("a negation inside a nested min or max", function()
     it("is kept, though CUDA 13.0 drops it for sm_90: " .. case[1], function()
       local expected = {}
       for k = 1, N do
-        expected[k] = case[2](a[k], b[k], c[k])
+        expected[k] = case[2](a[k], b[k], c[k]) + 0 -- LuaJIT negates 0 to -0
       end
       local x = gp.zip { a = gp.buffer("i32", a), b = gp.buffer("i32", b), c = gp.buffer("i32", c) }
       expect.same(expected, x:map(case[1], "i32"))
