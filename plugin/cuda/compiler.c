@@ -6,7 +6,6 @@
 #include "cuda/errata.h"
 #include "cuda/gpus.h"
 #include "cuda/nvrtc.h"
-#include "jit/headers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,9 +130,7 @@ static void run_nvrtc(compilation *job) {
   if (job->cautious) options[count++] = "--ptxas-options=-O0";
 
   nvrtc_program program = NULL;
-  if ((job->result = gp_nvrtc_warm_up()) != GP_NVRTC_SUCCESS) return;
-  job->result = nvrtc->CreateProgram(&program, job->source, "gpuprim", gp_header_count,
-                                     gp_header_texts, gp_header_names);
+  job->result = gp_nvrtc_new_program(&program, job->source);
   if (job->result != GP_NVRTC_SUCCESS) return;
   if (nvrtc->SetFlowCallback) nvrtc->SetFlowCallback(program, should_stop, gp_current_task());
   if (job->naming) job->result = ask_names(nvrtc, program, &job->naming->expressions);

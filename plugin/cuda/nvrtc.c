@@ -1,6 +1,7 @@
 #include "cuda/nvrtc.h"
 
 #include "cuda/driver.h"
+#include "jit/headers.h"
 #include "os/files.h"
 #include "os/library.h"
 #include "os/process.h"
@@ -74,13 +75,17 @@ static void compile_nothing(void *closure) {
   nvrtc.DestroyProgram(&program);
 }
 
-nvrtc_result gp_nvrtc_warm_up(void) {
+// Threads leave the lock one by one, and so mostly reach NVRTC's front end in the order they came.
+nvrtc_result gp_nvrtc_new_program(nvrtc_program *program, const char *source) {
   static gp_mutex mutex = GP_MUTEX_INIT;
   static bool is_warm;
   nvrtc_result result = GP_NVRTC_SUCCESS;
   gp_lock(&mutex);
   if (!is_warm) gp_call_keeping_handlers(compile_nothing, &result);
   is_warm = result == GP_NVRTC_SUCCESS;
+  if (is_warm)
+    result = nvrtc.CreateProgram(program, source, "gpuprim", gp_header_count, gp_header_texts,
+                                 gp_header_names);
   gp_unlock(&mutex);
   return result;
 }

@@ -50,5 +50,5 @@ typedef struct gp_nvrtc {
 
 // Opens the NVRTC that suits the driver best, once a process. Never NULL: look at `problem`.
 const gp_nvrtc *gp_nvrtc_open(void);
-// Comes before any compile. Once it has succeeded, NVRTC leaves the host's signals alone.
-nvrtc_result gp_nvrtc_warm_up(void);
+// A program that may include our headers. Compiling it leaves the host's signals alone.
+nvrtc_result gp_nvrtc_new_program(nvrtc_program *program, const char *source);

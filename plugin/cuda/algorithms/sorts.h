@@ -4,14 +4,15 @@
 
 #include "cuda/algorithms.h"
 
-// The variants of both sorts. Those from GP_FIRST_OWN on are each sort's own.
+// The variants of both sorts. Those from GP_FIRST_OWN on are each sort's own. A path's kernels
+// start to compile in this order, so its slowest come first.
 enum {
-  GP_RANK_SAMPLES,
-  GP_SPLIT_TILES,
   GP_SORT_BUCKETS,
-  GP_CUT_SEGMENTS,
+  GP_SPLIT_TILES,
+  GP_RANK_SAMPLES,
   GP_SORT_WINDOWS,
   GP_MERGE_CHUNKS,
+  GP_CUT_SEGMENTS,
   GP_FIRST_OWN
 };
 
@@ -19,19 +20,19 @@ enum {
 enum {
   GP_SHORT_ONESWEEP = GP_FIRST_OWN,
   GP_COUNTED_SORT,
-  GP_ONESWEEP_PLAN,
+  GP_BUCKET_PLAN,
   GP_ONESWEEP,
   GP_SMALL_ONESWEEP,
   GP_HUGE_ONESWEEP,
-  GP_BUCKET_PLAN,
-  GP_BUCKET_FINISH,
-  GP_LARGE_BUCKET_FINISH,
-  GP_BARE_SCATTER,
   GP_BARE_FINISH,
   GP_LARGE_BARE_FINISH,
   GP_HUGE_BARE_FINISH,
+  GP_BUCKET_FINISH,
+  GP_LARGE_BUCKET_FINISH,
+  GP_ONESWEEP_PLAN,
+  GP_BARE_SCATTER,
 };
-_Static_assert((int)GP_HUGE_BARE_FINISH < (int)GP_MAX_VARIANTS, "no room for the last variant");
+_Static_assert((int)GP_BARE_SCATTER < (int)GP_MAX_VARIANTS, "no room for the last variant");
 
 // Of the comparison sort.
 enum {
