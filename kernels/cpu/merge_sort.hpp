@@ -27,6 +27,12 @@ void sort_stretch(const Request &request, i64 begin, i64 end, Items to, Items sp
       items[at] = items[at - 1];
     items[at] = item;
   }
+  // Each level would only copy runs that are in order already, as those of last frame's sort may
+  // be.
+  i64 ordered = begin + shortest_run;
+  while (levels > 3 && ordered < end && !request.less(items[ordered], items[ordered - 1]))
+    ordered += shortest_run;
+  if (ordered >= end) levels %= 2; // one level brings them to `to`
   for (i64 run = shortest_run; levels > 0; run *= 2, levels--) {
     const auto run_at = [&](i64 at) {
       return Stretch<Items>{homes[levels % 2], lesser(at, end), lesser(at + run, end)};

@@ -16,8 +16,16 @@ template <class Request> void transpose(const Request &request, const gp_cpu_pla
     const i64 top = tile / across * rows, bottom = lesser(top + rows, height);
     // No store can change these copies, so they stay in registers.
     const i64 out_step = width, in_step = height;
-    for (i64 y = top; y < bottom; y++)
-      for (i64 x = left; x < right; x++) out.set(y * out_step + x, in.base.get(x * in_step + y));
+    const auto move = [&](i64 x, i64 y) {
+      out.set(y * out_step + x, in.base.get(x * in_step + y));
+    };
+    if (out_step < 8) { // rows so short would be all loop
+      for (i64 x = left; x < right; x++)
+        for (i64 y = top; y < bottom; y++) move(x, y);
+    } else {
+      for (i64 y = top; y < bottom; y++)
+        for (i64 x = left; x < right; x++) move(x, y);
+    }
   });
 }
 

@@ -34,6 +34,22 @@ describe("sort is stable in both directions", function()
     end)
   end
 
+  it("with `less`, on keys that are in order or fall just once", function()
+    local keys, offsets = {}, { 0 }
+    -- Their merges take an odd and an even number of levels.
+    for _, n in ipairs { 33, 64, 65, 127 } do
+      for fall = 1, n do
+        for k = 1, n do
+          table.insert(keys, (k < fall and n + k or k) // 2 * 1000)
+        end
+        table.insert(offsets, #keys)
+      end
+    end
+    local positions = arrays.positions(#keys)
+    expect.same({ reference.segmented_sort(keys, offsets, nil, positions) },
+      { words(keys):segmented_sort(offsets, { less = "a < b", values = words(positions) }) })
+  end)
+
   local SHAPES = {
     ["equal keys"] = function() return 0xffffffff end,
     ["sorted keys"] = function(_, k) return k * 1000 end,
