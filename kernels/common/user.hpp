@@ -149,14 +149,6 @@ template <class Parameter> constexpr int access_of = GP_ANYWHERE;
 template <class T, class Base, class BaseLength, int use>
 constexpr int access_of<ArrayParameter<T, Base, BaseLength, use>> = use &GP_ACCESS_BITS;
 
-// Whether the own items of all indexes below `end` exist, and can be moved whole.
-template <class Parameter> GP_INLINE bool has_own_items(const Parameter &parameter, i64 end) {
-  if constexpr (access_of<Parameter> >= GP_OWN_AT_TIMES)
-    return end <= parameter.length.get() && holds_packets(parameter.base.data);
-  else
-    return true;
-}
-
 // A parameter's value for the statements at index `i`, once has_own_items has said yes.
 template <class Parameter, class Value>
 GP_INLINE Value parameter_at(const Parameter &, Value value, i64 i) {
@@ -165,6 +157,25 @@ GP_INLINE Value parameter_at(const Parameter &, Value value, i64 i) {
       value.own = {true, i, value.data + i, nullptr};
   return value;
 }
+
+// A parameter that is read once for many indexes, since reading one may have to check a count.
+template <class Parameter> struct Hoisted {
+  const Parameter &parameter;
+  decltype(parameter.get()) value;
+
+  GP_INLINE explicit Hoisted(const Parameter &parameter)
+      : parameter(parameter), value(parameter.get()) {}
+
+  // Whether the own items of all indexes below `end` exist, and can be moved whole.
+  GP_INLINE bool has_own_items(i64 end) const {
+    if constexpr (access_of<Parameter> >= GP_OWN_AT_TIMES)
+      return end <= value.size && holds_packets(parameter.base.data);
+    else
+      return true;
+  }
+
+  GP_INLINE auto at(i64 i) const { return parameter_at(parameter, value, i); }
+};
 
 } // namespace gpuprim
 

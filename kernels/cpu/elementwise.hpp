@@ -17,27 +17,16 @@ template <class Request> void copy(const Request &request, const gp_cpu_plan &pl
   });
 }
 
-// A parameter that is read once for a whole loop, since reading one may have to check a count.
-template <class Parameter> class Hoisted {
-public:
-  GP_INLINE explicit Hoisted(const Parameter &parameter)
-      : parameter(parameter), value(parameter.get()) {}
-
-  GP_INLINE auto at(i64 i) const { return parameter_at(parameter, value, i); }
-
-private:
-  const Parameter &parameter;
-  decltype(parameter.get()) value;
-};
-
 // If the statements use only their own items, no check is left, and the compiler can vectorise.
 template <class Op, class... Parameters>
 #ifdef __clang__
 [[gnu::flatten]] // GCC's would inline every helper beneath as well
 #endif
-GP_INLINE void
-run_statements(const Op &op, i64 begin, i64 end, Parameters &&...parameters) {
+GP_INLINE bool
+try_statements(const Op &op, i64 begin, i64 end, Parameters &&...parameters) {
+  if (!(parameters.has_own_items(end) && ...)) return false;
   for (i64 i = begin; i < end; i++) op.gp_run(i, parameters.at(i)...);
+  return true;
 }
 
 template <class Request> void each(const Request &request, const gp_cpu_plan &plan) {
@@ -48,9 +37,7 @@ template <class Request> void each(const Request &request, const gp_cpu_plan &pl
     GP_LOCAL(op);
     if constexpr (Request::has_own_items) {
       const auto run = [&](const auto &...parameters) {
-        if (!(has_own_items(parameters, end) && ...)) return false;
-        run_statements(op, begin, end, Hoisted(parameters)...);
-        return true;
+        return try_statements(op, begin, end, Hoisted(parameters)...);
       };
       if (op.gp_with_parameters(run)) return;
     }

@@ -27,45 +27,43 @@ template <class Tuning> GP_INLINE int row_offset(int row) {
 // A parameter, as the statements see it at a lane's indexes, from `first` on.
 template <class Tuning, class Parameter> class Rows {
 public:
-  GP_INLINE Rows(const Parameter &parameter, i64 first)
-      : parameter(parameter), value(parameter.get()), first(first) {
+  GP_INLINE Rows(const Hoisted<Parameter> &given, i64 first) : given(given), first(first) {
     if constexpr (access_of<Parameter> == GP_NEARBY || access_of<Parameter> == GP_OWN) {
-      constexpr int step = greater<int>(128 / sizeof(*value.data), 1); // a cache line
+      constexpr int step = greater<int>(128 / sizeof(*given.value.data), 1); // a cache line
 #pragma unroll 1
       for (int at = lane_index() * step; at < Span<Tuning>::capacity; at += warp_lanes * step)
-        if (first - lane_index() + at < value.size)
-          prefetch(value.data + first - lane_index() + at);
+        if (first - lane_index() + at < given.value.size)
+          prefetch(given.value.data + first - lane_index() + at);
     }
   }
 
   GP_INLINE auto get(int row) {
-    auto array = parameter_at(parameter, value, first + row_offset<Tuning>(row));
+    auto array = given.at(first + row_offset<Tuning>(row));
     if constexpr (access_of<Parameter> == GP_NEARBY) array.bad_index = &bad_index;
     return array;
   }
 
   GP_INLINE void store() const {
     if constexpr (access_of<Parameter> == GP_NEARBY)
-      if (bad_index) value.report(GP_BAD_INDEX, bad_index, value.size);
+      if (bad_index) given.value.report(GP_BAD_INDEX, bad_index, given.value.size);
   }
 
 private:
-  const Parameter &parameter;
-  decltype(parameter.get()) value;
+  const Hoisted<Parameter> &given;
   i64 first;
   i64 bad_index = 0; // which is a good one, as the buffer is not empty
 };
 
 template <class Tuning, class Parameter> class HeldRows {
 public:
-  GP_INLINE HeldRows(const Parameter &parameter, i64 first)
-      : parameter(parameter), buffer{parameter.base.data}, first(first) {
+  GP_INLINE HeldRows(const Hoisted<Parameter> &given, i64 first)
+      : given(given), buffer{given.parameter.base.data}, first(first) {
     if constexpr (!is_assigned) {
       if constexpr (width == 1) {
-        load_vector(parameter.base, first, loaded, Striped{});
+        load_vector(given.parameter.base, first, loaded, Striped{});
       } else {
         GP_FOR_VECTORS(k)
-        load_vector(parameter.base, first + k * Span<Tuning>::row_items, vector_of(loaded, k),
+        load_vector(given.parameter.base, first + k * Span<Tuning>::row_items, vector_of(loaded, k),
                     Aligned{});
       }
       GP_FOR_ITEMS(row) items[row] = loaded[row];
@@ -73,7 +71,7 @@ public:
   }
 
   GP_INLINE auto get(int row) {
-    auto array = parameter.get();
+    auto array = given.value;
     array.own = {true, first + row_offset<Tuning>(row), &items[row], &is_used[row]};
     return array;
   }
@@ -94,7 +92,7 @@ private:
   using Whole = PacketsOf<T>;
   static constexpr bool is_assigned = access_of<Parameter> == GP_OWN_ASSIGNED;
   static constexpr int width = Tuning::vector_items;
-  const Parameter &parameter;
+  const Hoisted<Parameter> &given;
   Buffer<T> buffer;
   i64 first;
   T loaded[Tuning::items_per_thread], items[Tuning::items_per_thread];
@@ -152,35 +150,46 @@ GP_INLINE void run_rows_in_turn(const Op &op, i64 first, Parameters &&...paramet
   (parameters.store(), ...);
 }
 
-template <class Parameter> GP_INLINE bool suits_rows(const Parameter &parameter, i64 end) {
+template <class Parameter> GP_INLINE bool suits_rows(const Hoisted<Parameter> &given, i64 end) {
   if constexpr (access_of<Parameter> == GP_NEARBY)
-    return parameter.length.get() > 0;
+    return given.value.size > 0;
   else
-    return has_own_items(parameter, end);
+    return given.has_own_items(end);
 }
 
+// For a warp's whole share, from `begin` on.
 template <class Tuning, class Op, class... Parameters>
-GP_INLINE bool try_rows(const Op &op, const Span<Tuning> &span, const Parameters &...parameters) {
-  if (!span.wide || !(suits_rows(parameters, span.first + span.count) && ...)) return false;
-  const i64 first = span.first + lane_index() * Tuning::vector_items;
+GP_INLINE bool try_rows(const Op &op, i64 begin, const Hoisted<Parameters> &...given) {
+  if (!(suits_rows(given, begin + Span<Tuning>::capacity) && ...)) return false;
+  const i64 first = begin + lane_index() * Tuning::vector_items;
   if constexpr (((access_of<Parameters> == GP_NEARBY) || ...))
-    run_rows_in_turn<Tuning>(op, first, Rows<Tuning, Parameters>(parameters, first)...);
+    run_rows_in_turn<Tuning>(op, first, Rows<Tuning, Parameters>(given, first)...);
   else
-    run_rows<Tuning>(op, first, RowsOf<Tuning, Parameters>(parameters, first)...);
+    run_rows<Tuning>(op, first, RowsOf<Tuning, Parameters>(given, first)...);
   return true;
 }
 
+// What is left after the whole tiles would keep one block long at work, an item at a time. So it is
+// shared out first, as rows of an item a thread.
 template <class Tuning, class Request>
 GP_INLINE void each_in_rows(const Request &request, const gp_plan &) {
-  const i64 length = request.length.get();
+  constexpr int tile_items = Span<Tuning>::tile_items, capacity = Span<Tuning>::capacity;
+  const i64 length = request.length.get(), tiles = u64(length) / tile_items;
+  const int odd_rows = divide_up<u32>(u64(length) % tile_items, Tuning::threads);
 #pragma unroll 1
-  for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
-    const Span<Tuning> span(tile, length, request.may_hold);
-    if (request.op.gp_with_parameters(
-            [&](const auto &...parameters) { return try_rows(request.op, span, parameters...); }))
+  for (i64 tile = i64(blockIdx.x) - odd_rows; tile < tiles; tile += gridDim.x) {
+    i64 begin = tile * tile_items + warp_index() * capacity;
+    int count = capacity;
+    if (tile < 0) {
+      begin = tiles * tile_items + ~int(tile) * Tuning::threads + warp_index() * warp_lanes;
+      count = int(lesser<i64>(length - begin, warp_lanes));
+    } else if (request.may_hold && request.op.gp_with_parameters([&](const auto &...parameters) {
+                 return try_rows<Tuning>(request.op, begin, Hoisted(parameters)...);
+               })) {
       continue;
+    }
 #pragma unroll 1
-    for (int at = lane_index(); at < span.count; at += warp_lanes) request.op(span.first + at);
+    for (int at = lane_index(); at < count; at += warp_lanes) request.op(begin + at);
   }
 }
 

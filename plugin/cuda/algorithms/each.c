@@ -5,12 +5,12 @@
 
 enum { PLAIN, IN_ROWS, IN_VECTORS };
 enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
-enum { ROWS_IN_TURN = 8 };
+enum { ROWS_IN_TURN = 8, PACKED_BYTES_PER_THREAD = 96 };
 // With fewer items, a thread for each does not fill the GPU.
 enum { FEWEST_IN_ROWS = 1 << 19 };
 
 typedef struct held_items {
-  int64_t loaded_bytes, bytes, widest, widest_coalesced;
+  int64_t loaded_bytes, bytes, packed_bytes, widest, widest_coalesced;
   bool has_nearby; // then nothing is held, and the rows are not unrolled
 } held_items;
 
@@ -24,22 +24,32 @@ static held_items held_by(const gp_node *op) {
     all.has_nearby |= access == GP_NEARBY;
     if (access == GP_NEARBY) continue;
     all.bytes += gp_register_bytes(op->children[k]->type);
+    all.packed_bytes += item.bytes;
     all.widest = gp_max(all.widest, op->children[k]->type->kind == GP_STRUCT ? item.bytes : 0);
     all.widest_coalesced = gp_max(all.widest_coalesced, item.widest_coalesced);
   }
   return all;
 }
 
-static int rows_for(const gp_node *op, held_items held) {
-  if (held.has_nearby) return ROWS_IN_TURN;
+static int64_t affordable_rows(const gp_node *op) {
   int64_t tokens = 1;
   for (int k = 0; op->op && k < op->op->source_count; k++)
     tokens += op->op->sources[k]->token_count;
-  const int64_t bytes = gp_max(gp_max(held.loaded_bytes, held.bytes / 2), 2);
   const int64_t most = gp_min(op->op ? gp_affordable_copies(op->op) : 1, MOST_ROWS);
-  const int64_t rows =
-      gp_min(gp_min(BYTES_PER_THREAD / bytes, MOST_UNROLLED_TOKENS / tokens), most);
+  return gp_min(MOST_UNROLLED_TOKENS / tokens, most);
+}
+
+static int rows_for(const gp_node *op, held_items held) {
+  if (held.has_nearby) return ROWS_IN_TURN;
+  const int64_t bytes = gp_max(gp_max(held.loaded_bytes, held.bytes / 2), 2);
+  const int64_t rows = gp_min(BYTES_PER_THREAD / bytes, affordable_rows(op));
   return held.loaded_bytes + held.bytes ? (int)gp_max(rows, 1) : 1;
+}
+
+// In vectors, narrow items share their registers.
+static int packed_rows_for(const gp_node *op, held_items held) {
+  const int64_t rows = PACKED_BYTES_PER_THREAD / gp_max(held.packed_bytes, 1);
+  return (int)gp_max(gp_min(rows, affordable_rows(op)), 1);
 }
 
 static bool can_hold(held_items held) { return held.bytes <= 2 * (int64_t)GP_LARGEST_HELD_ITEM; }
@@ -85,8 +95,9 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   if (held.has_nearby && gp_affordable_copies(request->each.op->op) >= MOST_ROWS)
     tile.min_blocks = 5;
   if (rows > 1) variants[IN_ROWS] = tile;
-  tile.vector_items = vector_for(request->each.op, rows);
-  tile.items_per_thread = rows / tile.vector_items * tile.vector_items;
+  const int packed = packed_rows_for(request->each.op, held);
+  tile.vector_items = vector_for(request->each.op, packed);
+  tile.items_per_thread = packed / tile.vector_items * tile.vector_items;
   if (tile.vector_items > 1) variants[IN_VECTORS] = tile;
 }
 
@@ -95,7 +106,8 @@ static void launch(gp_launcher *launcher) {
   const bool is_long = launcher->length >= FEWEST_IN_ROWS;
   const held_items held = is_long ? held_by(op) : (held_items){0};
   const int rows = is_long && can_hold(held) ? rows_for(op, held) : 1;
-  const bool has_vectors = rows > 1 && vector_for(op, rows) > 1 && are_aligned(op);
+  const bool has_vectors =
+      rows > 1 && vector_for(op, packed_rows_for(op, held)) > 1 && are_aligned(op);
   const gp_kernel kernel = gp_kernel_for(launcher, has_vectors ? IN_VECTORS
                                                    : rows > 1  ? IN_ROWS
                                                                : PLAIN);
