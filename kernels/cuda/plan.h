@@ -107,6 +107,7 @@ typedef struct gp_multiway_plan {
 typedef struct gp_merge_plan {
   void *cuts;                  // what crosses the start of each window
   long long *splits;           // null if each tile finds its own
+  void *digit_counts;          // of each chunk; null if the chunks are merged
   int *rounds;                 // of merging, that the longest segment needs; -1 for bad offsets
   int window, chunk, capacity; // in items; a chunk is a power of two of windows
 } gp_merge_plan;

@@ -1,3 +1,4 @@
+local gp = require "gpuprim"
 local matrix = require "spec.support.matrix"
 
 describe("#ci no local memory in", function()
@@ -8,4 +9,11 @@ describe("#ci no local memory in", function()
     ["segmented_sort with values"] = "u64",
     ["variance by segment"] = "f32",
   })
+
+  matrix.it("segmented_sort of narrow keys", function()
+    matrix.check(function()
+      gp.buffer("u8", 1):segmented_sort { 0, 1 }
+      gp.buffer("f16", 1):segmented_sort({ 0, 1 }, { values = gp.buffer("u64", 1) })
+    end)
+  end)
 end)

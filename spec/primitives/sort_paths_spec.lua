@@ -81,6 +81,27 @@ it("a segmented sort takes segments on either side of its windows and tiles #san
   end
 end)
 
+for _, type in ipairs { "u8", "i16" } do
+  it(("long segments of %s are sorted by digits, also in place #sanitize"):format(type), function()
+    local tiles = lengths.tiles(function() gp.buffer(type, 1):segmented_sort { 0, 1 } end)
+    local chunk, offsets = tiles.sort_windows or tiles.radix_sort, { 5 }
+    local tile = chunk * 8 // 7
+    -- The longest has more chunks than a thread sums at once.
+    for _, size in ipairs { tile + 1, 2 * chunk, 0, 40, 10 * chunk + 1, tile } do
+      table.insert(offsets, offsets[#offsets] + size)
+    end
+    local keys = random.new(2):numbers(type, offsets[#offsets] + 9)
+    local positions = arrays.positions(#keys)
+    local x, values = gp.buffer(type, keys), kinds.words(positions)
+    local sorted, moved = reference.segmented_sort(keys, offsets, nil, positions)
+    expect.same(sorted, x:segmented_sort(offsets))
+    expect.same({ sorted, moved }, { x:segmented_sort(offsets, { values = values }) })
+    x:segmented_sort(offsets, { values = values, descending = true, out = { x, values } })
+    expect.same({ reference.segmented_sort(keys, offsets, function(a, b) return a > b end,
+      positions) }, { x, values })
+  end)
+end
+
 it("an enumeration sort keeps the order of ties between its blocks #sanitize", function()
   local rng, options = random.new(3), { less = less.source }
   -- It takes 128 items for each multiprocessor, if they fit, so small GPUs sample the longest.

@@ -104,6 +104,13 @@ describe("#huge", function()
     expect.same({ 1, PAST_32, 3 }, ones(PAST_32 + 4):segmented_reduce(offsets))
   end)
 
+  it("segmented_sort sorts more than 2^32 bytes in one segment", function()
+    local each = PAST_32 // 200
+    local x = cycle(251 * each):copy()
+    x:segmented_sort({ 0, #x }, { out = x })
+    expect.same(#x, x:map({ "x == i / each", each = each }, "u8"):sum())
+  end)
+
   it("merge gives more than 2^32 items", function()
     local out, flags = verdicts(2 * PAST_31, "x == i")
     gp.range(0, 2 * PAST_31 - 1, 2):merge(gp.range(1, 2 * PAST_31, 2), { out = out })

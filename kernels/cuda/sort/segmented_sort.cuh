@@ -5,77 +5,17 @@
 //    long for a tile is cut into chunks, and the block sorts those that begin in its window.
 // 3. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
 //    The rounds are phases of one launch, and each moves only the segments that still need it.
+//
+// The chunks of narrow numbers are left to segmented_radix.cuh, in place of steps 2 and 3.
 #pragma once
 
 #include <gpuprim/algorithms/merge.cuh>
 #include <gpuprim/sort/tile_sort.cuh>
+#include <gpuprim/sort/windows.cuh>
 #include <gpuprim/tile/segment_map.cuh>
 #include <gpuprim/tile/segment_sort.cuh>
 
 namespace gpuprim {
-
-// Items that are sorted together. Unless they are a chunk, they need no rounds of merging.
-struct Chunk {
-  i64 first, end;
-  Cut segment;
-  int rounds;
-  u32 windows_before; // it, in its segment
-
-  // Rounds alternate between the two homes, and end in the output.
-  template <class By> GP_INLINE auto home(const By &sorting, const gp_plan &plan, int round) const {
-    return (rounds - round) % 2 ? By::spare(plan) : sorting.out();
-  }
-};
-
-GP_INLINE int rounds_for(const Cut &segment, const gp_plan &plan) {
-  const i64 size = segment.end - segment.begin;
-  if (size <= plan.merge.capacity) return 0;
-  // The top bits tell the answer to within one.
-  const int rounds = leading_zeros(u64(plan.merge.chunk)) - leading_zeros(u64(size));
-  return rounds + (i64(plan.merge.chunk) << rounds < size);
-}
-
-GP_INLINE u32 windows_in_a_chunk(const gp_plan &plan) {
-  return 1U << (leading_zeros(u32(plan.merge.window)) - leading_zeros(u32(plan.merge.chunk)));
-}
-
-struct Window {
-  const gp_plan &plan;
-  u32 index;
-  i64 first;
-  Cut entering, leaving; // the segments that cross its ends
-
-  GP_INLINE Window(const gp_plan &plan, u32 index)
-      : plan(plan), index(index), first(i64(index) * plan.merge.window),
-        entering(static_cast<const Cut *>(plan.merge.cuts)[index]),
-        leaving(static_cast<const Cut *>(plan.merge.cuts)[index + 1]) {}
-
-  static GP_INLINE u32 count(const gp_plan &plan, i64 length) {
-    return u32(divide_up<i64>(length, plan.merge.window));
-  }
-
-  // The chunk of a long segment that begins here. It may be empty.
-  GP_INLINE Chunk chunk(bool of_leaving) const {
-    const Cut segment = of_leaving ? leaving : entering;
-    const int rounds = rounds_for(segment, plan);
-    if (rounds == 0 || (of_leaving && segment.begin < first)) return {};
-    const u32 later = index - u32(segment.begin / plan.merge.window); // than its first window
-    if (later & (windows_in_a_chunk(plan) - 1)) return {};
-    const i64 begin = segment.begin + i64(later) * plan.merge.window;
-    return {begin, lesser(begin + plan.merge.chunk, segment.end), segment, rounds, later};
-  }
-
-  // Parts 0 and 2 are those chunks. Part 1 is the whole segments that fit a tile together; if the
-  // last does not, it is part 2.
-  GP_INLINE Chunk part(int k, const Extent &extent) const {
-    if (k == 0 || (k == 2 && rounds_for(leaving, plan) > 0)) return chunk(k == 2);
-    if (leaving.begin < first) return {};
-    const i64 begin = greater(entering.end, extent.first);
-    const i64 middle = leaving.end - begin <= plan.merge.capacity ? leaving.end : leaving.begin;
-    if (k == 1) return {begin, lesser(middle, extent.second)};
-    return {middle, leaving.end};
-  }
-};
 
 // Checks the offsets, finds what crosses the start of each window, and notes the most rounds that
 // any of those needs.
@@ -161,7 +101,7 @@ GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
     for (int k = 0; k < 3 && extent.first < extent.second; k++) {
       const Window window(plan, index);
       const Chunk part = window.part(k, extent);
-      if (part.first < part.end)
+      if (part.first < part.end && (part.rounds == 0 || !plan.merge.digit_counts))
         sort_part<Tuning>(request, plan, part, window.entering.next, window.leaving.next);
     }
     queue.request();

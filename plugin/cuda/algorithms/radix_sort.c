@@ -17,6 +17,14 @@ enum { LONGEST_IN_SMALL_TILES = 1 << 25 };
 // Past this length two passes beat the sample sort. One pass always does.
 enum { LONGEST_SAMPLED_FOR_TWO_DIGITS = 1 << 18 };
 
+int gp_radix_tile_bytes(const gp_request *request, const gp_variant *tile) {
+  // A value has a byte beside it for its digit.
+  const int64_t item =
+      request->radix_sort.keys->type->size +
+      request->radix_sort.has_values * (request->radix_sort.values->type->size + 1);
+  return (int)(tile->threads / GP_WARP * GP_RADIX * 4 + gp_tile_items(tile) * item + 64);
+}
+
 static gp_variant radix_tile(const gp_request *request, const char *name, const gp_tuning *from,
                              int64_t most_items) {
   const gp_type *key = request->radix_sort.keys->type, *value = request->radix_sort.values->type;
@@ -24,9 +32,7 @@ static gp_variant radix_tile(const gp_request *request, const char *name, const 
   gp_variant tile =
       gp_shape_tile(name, header, from,
                     gp_register_bytes(key) + has_values * gp_register_bytes(value), most_items);
-  const int64_t item = key->size + has_values * (value->size + 1); // and a byte for its digit
-  tile.shared_bytes =
-      (int)(tile.threads / GP_WARP * GP_RADIX * 4 + gp_tile_items(&tile) * item + 64);
+  tile.shared_bytes = gp_radix_tile_bytes(request, &tile);
   return tile;
 }
 

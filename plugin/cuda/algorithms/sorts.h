@@ -12,6 +12,8 @@ enum {
   GP_RANK_SAMPLES,
   GP_SORT_WINDOWS,
   GP_MERGE_CHUNKS,
+  GP_RADIX_CHUNKS,
+  GP_HUGE_RADIX_CHUNKS,
   GP_CUT_SEGMENTS,
   GP_FIRST_OWN
 };
@@ -54,6 +56,9 @@ const gp_node *gp_sort_segments(const gp_request *request);
 gp_variant gp_sorting_tile(const char *name, const char *header, const gp_request *request,
                            int arch, int scale);
 void gp_use_spare(gp_launcher *launcher);
+
+// radix_sort.c: the shared memory of a tile that sorts by a digit (tile/radix.cuh).
+int gp_radix_tile_bytes(const gp_request *request, const gp_variant *tile);
 
 // sample_sort.c
 void gp_list_sample_sort(const gp_request *request, int arch, gp_variant *variants);
