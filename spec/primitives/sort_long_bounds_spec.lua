@@ -5,6 +5,7 @@ local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local lengths = require "spec.support.lengths"
 local numbers = require "spec.support.numbers"
+local reference = require "spec.support.reference"
 local sort_paths = require "spec.support.sort_paths"
 
 local BOUND = (1 << 22) + 1
@@ -148,6 +149,21 @@ describe("a comparison sort that merges many runs at once #sanitize #ci", functi
         local sorted = sort_paths.expect("multiway", function() return items:sort(options) end)
         expect.bytes(sorted_in_lua(filled):bytes(), sorted:bytes())
       end
+    end
+  end)
+
+  it("takes bytes, whether their runs mix or follow on from each other", function()
+    local n = device.choose { gpu = 1000003, default = 60001 }
+    for _, is_ordered in ipairs { false, true } do
+      local bytes = gp.empty("u8", 2 * BOUND)
+      gp.range(1, n):map({ "(ordered ? 16 * i / n : uniform<u8>(4, i) % 16) * 16 + i % 13",
+        ordered = is_ordered, n = n }, "u8"):copy { out = bytes:slice(1, n) }
+      local wanted = reference.sort(bytes:slice(1, n):totable(),
+        function(a, b) return a >> 4 < b >> 4 end)
+      local sorted = sort_paths.expect("multiway", function()
+        return bytes:first(gp.buffer("i64", { n })):sort { less = "a >> 4 < b >> 4" }
+      end)
+      expect.same(wanted, sorted)
     end
   end)
 

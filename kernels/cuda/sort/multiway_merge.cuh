@@ -160,15 +160,22 @@ GP_INLINE const int *gather_runs(const gp_plan &plan, i64 first, MergeTile<Tunin
         load_async(shifted, k, tile.items() + k);
     }
     await_copies();
-    __syncthreads();
   } else {
-    tile.load([&](int k) {
-      int way = 0;
-#pragma unroll
-      for (int step = ways / 2; step > 0; step /= 2) way += starts[way + step] <= k ? step : 0;
-      return from.get(shifts[way] + k);
-    });
+    // Each warp fills a share of the tile, which few of the stretches reach into.
+    constexpr int share = Span<Tuning>::capacity, rows = lesser(+Tuning::items_per_thread, 12);
+#pragma unroll 1
+    for (int way = 0; way < ways; way++) {
+      const int begin = greater(starts[way], warp_index() * share),
+                end = lesser(starts[way + 1], (warp_index() + 1) * share);
+#pragma unroll 1
+      for (int k = begin + lane_index(); k < end; k += rows * warp_lanes) {
+        T items[rows];
+        load_vector(from, shifts[way] + k, items, Striped{end - 1 - k});
+        store_vector(Buffer<T>{tile.items()}, k, items, Striped{end - 1 - k});
+      }
+    }
   }
+  __syncthreads();
   return starts;
 }
 
@@ -181,12 +188,17 @@ GP_INLINE void merge_tiles(const Request &request, const gp_plan &plan) {
   MergeTile<Tuning, T> tile(count);
   const int *starts = gather_runs(plan, first, tile);
 
+  // Where keys repeat or were in order, the stretches often follow on from each other.
+  const int meet = starts[lane_index() % ways];
+  const bool is_mixed = __syncthreads_or(0 < meet && meet < count &&
+                                         request.less(tile.items()[meet], tile.items()[meet - 1]));
+
   // Each round merges pairs of stretches side by side. Where two pairs meet, both need the thread
   // whose places lie across the boundary. So each pair's threads are shifted one further on than
   // the last pair's, and the host leaves threads spare for that.
   bool held = true;
 #pragma unroll 1
-  for (int width = 1; width < ways && starts[width] < count; width *= 2) {
+  for (int width = 1; is_mixed && width < ways && starts[width] < count; width *= 2) {
     int place = tile.blocked(), left = 0;
 #pragma unroll 1
     for (; left + 2 * width < ways && place > starts[left + 2 * width]; left += 2 * width)
