@@ -80,6 +80,14 @@ template <class T, int policy = usual_caching> struct Buffer {
 template <class View> constexpr bool is_plain_buffer = false;
 template <class T> constexpr bool is_plain_buffer<Buffer<T>> = true;
 
+// Where a view's `count` items from `i` on lie together in memory, just as it gives them; or null.
+template <class View> GP_INLINE ItemOf<View> *find_stretch(const View &, i64, i64) {
+  return nullptr;
+}
+template <class T> GP_INLINE T *find_stretch(const Buffer<T> &buffer, i64 i, i64) {
+  return has_bools<Plain<T>> ? nullptr : buffer.data + i;
+}
+
 template <class T, int policy, int width, class Layout>
 GP_INLINE void load_vector(const Buffer<T, policy> &buffer, i64 i, T (&items)[width],
                            Layout layout) {

@@ -28,6 +28,14 @@ GP_INLINE void load_vector(const Concat<T, First, Second, FirstLength> &view, i6
   for (int k = 0; k < width; k++) items[k] = view.get(i + layout.offset(k), split);
 }
 
+template <class T, class First, class Second, class FirstLength>
+GP_INLINE T *find_stretch(const Concat<T, First, Second, FirstLength> &view, i64 i, i64 count) {
+  const i64 split = view.first_length.get();
+  if (i + count <= split) return find_stretch(view.first, i, count);
+  const bool is_in_second = split <= i && i + count - split <= view.second_bound;
+  return is_in_second ? find_stretch(view.second, i - split, count) : nullptr;
+}
+
 template <class, class First, class Second> struct JointLength {
   First first;
   Second second;

@@ -21,6 +21,17 @@ describe("a view", function()
     expect.same({ 1, 2, 3, 4 }, gp.concat { gp.concat { a }, b })
   end)
 
+  it("of structs in several buffers is copied whole, wherever they meet #sanitize", function()
+    for _, size in ipairs { 12, 32 } do
+      local kind, rng = kinds.record(size), random.new(size)
+      local a, b, c = table.unpack(arrays.map({ 1301, 7, 2560 }, function(n)
+        return arrays.build(n, function() return kind.draw(rng) end)
+      end))
+      local parts = arrays.map({ a, b, c }, function(items) return gp.buffer(kind.type, items) end)
+      expect.same(arrays.join(a, b, c), gp.concat(parts):copy())
+    end
+  end)
+
   it("takes no memory and no pass of its own", function()
     local x = words(arrays.filled(N, 1))
     x:sum()

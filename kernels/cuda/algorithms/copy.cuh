@@ -5,16 +5,34 @@
 
 namespace gpuprim {
 
+// Structs that only go from one buffer to another, as a concat's do, need not be put together.
+template <class Tuning, class In, class Out>
+GP_INLINE bool try_packets(const Span<Tuning> &, const In &, const Out &) {
+  return false;
+}
+template <class Tuning, class In, class T>
+GP_INLINE bool try_packets(const Span<Tuning> &span, const In &in, const Buffer<T> &out) {
+  using Whole = PacketsOf<T>;
+  using Packet = typename Whole::Packet;
+  if (span.count != span.capacity) return false;
+  T *const from = find_stretch(in, span.first, span.count), *const to = out.data + span.first;
+  if (!from || !holds_packets(from) || !holds_packets(to)) return false;
+  Packet packets[Whole::count * Tuning::items_per_thread];
+  load_vector(Buffer<Packet>{reinterpret_cast<Packet *>(from)}, lane_index(), packets, Striped{});
+  store_vector(Buffer<Packet>{reinterpret_cast<Packet *>(to)}, lane_index(), packets, Striped{});
+  return true;
+}
+
 template <class Tuning, class Request>
 GP_INLINE void copy(const Request &request, const gp_plan &) {
   const i64 length = request.length.get();
   for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
     const Span<Tuning> span(tile, length, request.aligned);
-    if constexpr (Tuning::shared_bytes > 0)
+    if constexpr (Tuning::shared_bytes == 0)
+      span.move(request.in, span.first, request.out, span.first);
+    else if (!try_packets(span, request.in, request.out))
       span.template move_striped<Coalesced<WarpScratch<Tuning>>>(request.in, span.first,
                                                                  request.out, span.first);
-    else
-      span.move(request.in, span.first, request.out, span.first);
   }
 }
 
