@@ -154,7 +154,11 @@ template <class Tuning, class Key> GP_INLINE bool mend_bins(Key *keys, int count
   for (int turn = 0; turn < 6; turn++) {
     const int mine = threadIdx.x * window + turn % 2 * (window / 2);
 #pragma unroll 1
-    for (int first = mine; first < count; first += stride) sort_window<window>(keys + first);
+    for (int first = mine; first < count; first += stride) {
+      // After two turns, a window's halves are each in order, and most of them meet in order too.
+      const Key *const half = keys + first + window / 2 + turn % 2;
+      if (turn < 2 || half[0] < half[-1]) sort_window<window>(keys + first);
+    }
     __syncthreads();
     if (turn == 0) continue; // bins that lie across two windows cannot be mended yet
     bool falls = false;
