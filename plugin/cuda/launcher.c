@@ -56,7 +56,7 @@ void gp_launch_resident(gp_launcher *launcher, const gp_kernel *kernel) {
 }
 
 void gp_launch_in_waves(gp_launcher *launcher, const gp_kernel *kernel) {
-  enum { MOST_WAVES = 8 };
+  enum { MOST_WAVES = 64 };
   gp_launch_blocks(
       launcher, kernel,
       gp_min(2 * gp_tiles(launcher, kernel), (int64_t)MOST_WAVES * kernel->resident_blocks));
@@ -88,8 +88,12 @@ gp_kernel gp_staged_kernel(gp_launcher *launcher, int variant) {
 
 gp_kernel gp_picking_kernel(gp_launcher *launcher, int variant) {
   gp_kernel kernel = gp_kernel_for(launcher, variant);
-  shorten(launcher, &kernel.variant,
-          vectors_for(launcher, &kernel.variant, launcher->gpu->multiprocessors));
+  // Of a few waves of tiles, the last should be full too.
+  enum { FEW_WAVES = 4 };
+  const int64_t whole = gp_tiles(launcher, &kernel), wave = kernel.resident_blocks;
+  const int64_t tiles = whole > wave && whole <= FEW_WAVES * wave ? gp_round_up(whole, wave)
+                                                                  : launcher->gpu->multiprocessors;
+  shorten(launcher, &kernel.variant, vectors_for(launcher, &kernel.variant, tiles));
   return kernel;
 }
 

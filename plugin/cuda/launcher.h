@@ -43,7 +43,7 @@ void gp_launch_tiles(gp_launcher *launcher, const gp_kernel *kernel);
 // For kernels whose blocks take tile after tile.
 void gp_launch_resident(gp_launcher *launcher, const gp_kernel *kernel);
 // For kernels that stride over uneven work, and may find that they have none. More blocks than fit
-// at once even out the work, and a few waves of them cost little when they return at once.
+// at once even out the work, and cost little beside a long input when they return at once.
 void gp_launch_in_waves(gp_launcher *launcher, const gp_kernel *kernel);
 
 // The size of a Status of grid/look_back.cuh, and at least that of a RunTotal of common/runs.hpp.

@@ -15,7 +15,12 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 
 static void launch(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
-  gp_launch_tiles(launcher, &kernel);
+  // A flat grid fills as little as a quarter of each square, and so has more of them.
+  const int64_t squares = 4 * gp_tiles(launcher, &kernel);
+  if (squares <= kernel.resident_blocks)
+    gp_launch_blocks(launcher, &kernel, squares);
+  else
+    gp_launch_tiles(launcher, &kernel);
 }
 
 const gp_cuda_algorithm gp_cuda_transpose = {list_variants, launch};
