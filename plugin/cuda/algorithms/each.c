@@ -5,7 +5,7 @@
 
 enum { PLAIN, IN_ROWS, IN_VECTORS };
 enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
-enum { ROWS_IN_TURN = 8, PACKED_BYTES_PER_THREAD = 96 };
+enum { ROWS_IN_TURN = 12, PACKED_BYTES_PER_THREAD = 96 };
 // With fewer items, a thread for each does not fill the GPU.
 enum { FEWEST_IN_ROWS = 1 << 19 };
 

@@ -78,7 +78,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   variants[GP_ONESWEEP] = variants[GP_HUGE_ONESWEEP] =
       radix_tile(request, "radix_passes", &passes, 40);
   variants[GP_HUGE_ONESWEEP].offset_bytes = 8;
-  if (passes.min_blocks == 1 && passes.threads > GP_RADIX && key <= 4) {
+  if (passes.min_blocks == 1 && passes.threads > GP_RADIX) {
     gp_tuning halved = passes;
     halved.bytes_per_thread /= 2;
     halved.min_blocks = 2;
