@@ -57,7 +57,7 @@ private:
 template <class Tuning, class Parameter> class HeldRows {
 public:
   GP_INLINE HeldRows(const Hoisted<Parameter> &given, i64 first)
-      : given(given), buffer{given.parameter.base.data}, first(first) {
+      : value(given.value), buffer{given.parameter.base.data}, first(first) {
     if constexpr (!is_assigned) {
       if constexpr (width == 1) {
         load_vector(given.parameter.base, first, loaded, Striped{});
@@ -71,7 +71,7 @@ public:
   }
 
   GP_INLINE auto get(int row) {
-    auto array = given.value;
+    auto array = value;
     array.own = {true, first + row_offset<Tuning>(row), &items[row], &is_used[row]};
     return array;
   }
@@ -92,7 +92,8 @@ private:
   using Whole = PacketsOf<T>;
   static constexpr bool is_assigned = access_of<Parameter> == GP_OWN_ASSIGNED;
   static constexpr int width = Tuning::vector_items;
-  const Hoisted<Parameter> &given;
+  // A copy: a reference can keep all of this in local memory.
+  decltype(Hoisted<Parameter>::value) value;
   Buffer<T> buffer;
   i64 first;
   T loaded[Tuning::items_per_thread], items[Tuning::items_per_thread];
