@@ -1,5 +1,5 @@
-// The radix sort of long segments of narrow numbers, whose one or two passes beat rounds of
-// merging. Each pass has three phases over the chunks (windows.cuh), all in one launch.
+// The radix sort of long segments of narrow numbers, which need one or two passes however long they
+// are. Each pass has three phases over the chunks (windows.cuh), all in one launch.
 //
 // 1. A block counts the digits of a chunk, which makes a row of a table.
 // 2. A block sums the rows of a segment, to learn where each chunk's keys of each digit go.
