@@ -59,11 +59,16 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
     const u64 limit = length.get();
     u64 longest = 0;
     i64 bad = -1;
-#pragma unroll 4
-    for (i64 k = first; k < end; k += step) {
-      const u64 from = begin(greater<i64>(k - 1, 0)), to = begin(k);
-      longest = greater(longest, to - from);
-      bad = ((from > to) | (to > limit)) ? k : bad;
+    constexpr int at_once = 4; // with no branch between them, their loads are in flight together
+#pragma unroll 1
+    for (; first < end; first += at_once * step) {
+#pragma unroll
+      for (int turn = 0; turn < at_once; turn++) {
+        const i64 k = first + turn * step < end ? first + turn * step : first;
+        const u64 from = begin(greater<i64>(k - 1, 0)), to = begin(k);
+        longest = greater(longest, to - from);
+        bad = ((from > to) | (to > limit)) ? k : bad;
+      }
     }
     if (bad >= 0) check(bad);
     return bad >= 0 ? ~0ULL : longest;

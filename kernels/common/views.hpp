@@ -133,10 +133,12 @@ template <class T, class Base, int offset> struct Column {
   GP_INLINE void write(i64 i, const T (&items)[width], Layout layout) const {
     ItemOf<Base> parts[width];
 #pragma unroll
-    for (int k = 0; k < width; k++)
-      parts[k] =
-          *reinterpret_cast<const ItemOf<Base> *>(reinterpret_cast<const u8 *>(&items[k]) + offset);
+    for (int k = 0; k < width; k++) parts[k] = part_of(items[k]);
     store_vector(base, i, parts, layout);
+  }
+
+  static GP_INLINE const ItemOf<Base> &part_of(const T &item) {
+    return *reinterpret_cast<const ItemOf<Base> *>(reinterpret_cast<const u8 *>(&item) + offset);
   }
 };
 
@@ -150,8 +152,7 @@ template <class T, class... Columns> struct Zip : Columns... {
   }
 
   GP_INLINE void set(i64 i, const T &value) const {
-    const T item[1] = {value};
-    (Columns::write(i, item, Spaced<1>{}), ...);
+    (Columns::base.set(i, Columns::part_of(value)), ...);
   }
 };
 

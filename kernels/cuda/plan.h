@@ -104,6 +104,8 @@ typedef struct gp_multiway_plan {
   int tiles_a_warp; // whose stretches it finds
 } gp_multiway_plan;
 
+enum { GP_LONGEST_TINY_SEGMENT = 16 }; // of numbers, which one thread sorts
+
 typedef struct gp_merge_plan {
   void *cuts;                  // what crosses the start of each window
   long long *splits;           // null if each tile finds its own

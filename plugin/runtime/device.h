@@ -36,7 +36,7 @@ typedef struct gp_variant {
 } gp_variant;
 
 // An algorithm with several variants names their indexes itself.
-enum { GP_ONLY_VARIANT = 0, GP_MAX_VARIANTS = 21 };
+enum { GP_ONLY_VARIANT = 0, GP_MAX_VARIANTS = 23 };
 
 static inline int64_t gp_tile_items(const gp_variant *variant) {
   return variant->tile_items ? variant->tile_items

@@ -1,3 +1,4 @@
+local gp = require "gpuprim"
 local matrix = require "spec.support.matrix"
 
 describe("#ci no local memory in", function()
@@ -18,4 +19,11 @@ describe("#ci no local memory in", function()
     quantile = "f32",
     ["histogram of weights"] = "f32",
   })
+
+  matrix.it("histogram of wider integers", function()
+    matrix.check(function()
+      gp.buffer("i32", { 1 }):histogram { bins = 4 }
+      gp.buffer("i16", 1):histogram { edges = { 0, 1, 5 } }
+    end)
+  end)
 end)

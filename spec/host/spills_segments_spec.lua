@@ -13,6 +13,7 @@ describe("#ci no local memory in", function()
   matrix.it("segmented_sort of narrow keys", function()
     matrix.check(function()
       gp.buffer("u8", 1):segmented_sort { 0, 1 }
+      gp.buffer("i16", 1):segmented_sort { 0, 1 }
       gp.buffer("f16", 1):segmented_sort({ 0, 1 }, { values = gp.buffer("u64", 1) })
     end)
   end)

@@ -37,6 +37,18 @@ describe("merge is stable", function()
     end)
   end
 
+  it("of bytes, wherever the two sides start and meet #sanitize", function()
+    local rng, high = random.new(3), function(a, b) return a >> 4 < b >> 4 end
+    for _, sizes in ipairs { { 0, 70 }, { 15, 17 }, { 32, 48 }, { 49, 31 }, { 9000, 200 },
+      { 7001, 13000 } } do
+      local a = reference.sort(rng:numbers("u8", sizes[1]), high)
+      local b = reference.sort(rng:numbers("u8", sizes[2]), high)
+      local shifted = gp.buffer("u8", arrays.join({ 0, 0, 0 }, b)):slice(4)
+      expect.same(reference.merge(a, b, high),
+        gp.buffer("u8", a):merge(shifted, { less = "a >> 4 < b >> 4" }))
+    end
+  end)
+
   it("with `less`", function()
     local rng = random.new(2)
     local a = reference.sort(rng:numbers("u32", N), less.lua)

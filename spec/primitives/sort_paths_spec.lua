@@ -65,40 +65,17 @@ else
   end)
 end
 
-it("a segmented sort takes segments on either side of its windows and tiles #sanitize", function()
-  for _, options in ipairs { {}, { less = less.source } } do
-    local tiles = lengths.tiles(function() kinds.words(1):segmented_sort({ 0, 1 }, options) end)
-    local window = tiles.sort_windows or tiles.merge_sort or tiles.radix_sort
-    local tile, offsets = window * 8 // 7, { 5 }
-    for _, size in ipairs { window - 5, 0, 0, tile, 16, 17, tile + 1, 1, 2 * window, 300, 33,
-      2 * window + 1, tile - 1 } do
-      table.insert(offsets, offsets[#offsets] + size)
+for _, type in ipairs { "i8", "u16" } do
+  it(("one block sorts a tile of %s by digits #sanitize"):format(type), function()
+    local tile = lengths.tiles(function()
+      gp.buffer(type, 1):sort_by_key(kinds.words(1))
+    end).bucket_finish or 1000
+    for _, n in ipairs { 1, 33, tile // 2 + 1, tile } do
+      local keys, positions = random.new(n):numbers(type, n), arrays.positions(n)
+      local x, values = gp.buffer(type, keys), kinds.words(positions)
+      x:sort_by_key(values, { out = { x, values } })
+      expect.same({ reference.sort_by_key(keys, positions) }, { x, values })
     end
-    local keys = random.new(1):numbers("u32", offsets[#offsets] + 9)
-    options.values = kinds.words(arrays.positions(#keys))
-    expect.same({ reference.segmented_sort(keys, offsets, options.less and less.lua,
-      arrays.positions(#keys)) }, { kinds.words(keys):segmented_sort(offsets, options) })
-  end
-end)
-
-for _, type in ipairs { "u8", "i16" } do
-  it(("long segments of %s are sorted by digits, also in place #sanitize"):format(type), function()
-    local tiles = lengths.tiles(function() gp.buffer(type, 1):segmented_sort { 0, 1 } end)
-    local chunk, offsets = tiles.sort_windows or tiles.radix_sort, { 5 }
-    local tile = chunk * 8 // 7
-    -- The longest has more chunks than a thread sums at once.
-    for _, size in ipairs { tile + 1, 2 * chunk, 0, 40, 10 * chunk + 1, tile } do
-      table.insert(offsets, offsets[#offsets] + size)
-    end
-    local keys = random.new(2):numbers(type, offsets[#offsets] + 9)
-    local positions = arrays.positions(#keys)
-    local x, values = gp.buffer(type, keys), kinds.words(positions)
-    local sorted, moved = reference.segmented_sort(keys, offsets, nil, positions)
-    expect.same(sorted, x:segmented_sort(offsets))
-    expect.same({ sorted, moved }, { x:segmented_sort(offsets, { values = values }) })
-    x:segmented_sort(offsets, { values = values, descending = true, out = { x, values } })
-    expect.same({ reference.segmented_sort(keys, offsets, function(a, b) return a > b end,
-      positions) }, { x, values })
   end)
 end
 

@@ -14,6 +14,9 @@
 
 namespace gpuprim {
 
+// Where atomics set the pace, more loads in flight would only take longer to compile.
+template <class Tuning> struct OneVector : Tuning { static constexpr int vectors_per_thread = 1; };
+
 template <class Tuning, class Request>
 GP_INLINE void histogram(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
@@ -46,7 +49,7 @@ GP_INLINE void histogram(const Request &request, const gp_plan &plan) {
   } else { // a thread saves up repeats, so that one popular bin does not hold all the others up
     u32 last = bins;
     u64 repeats = 0;
-    for_items<Tuning>(request.in, length, false, Share::of_block(), [&](T x) {
+    for_items<OneVector<Tuning>>(request.in, length, false, Share::of_block(), [&](T x) {
       const u32 bin = bin_of(x);
       if (bin != last) add(last, repeats);
       repeats = bin == last ? repeats + 1 : 1;

@@ -30,12 +30,22 @@ GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op
   return reduce_warp_totals<warps>(totals, op, filled);
 }
 
-// For the blocks' totals, which would not repay the code for whole tiles. Nor may they go through
-// `fold_vector`, which takes an argmin's positions to be neighbours.
-template <class Tuning> struct OneRow : Tuning {
-  static constexpr int vector_items = lesser(+Tuning::vector_items, 8);
-  static constexpr int vectors_per_thread = 1, items_per_thread = vector_items;
-};
+// Thread 0 gets the total of the blocks' totals. They are too few to repay the time that another
+// `block_fold` would take to compile.
+template <class Tuning, class T, class Op>
+GP_INLINE T fold_partials(const Buffer<T> &partials, int count, const Op &op) {
+  constexpr int warps = Span<Tuning>::warps;
+  __shared__ T totals[warps];
+  const int each = divide_up(count, +Tuning::threads), first = threadIdx.x * each;
+  const int end = lesser(first + each, count);
+  T total = partials.get(lesser(first, count - 1));
+#pragma unroll 1
+  for (int k = first + 1; k < end; k++) total = op(total, partials.get(k));
+  const int threads = divide_up(count, each);
+  post_warp_total(totals,
+                  warp_reduce(total, op, lesser(threads - warp_index() * warp_lanes, warp_lanes)));
+  return reduce_warp_totals<warps>(totals, op, divide_up(threads, warp_lanes));
+}
 
 template <class Tuning, class Request>
 GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
@@ -51,7 +61,8 @@ GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
     const Buffer<T> partials{static_cast<T *>(plan.reduce.partials)};
     if (threadIdx.x == 0) partials.set(blockIdx.x, total);
     if (!is_last_block(plan.workspace)) return;
-    total = block_fold<OneRow<Tuning>>(partials, 0, divide_up(length, share), request.op, true);
+    const int count = greater(int(divide_up(length, share)), 1);
+    total = fold_partials<Tuning>(partials, count, request.op);
   }
   if (threadIdx.x != 0) return;
 

@@ -23,6 +23,10 @@ GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
   if (!is_short && route_of(plan) != GP_STABLE_BUCKETS) return;
   if (is_first_thread())
     count_sort(request, is_short ? GP_SORTED_BY_one_block : GP_SORTED_BY_buckets);
+  if constexpr (ByNumber<Request>::has_few_digits) { // these never have buckets
+    if (blockIdx.x == 0) sort_by_digits<Tuning>(sorting, 0, int(length));
+    return;
+  }
   const gp_buckets *const buckets = plan.radix.buckets;
   const auto place_of = [&](int bucket) -> Bounds<u32> {
     if (bucket < 0) return {};

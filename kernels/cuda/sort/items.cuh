@@ -43,7 +43,7 @@ template <class Request> struct ByNumber {
   using Home = KeysAndValues<Key, Value, Request::has_values>;
   using Item = typename Home::Item;
   using Rank = OrderedBits<Key>;
-  static constexpr bool by_number = true;
+  static constexpr bool by_number = true, has_few_digits = sizeof(Key) <= 2;
   const Request &request;
   KeyOrder<Key> order{request};
 
@@ -70,11 +70,18 @@ template <class Request> struct ByNumber {
 
 template <class Request> constexpr bool is_harmless<ByNumber<Request>> = true;
 
+template <class Request> GP_INLINE Digit digit_of(const Request &request, int index) {
+  const int shift = int(request.low_bit) + index * GP_RADIX_BITS;
+  const int left = int(request.high_bit) - shift;
+  if (left <= 0) return {};
+  return {u32(shift), u8(~0ULL >> (64 - left)), request.descending ? ~0U : 0};
+}
+
 template <class Request> struct ByLess {
   using Item = ItemOf<decltype(Request::in)>;
   using Home = Buffer<Item>;
   using Rank = Item;
-  static constexpr bool by_number = false;
+  static constexpr bool by_number = false, has_few_digits = false;
   const Request &request;
 
   GP_INLINE const auto &in() const { return request.in; }

@@ -88,11 +88,10 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
   const i64 first = i64(tile_index) * Tile::capacity;
   Tile tile(int(lesser<i64>(request.length.get() - first, Tile::capacity)));
   tile.load_keys(source(request.keys.data, request.keys_out.data, plan.spare) + first);
-  if (Request::has_values && pass.from_input && request.by_position)
-    tile.for_items([&](Key &, Value &value, int k) { value = Value(request.origin + first + k); });
-  else
-    tile.load_values(source(request.values.data, request.values_out.data, plan.spare_values) +
-                     first);
+  const Value *const values =
+      source(request.values.data, request.values_out.data, plan.spare_values);
+  tile.load_values(pass.from_input && request.by_position ? nullptr : values, request.origin,
+                   first);
   with_digit<may_bucket>(request, pass, [&](auto digit) {
     tile.find_digits([&](int row) { return digit(tile.key_at(row)); });
   });

@@ -5,17 +5,11 @@
 #include <gpuprim/grid/stride.cuh>
 #include <gpuprim/grid/tickets.cuh>
 #include <gpuprim/sort/bucket_map.cuh>
+#include <gpuprim/sort/items.cuh>
 #include <gpuprim/tile/block_histogram.cuh>
 #include <gpuprim/tile/radix.cuh>
 
 namespace gpuprim {
-
-template <class Request> GP_INLINE Digit digit_of(const Request &request, int index) {
-  const int shift = int(request.low_bit) + index * GP_RADIX_BITS;
-  const int left = int(request.high_bit) - shift;
-  if (left <= 0) return {};
-  return {u32(shift), u8(~0ULL >> (64 - left)), request.descending ? ~0U : 0};
-}
 
 // Writes a pass for each digit in `chosen`. They alternate between the output and the spare
 // buffers, and end in the output.

@@ -74,13 +74,9 @@ GP_INLINE void count_or_move(const Request &request, const gp_plan &plan, u32 wi
     return;
   }
 
-  if (from.values)
-    tile.load_values(from.values + chunk.first);
-  else if constexpr (Request::has_values)
-    tile.for_items(
-        [&](Key &, Value &value, int k) { value = Value(from.origin + chunk.first + k); });
+  tile.load_values(from.values, from.origin, chunk.first);
   const Count in_segment = owns_digit ? column.start_of(window, chunk) : 0;
-  const u32 in_tile = tile.arrange(count);
+  const u32 in_tile = tile.template arrange<true>(count);
   if (owns_digit) shifts[threadIdx.x] = in_segment - in_tile;
   __syncthreads();
   const auto to = (is_last ? By{request}.out() : By::spare(plan)).from(chunk.segment.begin);

@@ -6,16 +6,25 @@
 // 3. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
 //    The rounds are phases of one launch, and each moves only the segments that still need it.
 //
-// The chunks of narrow numbers are left to segmented_radix.cuh, in place of steps 2 and 3.
+// With few offsets, steps 1 and 2 are one launch. The chunks of narrow numbers are left to
+// segmented_radix.cuh, in place of steps 2 and 3.
 #pragma once
 
 #include <gpuprim/algorithms/merge.cuh>
-#include <gpuprim/sort/tile_sort.cuh>
-#include <gpuprim/sort/windows.cuh>
-#include <gpuprim/tile/segment_map.cuh>
-#include <gpuprim/tile/segment_sort.cuh>
+#include <gpuprim/sort/part_sort.cuh>
 
 namespace gpuprim {
+
+// What crosses the start of a window. A warp works together.
+template <class Request>
+GP_INLINE Cut find_cut(const Request &request, const gp_plan &plan, u32 window) {
+  const i64 length = request.length.get(), count = request.segments.count();
+  const i64 place = lesser(i64(window) * plan.merge.window, length);
+  const i64 guess = i64(f32(place) * __fdividef(f32(count), f32(length) + 1));
+  return request.segments.cut_at(place, 0, count, [&](i64 low, i64 high, auto is_before) {
+    return partition_point_near(guess, low, high, is_before);
+  });
+}
 
 // Checks the offsets, finds what crosses the start of each window, and notes the most rounds that
 // any of those needs.
@@ -29,8 +38,7 @@ GP_INLINE void cut_segments(const Request &request, const gp_plan &plan) {
 #pragma unroll 1
   for (u32 window = warp_index() * gridDim.x + blockIdx.x; window <= windows;
        window += Span<Tuning>::warps * gridDim.x) {
-    const Cut cut =
-        segments.cut_at(lesser(i64(window) * plan.merge.window, length), 0, count, WarpSearch{});
+    const Cut cut = find_cut(request, plan, window);
     if (lane_index() > 0) continue;
     static_cast<Cut *>(plan.merge.cuts)[window] = cut;
     if (const int rounds = rounds_for(cut, plan))
@@ -48,72 +56,84 @@ GP_INLINE void cut_segments(const Request &request, const gp_plan &plan) {
   count_sort(request, GP_SORTED_BY_segments);
 }
 
-// The segments from `low` up to `high` begin in the part's window. Barriers.
-template <class Tuning, class Request>
-GP_INLINE void sort_part(const Request &request, const gp_plan &plan, const Chunk &part, i64 low,
-                         i64 high) {
-  const Sorting<Request> sorting{request};
-  const auto &in = sorting.in();
-  const auto home = part.home(sorting, plan, 0);
-  auto tile = empty_tile<Tuning>(sorting, int(part.end - part.first));
-  if constexpr (Sorting<Request>::by_number) {
-    constexpr int longest_short = 16;
-    tile.start_load(in.keys, in.values, in.origin, part.first);
-    const SegmentMap<Tuning> map(tile.size());
-    const bool has_long =
-        map.mark(request.segments, part.first, greater<i64>(low - 1, 0), high, longest_short);
-    tile.await_load();
-    if (has_long)
-      tile.sort_into(map, home.from(part.first));
-    else
-      tile.sort_short_into(map, home.from(part.first));
-  } else {
-    tile.load([&](int k) { return in.get(part.first + k); });
-    if (!sort_segments<Tuning>(request, tile, part.first, low, high) && threadIdx.x == 0)
-      request.length.report(GP_BAD_ORDER);
-    tile.store(home, part.first);
-  }
-  __syncthreads();
-}
-
 template <class Tuning, class From, class To>
 GP_INLINE void copy_stretch(const From &from, const To &to, i64 first, i64 end) {
 #pragma unroll 1
   for (i64 i = first + threadIdx.x; i < end; i += Tuning::threads) to.set(i, from.get(i));
 }
 
-template <class Tuning, class Request>
-GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
+// `cuts` are those of the window's two ends. Items outside `extent` are copied, as all are if the
+// offsets are bad.
+template <class Tuning, int longest_tiny, class Request, class Meanwhile>
+GP_INLINE void sort_window(const Request &request, const gp_plan &plan, u32 index, const Cut *cuts,
+                           const i64 &length, const Extent &extent, Meanwhile meanwhile) {
   const Sorting<Request> sorting{request};
-  // Shared memory spares registers. Items outside `extent` are copied, as all are if the offsets
-  // are bad.
-  __shared__ i64 length;
+#pragma unroll 1
+  for (int k = 0; k < 3 && extent.first < extent.second; k++) {
+    const Window window(plan, index, cuts);
+    const Chunk part = window.part(k, extent);
+    if (part.first >= part.end || (part.rounds > 0 && Sorting<Request>::has_few_digits)) continue;
+    sort_part<Tuning, longest_tiny>(sorting, plan, part, greater<i64>(window.entering.next - 1, 0),
+                                    window.leaving.next);
+    __syncthreads();
+  }
+  meanwhile();
+  const i64 first = i64(index) * plan.merge.window, end = lesser(first + plan.merge.window, length);
+#pragma unroll 1
+  for (int side = 0; side < 2; side++)
+    copy_stretch<Tuning>(sorting.in(), sorting.out(), side ? greater(first, extent.second) : first,
+                         side ? end : lesser(end, extent.first));
+}
+
+template <class Tuning, int longest_tiny = 0, class Request>
+GP_INLINE void sort_windows(const Request &request, const gp_plan &plan) {
+  __shared__ i64 length; // shared memory spares registers
   __shared__ Extent extent;
   if (threadIdx.x == 0) {
     length = request.length.get();
     extent = *plan.merge.rounds < 0 ? Extent{} : request.segments.extent();
   }
   __syncthreads();
-
+  const Cut *const cuts = static_cast<Cut *>(plan.merge.cuts);
   for (TileQueue queue(plan.workspace, Window::count(plan, length)); queue.next();) {
-    const u32 index = queue.tile;
-#pragma unroll 1
-    for (int k = 0; k < 3 && extent.first < extent.second; k++) {
-      const Window window(plan, index);
-      const Chunk part = window.part(k, extent);
-      if (part.first < part.end && (part.rounds == 0 || !plan.merge.digit_counts))
-        sort_part<Tuning>(request, plan, part, window.entering.next, window.leaving.next);
-    }
-    queue.request();
-    const i64 first = i64(index) * plan.merge.window,
-              end = lesser(first + plan.merge.window, length);
-#pragma unroll 1
-    for (int side = 0; side < 2; side++)
-      copy_stretch<Tuning>(sorting.in(), sorting.out(),
-                           side ? greater(first, extent.second) : first,
-                           side ? end : lesser(end, extent.first));
+    sort_window<Tuning, longest_tiny>(request, plan, queue.tile, cuts + queue.tile, length, extent,
+                                      [&] { queue.request(); });
     __syncthreads(); // before the next ticket replaces this one
   }
+}
+
+// For numbers whose segments are tiny on average. Others would not repay the time to compile it.
+template <class Tuning, class Request>
+GP_INLINE void sort_tiny_windows(const Request &request, const gp_plan &plan) {
+  sort_windows<Tuning, GP_LONGEST_TINY_SEGMENT>(request, plan);
+}
+
+// Steps 1 and 2, for a block to each window and so few offsets that each block can check them all.
+template <class Tuning, class Request>
+GP_INLINE void cut_and_sort_windows(const Request &request, const gp_plan &plan) {
+  __shared__ i64 length;
+  __shared__ Extent extent;
+  __shared__ Cut cuts[2];
+  const auto &segments = request.segments;
+  if (warp_index() < 2) {
+    const Cut cut = find_cut(request, plan, blockIdx.x + warp_index());
+    if (lane_index() == 0) cuts[warp_index()] = cut;
+    if (lane_index() == 0 && (warp_index() == 1 || blockIdx.x == 0))
+      static_cast<Cut *>(plan.merge.cuts)[blockIdx.x + warp_index()] = cut;
+  }
+  const u64 longest = block_total<Tuning::threads>(
+      segments.longest_of(Tuning::threads - 1 - threadIdx.x, segments.count() + 1, Tuning::threads),
+      [](u64 a, u64 b) { return greater(a, b); });
+  if (threadIdx.x == 0) {
+    length = request.length.get();
+    extent = longest == ~0ULL ? Extent{} : segments.extent();
+  }
+  if (is_first_thread()) {
+    *plan.merge.rounds = longest == ~0ULL ? -1 : rounds_for({0, i64(longest)}, plan);
+    count_sort(request, GP_SORTED_BY_segments);
+  }
+  __syncthreads();
+  sort_window<Tuning, 0>(request, plan, blockIdx.x, cuts, length, extent, [] {});
 }
 
 template <class Tuning, class Request>

@@ -1,9 +1,10 @@
-// Sorting one tile on chip: by interpolation if the keys are numbers, and else by merging.
+// Sorting one tile on chip: numbers by interpolation or by digits, and other items by merging.
 #pragma once
 
 #include <gpuprim/sort/items.cuh>
 #include <gpuprim/tile/merge.cuh>
 #include <gpuprim/tile/numbers.cuh>
+#include <gpuprim/tile/radix.cuh>
 
 namespace gpuprim {
 
@@ -31,6 +32,20 @@ GP_INLINE bool sort_tile(const By &sorting, Tile &tile, const typename By::Home 
     tile.store(out, first);
     return held;
   }
+}
+
+// For narrow keys. Writes `count` items of the input from `first` on, in order, to the same places
+// of the output. Barriers.
+template <class Tuning, class Request>
+GP_INLINE void sort_by_digits(const ByNumber<Request> &sorting, i64 first, int count) {
+  using Key = typename ByNumber<Request>::Key;
+  RadixTile<Tuning, Key, typename ByNumber<Request>::Value, Request::has_values> tile(count);
+  const auto in = sorting.in(), out = sorting.out().from(first);
+  tile.load_keys(in.keys + first);
+  tile.load_values(in.values, in.origin, first);
+  tile.sort(
+      [&](int index) { return index < sizeof(Key) ? digit_of(sorting.request, index) : Digit{}; });
+  tile.store(out.keys, out.values, [](Key, int place) { return place; });
 }
 
 } // namespace gpuprim

@@ -38,10 +38,11 @@ struct Window {
   i64 first;
   Cut entering, leaving; // the segments that cross its ends
 
+  GP_INLINE Window(const gp_plan &plan, u32 index, const Cut *cuts)
+      : plan(plan), index(index), first(i64(index) * plan.merge.window), entering(cuts[0]),
+        leaving(cuts[1]) {}
   GP_INLINE Window(const gp_plan &plan, u32 index)
-      : plan(plan), index(index), first(i64(index) * plan.merge.window),
-        entering(static_cast<const Cut *>(plan.merge.cuts)[index]),
-        leaving(static_cast<const Cut *>(plan.merge.cuts)[index + 1]) {}
+      : Window(plan, index, static_cast<const Cut *>(plan.merge.cuts) + index) {}
 
   static GP_INLINE u32 count(const gp_plan &plan, i64 length) {
     return u32(divide_up<i64>(length, plan.merge.window));

@@ -39,12 +39,16 @@ struct OneWarp {
 };
 
 template <class T, class Move> GP_INLINE T move_words(const T &value, Move move) {
-  constexpr int count = divide_up<int>(sizeof(T), 4);
-  u32 words[count] = {};
-  copy_bytes(words, &value, sizeof(T));
+  if constexpr (is_same<T, u32> || is_same<T, i32> || is_same<T, f32>) {
+    return move(value); // which compiles sooner
+  } else {
+    constexpr int count = divide_up<int>(sizeof(T), 4);
+    u32 words[count] = {};
+    copy_bytes(words, &value, sizeof(T));
 #pragma unroll(count <= 36 ? count : 1)
-  for (int k = 0; k < count; k++) words[k] = move(words[k]);
-  return from_bytes<T>(words);
+    for (int k = 0; k < count; k++) words[k] = move(words[k]);
+    return from_bytes<T>(words);
+  }
 }
 
 // `first ? a : b`, a word at a time. Of two structs the compiler would choose an address, and so
@@ -64,19 +68,19 @@ template <class T> GP_INLINE T choose(bool first, const T &a, const T &b) {
 }
 
 template <class T> GP_INLINE T shuffle(const T &value, int lane) {
-  return move_words(value, [=](u32 word) { return __shfl_sync(all_lanes, word, lane); });
+  return move_words(value, [=](auto word) { return __shfl_sync(all_lanes, word, lane); });
 }
 
 template <class T> GP_INLINE T shuffle_up(const T &value, int distance) {
-  return move_words(value, [=](u32 word) { return __shfl_up_sync(all_lanes, word, distance); });
+  return move_words(value, [=](auto word) { return __shfl_up_sync(all_lanes, word, distance); });
 }
 
 template <class T> GP_INLINE T shuffle_down(const T &value, int distance) {
-  return move_words(value, [=](u32 word) { return __shfl_down_sync(all_lanes, word, distance); });
+  return move_words(value, [=](auto word) { return __shfl_down_sync(all_lanes, word, distance); });
 }
 
 template <class T> GP_INLINE T shuffle_xor(const T &value, int mask) {
-  return move_words(value, [=](u32 word) { return __shfl_xor_sync(all_lanes, word, mask); });
+  return move_words(value, [=](auto word) { return __shfl_xor_sync(all_lanes, word, mask); });
 }
 
 struct Plus {

@@ -67,6 +67,8 @@ public:
       start(b, b_first, count - from_a, shared.items + from_a);
       await_copies();
       Team::sync();
+    } else if constexpr (is_plain_buffer<A> && is_plain_buffer<B> && sizeof(T) == 1) {
+      load_bytes(a.data + a_first, from_a, b.data + b_first - from_a);
     } else {
       load([&](int k) { return k < from_a ? a.get(a_first + k) : b.get(b_first - from_a + k); });
     }
@@ -135,6 +137,31 @@ private:
   int count;
 
   static GP_INLINE int striped(int row) { return row * Tuning::threads + Team::rank(); }
+
+  // Place k gets `a[k]` before `from_a`, and `b[k]` from there on. A vector's load reads past it,
+  // so the first two warps load the items around the seam singly, and the third those at the end.
+  GP_INLINE void load_bytes(T *a, int from_a, T *b) {
+    constexpr int width = 16, rows = divide_up(items_per_thread, width);
+    static_assert(Tuning::threads >= 3 * warp_lanes);
+    const auto source = [&](int k) { return Buffer<T>{k < from_a ? a : b}; };
+    const auto is_vector = [&](int k) { return k + 2 * width <= (k < from_a ? from_a : count); };
+    T vectors[rows][width];
+#pragma unroll
+    for (int row = 0; row < rows; row++)
+      if (const int k = striped(row) * width; is_vector(k))
+        load_vector(source(k), k, vectors[row], Unaligned{});
+
+    const int seam_end = from_a + width, rank = Team::rank();
+    const int single = Team::warp() < 2 ? seam_end - 1 - rank : count - 1 - lane_index();
+    const bool has_single = Team::warp() < 2 || (Team::warp() == 2 && single >= seam_end);
+    if (has_single && u32(single) < u32(count) && !is_vector(single & -width))
+      shared.items[single] = source(single).get(single);
+#pragma unroll
+    for (int row = 0; row < rows; row++)
+      if (const int k = striped(row) * width; is_vector(k))
+        store_vector(Buffer<T>{shared.items}, k, vectors[row], Aligned{});
+    Team::sync();
+  }
 
   template <class Less>
   GP_INLINE void merge_serially(u32 a, u32 a_end, u32 b, u32 b_end, T (&merged)[items_per_thread],

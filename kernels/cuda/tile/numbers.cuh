@@ -76,14 +76,27 @@ public:
       out.set(place, get(sources[place]));
   }
 
-  // The same, where each segment is short enough to be a bin.
-  template <class Segments, class Out>
-  GP_INLINE void sort_short_into(const Segments &segments, const Out &out) const {
-#pragma unroll 1
-    for (int source = threadIdx.x; source < count; source += threads) {
-      const Places segment = segments.around(source);
-      out.set(place_among(source, source, segment, [](int k) { return k; }), get(source));
+  // This thread alone sorts a segment of up to `longest` items where it lies, by counting.
+  template <int longest> GP_INLINE void sort_tiny(int begin, int size) const {
+    static_assert(longest <= 16);
+    Word bits[longest];
+    u32 places[] = {0x76543210, 0xfedcba98}; // four bits for each item
+#pragma unroll
+    for (int k = 0; k < longest; k++) {
+      if (k >= size) break;
+      bits[k] = bits_at(begin + k);
+#pragma unroll
+      for (int earlier = 0; earlier < k; earlier++)
+        if (bits[k] < bits[earlier])
+          places[earlier / 8] += 1U << earlier % 8 * 4, places[k / 8] -= 1U << k % 8 * 4;
     }
+    permute<longest>(shared().keys + begin, size, places);
+    if constexpr (has_values) permute<longest>(shared().values + begin, size, places);
+  }
+
+  template <class Out> GP_INLINE void store(const Out &out) const {
+#pragma unroll 4
+    for (int k = threadIdx.x; k < count; k += threads) out.set(k, get(k));
   }
 
 private:
@@ -111,6 +124,21 @@ private:
       return {shared().keys[source], shared().values[source]};
     else
       return shared().keys[source];
+  }
+
+  template <int longest, class T>
+  static GP_INLINE void permute(T *items, int size, const u32 (&places)[2]) {
+    T held[longest] = {};
+#pragma unroll
+    for (int k = 0; k < longest; k++) {
+      if (k % 4 == 0 && k >= size) break;
+      if (k < size) held[k] = items[k];
+    }
+#pragma unroll
+    for (int k = 0; k < longest; k++) {
+      if (k % 4 == 0 && k >= size) break;
+      if (k < size) items[places[k / 8] >> k % 8 * 4 & 15] = held[k];
+    }
   }
 
   template <class T> GP_INLINE void start_copy(T *to, const T *from) const {
@@ -230,14 +258,13 @@ private:
   }
 
   // Where `source` goes in its bin, in whose list it stands at `own`.
-  template <class SourceAt>
-  GP_INLINE u32 place_among(int source, int own, Places bin, SourceAt source_at) const {
+  GP_INLINE u32 place_among(int source, int own, Places bin) const {
     const Word bits = bits_at(source);
     const int last = bin.begin + bin.size - 1;
     u32 place = bin.begin;
 #pragma unroll 1
     for (int k = bin.begin; k < last; k++) {
-      const u32 other = source_at(k == own ? last : k);
+      const u32 other = shared().words[k == own ? last : k] >> 16;
       const Word theirs = bits_at(int(other));
       if constexpr (sizeof(Word) == 4)
         place += (u64(theirs) << 32 | other) < (u64(bits) << 32 | u32(source));
@@ -255,7 +282,7 @@ private:
       const int source = int(word >> 16);
       const Item item = get(source);
       const Places bin{place - u8(word), u8(word >> 8)};
-      out.set(place_among(source, place, bin, [&](int k) { return words[k] >> 16; }), item);
+      out.set(place_among(source, place, bin), item);
     }
   }
 

@@ -41,6 +41,12 @@ public:
     if constexpr (has_values) load_array(values, from + first());
   }
 
+  // Of a tile that begins at item `at`. If `from` is null, they are positions from `origin`.
+  GP_INLINE void load_values(const Value *from, i64 origin, i64 at) {
+    if (from) return load_values(from + at);
+    if constexpr (has_values) GP_FOR_ITEMS(row) values[row] = Value(origin + at + place_of(row));
+  }
+
   // Calls `visit(key, value, place)` on each of this thread's items, even past the tile's end.
   template <class Visit> GP_INLINE void for_items(Visit visit) {
     GP_FOR_ITEMS(row) visit(keys[row], values[has_values ? row : 0], place_of(row));
@@ -75,13 +81,15 @@ public:
   }
 
   // Puts the tile in order in `shared`, and gives where this thread's digit starts there. The
-  // caller's next barrier completes it.
-  GP_INLINE u32 arrange(u32 digit_count) {
-    return arrange(digit_count, radix - 1, [](u32, u32) {});
+  // caller's next barrier completes it. With `is_often_short`, warps that have no items take no
+  // time, and the others a little more.
+  template <bool is_often_short = false> GP_INLINE u32 arrange(u32 digit_count) {
+    return arrange<is_often_short>(digit_count, radix - 1, [](u32, u32) {});
   }
 
   // The same, where no digit is above `mask`. Calls `placed(place, digit)` on each item.
-  template <class Placed> GP_INLINE u32 arrange(u32 digit_count, u32 mask, Placed placed) {
+  template <bool is_often_short = false, class Placed>
+  GP_INLINE u32 arrange(u32 digit_count, u32 mask, Placed placed) {
     const u32 start = block_exclusive_sum<radix, Team>(digit_count);
     if (Team::rank() < radix) {
       u32 place = start;
@@ -93,6 +101,7 @@ public:
       }
     }
     Team::sync();
+    if (is_often_short && !__any_sync(all_lanes, has(0))) return start;
 
     // Lanes without an item come after all that have one, so they disturb no place that counts.
     GP_FOR_ITEMS(row) {
@@ -119,7 +128,7 @@ public:
     for (int index = 0;; index++) {
       const auto digit = digit_of(index);
       find_digits([&](int row) { return digit(keys[row]); });
-      arrange(count_digits());
+      arrange<true>(count_digits());
       Team::sync();
       if (digit_of(index + 1).mask == 0) break;
       load_keys(shared.keys);

@@ -12,21 +12,29 @@ template <class Tuning> class SegmentMap {
 public:
   static constexpr bool are_several = true;
 
-  // A barrier.
+  // All of one segment, until `mark`. A barrier.
   GP_INLINE explicit SegmentMap(int count) : count(count) {
 #pragma unroll 1
     for (int k = threadIdx.x; k <= count / 32; k += Tuning::threads)
-      word(k).heads = k == count / 32 ? 1U << count % 32 : 0;
+      word(k) = {k == count / 32 ? 1U << count % 32 : 0, 0, u16(count)};
     __syncthreads();
   }
 
   // The tile begins at item `first`, and only the segments from `low` up to `high` may reach into
-  // it. Gives whether any has over `limit` items there. A barrier.
+  // it. The caller's next barrier completes the map.
   template <class Segments>
-  GP_INLINE bool mark(const Segments &segments, i64 first, i64 low, i64 high, int limit) const {
+  GP_INLINE void mark(const Segments &segments, i64 first, i64 low, i64 high) const {
     const auto in_tile = [&](i64 i) { return int(lesser<i64>(greater(i, first) - first, count)); };
+    if (high - low > 8 * capacity) { // nearly all are empty, so each item searches for its own
+#pragma unroll 1
+      for (int place = threadIdx.x; place < count; place += Tuning::threads) {
+        const i64 own =
+            partition_point(low, high, [&](i64 k) { return segments.end(k) <= first + place; });
+        if (in_tile(segments.begin(own)) == place) mark_one(place, in_tile(segments.end(own)));
+      }
+      return;
+    }
     constexpr int at_once = 2;
-    bool is_any_over = false;
 #pragma unroll 1
     for (i64 segment = low + fresh_thread_index(); segment < high;
          segment += at_once * Tuning::threads) {
@@ -38,11 +46,9 @@ public:
       }
 #pragma unroll
       for (int k = 0; k < at_once; k++) {
-        is_any_over |= ends[k] - begins[k] > limit;
-        if (begins[k] < ends[k]) mark_one(begins[k], ends[k]);
+        if (begins[k] < ends[k] && ends[k] - begins[k] < count) mark_one(begins[k], ends[k]);
       }
     }
-    return __syncthreads_or(is_any_over);
   }
 
   GP_INLINE Places around(int place) const {
@@ -54,6 +60,7 @@ public:
   }
 
 private:
+  static constexpr int capacity = Tuning::threads * Tuning::items_per_thread;
   struct alignas(8) Word {
     u32 heads;
     u16 first_begin, last_end;
@@ -70,7 +77,7 @@ private:
   }
 
   static GP_INLINE Word &word(int k) {
-    __shared__ Word words[Tuning::threads * Tuning::items_per_thread / 32 + 1];
+    __shared__ Word words[capacity / 32 + 1];
     return words[k];
   }
 };

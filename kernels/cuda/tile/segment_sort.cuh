@@ -34,25 +34,44 @@ GP_INLINE void insertion_sort(T *items, int begin, int end, const Less &less) {
   }
 }
 
-// The tile begins at item `first`, and the segments from `low` up to `high` begin in it. Gives
-// whether the order held. A barrier.
+// A tile has `size` items from `first` on, and only the segments from `low` up to `high` may reach
+// into it. Each thread calls `visit(begin, end)` on some, until it meets one of over `longest`
+// items. Gives whether all were visited. May be barriers.
+template <class Tuning, class Segments, class Visit>
+GP_INLINE bool for_tiny_segments(const Segments &segments, i64 first, int size, i64 low, i64 high,
+                                 int longest, Visit visit) {
+  if (high - low > 2 * size) return false;  // most are empty, which a search passes over sooner
+  const auto places_of = [&](i64 segment) { // past `high`, they are empty
+    const auto start_of = [&](i64 k) {
+      return int(lesser<i64>(greater(segments.begin(lesser(k, high)), first) - first, size));
+    };
+    return Pair<int, int>{start_of(segment), start_of(segment + 1)};
+  };
+  i64 segment = low + threadIdx.x;
+  auto next = places_of(segment);
+  bool is_left = __syncthreads_or(next.second - next.first > longest);
+#pragma unroll 1
+  while (segment < high && !is_left) {
+    const auto [begin, end] = next;
+    next = places_of(segment += Tuning::threads);
+    is_left = end - begin > longest;
+    if (!is_left) visit(begin, end);
+  }
+  return !__syncthreads_or(is_left);
+}
+
+// Sorts each of those segments with `less`. Gives whether the order held. A barrier.
 template <class Tuning, class Request, class Tile>
 GP_INLINE bool sort_segments(const Request &request, Tile &tile, i64 first, i64 low, i64 high) {
   constexpr int tiny = 12;
   const auto &segments = request.segments;
   const i64 end = first + tile.size();
   const auto in_tile = [&](i64 place) { return int(lesser(greater(place, first), end) - first); };
-  low = greater<i64>(low - 1, 0);
-
-  // A thread sorts a tiny segment alone, unless most of them are empty.
-  bool is_left = high - low > 2 * Tile::capacity;
-#pragma unroll 1
-  for (i64 segment = low + threadIdx.x; segment < high && !is_left; segment += Tuning::threads) {
-    const int from = in_tile(segments.begin(segment)), to = in_tile(segments.end(segment));
-    is_left = to - from > tiny;
-    if (!is_left) insertion_sort(tile.items(), from, to, request.less);
-  }
-  if (!__syncthreads_or(is_left)) return true;
+  const auto sort_alone = [&](int from, int to) {
+    insertion_sort(tile.items(), from, to, request.less);
+  };
+  if (for_tiny_segments<Tuning>(segments, first, tile.size(), low, high, tiny, sort_alone))
+    return true;
 
   const i64 mine = lesser(first + tile.blocked(), end),
             last = lesser(mine + Tile::items_per_thread, end);

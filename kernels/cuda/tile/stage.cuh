@@ -35,14 +35,14 @@ template <class Tuning> struct Stage : Span<Tuning> {
     return {reinterpret_cast<T *>(&ptx::dynamic_shared<u8>() + offset) + warp_index() * capacity};
   }
 
-  // A buffer's items may still be on their way when it returns. Whole and aligned shares of numbers
-  // are quicker by way of registers.
+  // A buffer's items may still be on their way when it returns. Whole and aligned shares of items
+  // that fill vectors are quicker by way of registers.
   template <class View, class T> GP_INLINE void start_load(const View &view, Buffer<T> to) const {
     if constexpr (is_plain_buffer<View> && is_staged_by_words<T>) {
-      if constexpr (!is_struct<T>)
+      if constexpr (16 % sizeof(T) == 0)
         if (Base::wide) return Base::move_vectors(view, first, to, 0);
-      for_words(to.data, view.data + first, view.data + first, greater(count, 0),
-                [](auto *place, const auto *word) { copy_async(place, word); });
+      for_words<1>(to.data, view.data + first, view.data + first, greater(count, 0),
+                   [](auto *place, const auto *word) { copy_async(place, word); });
     } else {
       Base::template move<8>(view, first, to, 0);
     }
@@ -61,10 +61,10 @@ template <class Tuning> struct Stage : Span<Tuning> {
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {
     __syncwarp();
     if constexpr (is_plain_buffer<View> && is_struct<T>)
-      for_words(view.data + first, from.data, view.data + first, greater(count, 0),
-                [](auto *place, const auto *word) { *place = *word; });
+      for_words<4>(view.data + first, from.data, view.data + first, greater(count, 0),
+                   [](auto *place, const auto *word) { *place = *word; });
     else
-      Base::template move<8>(from, 0, view, first);
+      Base::template move<2>(from, 0, view, first);
   }
 
   GP_INLINE int lane_first() const { return lane_index() * lane_items; }

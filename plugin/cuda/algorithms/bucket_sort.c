@@ -43,7 +43,12 @@ void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *varian
   static const char header[] = "sort/bucket_sort.cuh";
   variants[GP_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 1);
   const int64_t key = request->radix_sort.keys->type->size;
-  if (key < 4) return;
+  // Narrower keys get no buckets. A lone block sorts a tile of them, and may have all the
+  // registers.
+  if (key < 4) {
+    variants[GP_BUCKET_FINISH].min_blocks = 1;
+    return;
+  }
   variants[GP_BUCKET_PLAN] = gp_counting_tile("bucket_plan", "sort/bucket_plan.cuh", key, 16, arch);
   if (arch == 90 || key == 4) // others would spill
     variants[GP_LARGE_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 2);

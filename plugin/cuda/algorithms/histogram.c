@@ -3,7 +3,9 @@
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->histogram.in;
-  const int64_t item = in->type->size, most_items = item == 1 ? 64 : arch < 120 ? 8 : 4;
+  const int64_t item = in->type->size;
+  // Finding a float's bin takes more registers.
+  const int64_t most_items = item == 1 ? 64 : arch >= 120 ? 4 : gp_is_integer(in->type) ? 16 : 8;
   gp_variant *count = &variants[GP_ONLY_VARIANT];
   *count = gp_counting_tile("histogram", "algorithms/histogram.cuh", item,
                             gp_affordable_items(request, in, &gp_counting, most_items), arch);

@@ -8,36 +8,77 @@ static const gp_tuning merging = {.threads = 256, .bytes_per_thread = 68, .min_b
 // A window is shorter than a tile by this fraction at least, to leave room for a segment that ends
 // after it.
 enum { SEGMENT_ROOM = 8, SHORTEST_WINDOW = 1000 };
+// Up to this many offsets, each block checks them all sooner than one more launch would.
+enum { FEW_OFFSETS = 16384 };
 
 static bool goes_by_digits(const gp_request *request) {
   return request->algorithm == GP_ALGORITHM_radix_sort && request->radix_sort.keys->type->size <= 2;
 }
 
+static int window_for(const gp_variant *tile) {
+  const int capacity = tile->threads * tile->items_per_thread;
+  return capacity - capacity / SEGMENT_ROOM;
+}
+
+// With their threads halved, more blocks take turns to load and to sort.
+static gp_variant tile_for_tiny(gp_variant tile) {
+  tile.name = "sort_tiny_windows";
+  if (tile.threads > 256) {
+    tile.threads /= 2;
+    tile.min_blocks *= 2;
+    tile.shared_bytes = (int)gp_round_up(tile.shared_bytes / 2, 16);
+  }
+  tile.tile_items = window_for(&tile);
+  return tile;
+}
+
+static gp_variant tile_for_digits(const gp_request *request, gp_variant tile, int arch) {
+  tile.name = "radix_chunks";
+  tile.header = "sort/segmented_radix.cuh";
+  tile.tile_items = 0;
+  tile.offset_bytes = 4;
+  if (request->radix_sort.has_values) {
+    tile.min_blocks = 1;
+  } else if (arch == 90) { // other architectures' code needs more registers
+    tile.threads /= 2;
+    tile.items_per_thread *= 2;
+    tile.min_blocks = 3;
+  }
+  tile.shared_bytes = gp_radix_tile_bytes(request, &tile);
+  return tile;
+}
+
 void gp_list_segmented_sort(const gp_request *request, int arch, gp_variant *variants) {
-  gp_variant sort =
-      request->algorithm == GP_ALGORITHM_radix_sort
-          ? gp_sorting_tile("sort_windows", header, request, arch, 1)
-          : gp_merge_tile("sort_windows", header, &merging, request, request->merge_sort.in);
-  const int capacity = (int)gp_tile_items(&sort);
-  sort.tile_items = capacity - capacity / SEGMENT_ROOM;
+  const bool is_by_number = request->algorithm == GP_ALGORITHM_radix_sort;
+  gp_variant sort = is_by_number ? gp_sorting_tile("sort_windows", header, request, arch, 1)
+                                 : gp_merge_tile("sort_windows", header, &merging, request,
+                                                 request->merge_sort.in);
+  sort.tile_items = window_for(&sort);
   variants[GP_CUT_SEGMENTS] = gp_shape_tile("cut_segments", header, &cutting, 1, 1);
-  variants[GP_SORT_WINDOWS] = sort;
+  variants[GP_SORT_WINDOWS] = variants[GP_CUT_AND_SORT_WINDOWS] = sort;
+  variants[GP_CUT_AND_SORT_WINDOWS].name = "cut_and_sort_windows";
+  if (is_by_number) variants[GP_SORT_TINY_WINDOWS] = tile_for_tiny(sort);
+
   gp_variant join = sort;
   join.items_per_thread = (int)gp_divide_up(sort.tile_items, sort.threads) | 1;
-  if (!goes_by_digits(request)) {
+  if (goes_by_digits(request)) {
+    variants[GP_RADIX_CHUNKS] = variants[GP_HUGE_RADIX_CHUNKS] =
+        tile_for_digits(request, join, arch);
+    variants[GP_HUGE_RADIX_CHUNKS].offset_bytes = 8;
+  } else {
     join.name = "merge_chunks";
     join.shared_bytes = gp_merge_tile_bytes(&join, gp_sort_sizes_of(request).item);
     variants[GP_MERGE_CHUNKS] = join;
-    return;
   }
-  join.name = "radix_chunks";
-  join.tile_items = 0;
-  join.header = "sort/segmented_radix.cuh";
-  join.shared_bytes = gp_radix_tile_bytes(request, &join);
-  if (request->radix_sort.has_values) join.min_blocks = 1;
-  join.offset_bytes = 4;
-  variants[GP_RADIX_CHUNKS] = variants[GP_HUGE_RADIX_CHUNKS] = join;
-  variants[GP_HUGE_RADIX_CHUNKS].offset_bytes = 8;
+}
+
+static int sorting_variant(const gp_launcher *launcher, const gp_variant *variants) {
+  const int64_t offsets = gp_sort_segments(launcher->request)->length;
+  const int64_t one_wave =
+      launcher->gpu->multiprocessors * gp_tile_items(&variants[GP_SORT_WINDOWS]);
+  if (offsets <= FEW_OFFSETS && launcher->length <= one_wave) return GP_CUT_AND_SORT_WINDOWS;
+  const bool are_tiny = launcher->length / GP_LONGEST_TINY_SEGMENT < offsets;
+  return are_tiny && variants[GP_SORT_TINY_WINDOWS].name ? GP_SORT_TINY_WINDOWS : GP_SORT_WINDOWS;
 }
 
 // Whether half of the blocks would have no window, in the first wave or in a second.
@@ -45,13 +86,21 @@ static bool leaves_idle(int64_t windows, int64_t blocks) {
   return 2 * windows <= blocks || (windows > blocks && 2 * windows <= 3 * blocks);
 }
 
+// A warp finds a cut, and a thread checks some offsets.
+static void launch_cutting(gp_launcher *launcher, int64_t windows) {
+  const gp_kernel cut = gp_kernel_for(launcher, GP_CUT_SEGMENTS);
+  const int64_t threads =
+      gp_max(windows * GP_WARP, gp_sort_segments(launcher->request)->length / 4);
+  gp_launch_blocks(launcher, &cut, gp_min(threads / cut.variant.threads + 1, cut.resident_blocks));
+}
+
 void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants) {
   gp_merge_plan *plan = &launcher->plan.merge;
-  plan->capacity = variants[GP_SORT_WINDOWS].threads * variants[GP_SORT_WINDOWS].items_per_thread;
-  plan->chunk = plan->window = variants[GP_SORT_WINDOWS].tile_items;
+  const int sorting = sorting_variant(launcher, variants);
+  plan->capacity = variants[sorting].threads * variants[sorting].items_per_thread;
+  plan->chunk = plan->window = variants[sorting].tile_items;
   const bool may_join = launcher->length > plan->capacity;
-  const gp_kernel cut = gp_kernel_for(launcher, GP_CUT_SEGMENTS);
-  const gp_kernel sort = gp_kernel_for(launcher, GP_SORT_WINDOWS);
+  const gp_kernel sort = gp_kernel_for(launcher, sorting);
   const int joining = !goes_by_digits(launcher->request) ? GP_MERGE_CHUNKS
                       : launcher->length > UINT32_MAX    ? GP_HUGE_RADIX_CHUNKS
                                                          : GP_RADIX_CHUNKS;
@@ -73,10 +122,11 @@ void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants)
   }
   gp_use_workspace(launcher, 0);
 
-  // A warp finds a cut, and a thread checks some offsets.
-  const int64_t threads =
-      gp_max(windows * GP_WARP, gp_sort_segments(launcher->request)->length / 4);
-  gp_launch_blocks(launcher, &cut, gp_min(threads / cut.variant.threads + 1, cut.resident_blocks));
-  gp_launch_blocks(launcher, &sort, gp_min(windows, sort.resident_blocks));
+  if (sorting == GP_CUT_AND_SORT_WINDOWS) {
+    gp_launch_blocks(launcher, &sort, windows);
+  } else {
+    launch_cutting(launcher, windows);
+    gp_launch_blocks(launcher, &sort, gp_min(windows, sort.resident_blocks));
+  }
   if (may_join) gp_launch_blocks(launcher, &join, gp_min(windows, join.resident_blocks));
 }
