@@ -135,8 +135,10 @@ struct Counter {
   void *data; // null if there is none
   i64 bytes;  // negative for a signed type
 
+  GP_INLINE int width() const { return greater(int(bytes), -int(bytes)); }
+
   GP_INLINE i64 get() const {
-    switch (bytes) {
+    switch (int(bytes)) {
     case 1: return *static_cast<u8 *>(data);
     case 2: return *static_cast<u16 *>(data);
     case 4: return *static_cast<u32 *>(data);
@@ -148,7 +150,7 @@ struct Counter {
   }
 
   GP_INLINE void set(i64 count) const {
-    switch (bytes < 0 ? -bytes : bytes) {
+    switch (width()) {
     case 1: *static_cast<u8 *>(data) = u8(count); break;
     case 2: *static_cast<u16 *>(data) = u16(count); break;
     case 4: *static_cast<u32 *>(data) = u32(count); break;
@@ -175,8 +177,8 @@ struct Length {
     if (!counter.data) return bound;
     // Lengths are read in many places, so only the usual types are read inline.
     i64 count = -1;
-    if (counter.bytes == 8 || counter.bytes == -8) count = *static_cast<i64 *>(counter.data);
-    if (counter.bytes == 4 || counter.bytes == -4) count = *static_cast<i32 *>(counter.data);
+    if (counter.width() == 8) count = *static_cast<i64 *>(counter.data);
+    if (counter.width() == 4) count = *static_cast<i32 *>(counter.data);
     return u64(count) <= u64(bound) ? count : checked_count(counter, bound, report);
   }
 };

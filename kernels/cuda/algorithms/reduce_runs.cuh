@@ -41,7 +41,8 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     });
 
     const Op restarting{request.op};
-    LookBack<Tuning, Total, Op> look_back(plan.workspace, queue, restarting, stage.filled);
+    const int filled = stage.warps_filled();
+    LookBack<Tuning, Total, Op> look_back(plan.workspace, queue, restarting, filled);
     const auto before = look_back.before_lane({u32(heads[0].count()), running.value},
                                               stage.lanes_filled(), {}, [&] {
                                                 heads[0].rank();
@@ -68,7 +69,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     else
       heads[0].for_own([&](int rank, int k) { write(rank, stage.lane_first() + k); });
     if (queue.is_last() && threadIdx.x == 0) {
-      const Total all = look_back.through_warps(stage.filled);
+      const Total all = look_back.through_warps(filled);
       request.out.set(all.heads - 1, all.open);
       request.count.set(all.heads);
     }

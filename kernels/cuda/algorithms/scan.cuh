@@ -70,14 +70,14 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
         stage.start_load(request.heads, heads);
       stage.await_loads(items);
       const Restarting<Op> restarting{request.op};
-      LookBack<Tuning, RunTotal<T, bool>, Restarting<Op>> look_back(plan.workspace, queue,
-                                                                    restarting, stage.filled);
+      LookBack<Tuning, RunTotal<T, bool>, Restarting<Op>> look_back(
+          plan.workspace, queue, restarting, stage.warps_filled());
       const auto before = look_back.before_lane(fold_stretch(stage, items, heads, init, request.op),
                                                 stage.lanes_filled(), {});
       running = {before.value.open, true};
     } else {
       stage.load(request.in, items);
-      LookBack<Tuning, T, Op> look_back(plan.workspace, queue, request.op, stage.filled);
+      LookBack<Tuning, T, Op> look_back(plan.workspace, queue, request.op, stage.warps_filled());
       running = look_back.before_lane(fold_stretch(stage, items, heads, init, request.op).open,
                                       stage.lanes_filled(), init);
     }

@@ -110,7 +110,7 @@ private:
   }
 
   GP_INLINE T fold(i64 begin, i64 end) const {
-    return warp_fold<Tuning>(request.in, begin, end, request.op, request.aligned);
+    return warp_fold<Tuning, true>(request.in, begin, end, request.op, request.aligned);
   }
 
   // For the first segment, which is lane 0's; `begin` moves past what they cover.

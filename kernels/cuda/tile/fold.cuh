@@ -34,19 +34,29 @@ GP_INLINE T fold_vector(const T (&items)[width], const FromNone<T, Op> &from_non
   return fold_vector(items, from_none.op); // as every item is a candidate
 }
 
-// The row that starts at `at`, less what lies outside `begin` to `end`.
-template <class Tuning, class View, class Op>
-GP_INLINE ItemOf<View> fold_part_of_row(const View &view, i64 at, i64 begin, i64 end,
-                                        const Op &op) {
+// The row that starts at `at`, less what lies outside `begin` to `end`. Unless such rows
+// `are_many`, a plain loop will do, which compiles sooner.
+template <class Tuning, bool are_many, class View, class Op>
+GP_INLINE ItemOf<View> fold_part_of_row(const View &view, i64 at, i64 begin, i64 end, const Op &op,
+                                        bool aligned) {
   const int count = int(lesser<i64>(end - at, Span<Tuning>::row_items));
   const int from = lane_index() == 0 && at < begin ? int(begin - at) : 0;
   const int mine =
       lesser(count - lane_index() * Tuning::vector_items, +Tuning::vector_items) - from;
+  const i64 first = at + lane_index() * Tuning::vector_items + from;
   ItemOf<View> items[Tuning::vector_items] = {};
-  if (mine > 0)
-    load_vector(view, at + lane_index() * Tuning::vector_items + from, items, Spaced<1>{mine - 1});
-  GP_FOR_VECTOR_ITEMS(k) {
-    if (0 < k && k < mine) items[0] = op(items[0], items[k]);
+  if constexpr (!are_many) {
+    if (mine > 0) items[0] = view.get(first);
+#pragma unroll 1
+    for (int k = 1; k < mine; k++) items[0] = op(items[0], view.get(first + k));
+  } else if (aligned && at >= begin && count == Span<Tuning>::row_items) {
+    load_vector(view, first, items, Aligned{});
+    items[0] = fold_vector(items, op);
+  } else {
+    if (mine > 0) load_vector(view, first, items, Spaced<1>{mine - 1});
+    GP_FOR_VECTOR_ITEMS(k) {
+      if (0 < k && k < mine) items[0] = op(items[0], items[k]);
+    }
   }
   return warp_reduce(items[0], op, divide_up(count, +Tuning::vector_items));
 }
@@ -109,7 +119,7 @@ GP_INLINE T fold_stretches(const Buffer<T> &items, i64 begin, i64 end, const Op 
   return total.value;
 }
 
-template <class Tuning, class View, class Op>
+template <class Tuning, bool is_often_short, class View, class Op>
 GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const Op &op,
                                     bool aligned) {
   using T = ItemOf<View>;
@@ -128,7 +138,8 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
       fold_rows<Tuning, unaligned_rows>(view, at, op, Unaligned{}, append);
       at += unaligned_rows * row_items;
     } else {
-      append(fold_part_of_row<Tuning>(view, at, begin, end, op));
+      append(fold_part_of_row < Tuning,
+             is_often_short || rows == 1 > (view, at, begin, end, op, aligned));
       at += row_items;
     }
   }
@@ -136,12 +147,12 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
 }
 
 // Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
-template <class Tuning, class View, class Op>
+template <class Tuning, bool is_often_short = false, class View, class Op>
 GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
   if constexpr (is_plain_buffer<View> && sizeof(ItemOf<View>) > 64)
     return fold_stretches(view, begin, end, op);
   else
-    return fold_by_rows<Tuning>(view, begin, end, op, aligned);
+    return fold_by_rows<Tuning, is_often_short>(view, begin, end, op, aligned);
 }
 
 } // namespace gpuprim

@@ -29,26 +29,26 @@ template <class Tuning> struct Span {
                        capacity = Tuning::vectors_per_thread * row_items;
   static constexpr int warps = Tuning::threads / warp_lanes, tile_items = warps * capacity;
 
-  i64 first;  // the warp's first item
-  int count;  // how many it has; negative past the end
-  int filled; // how many warps of the tile have any
-  bool wide;  // whole and aligned
+  i64 first;   // the warp's first item
+  int count;   // how many it has; negative past the end
+  int in_tile; // how many all warps have
+  bool wide;   // whole and aligned
 
   // Each warp takes `share` items, at most its capacity.
   //
   // `count` is clamped on one side only: CUDA 13.0 miscompiles a two-sided clamp that is then
   // compared with its bound, for sm_90.
   GP_INLINE Span(i64 tile, i64 length, bool aligned, int share = capacity) {
-    const int whole = warps * share, in_tile = int(lesser<i64>(length - tile * whole, whole));
+    const int whole = warps * share;
+    in_tile = int(lesser<i64>(length - tile * whole, whole));
     const int left = in_tile - warp_index() * share;
     first = tile * whole + warp_index() * share;
     count = lesser(left, share);
-    filled = divide_up(in_tile, share);
     wide = aligned && share == capacity && left >= capacity;
   }
 
   GP_INLINE Span(AnyShare any, i64 length, bool aligned, int share = capacity)
-      : first(any.index * share), count(int(lesser<i64>(length - first, share))), filled(1),
+      : first(any.index * share), count(int(lesser<i64>(length - first, share))), in_tile(count),
         wide(aligned && count == capacity) {}
 
   static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }

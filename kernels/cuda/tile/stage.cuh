@@ -41,8 +41,11 @@ template <class Tuning> struct Stage : Span<Tuning> {
     if constexpr (is_plain_buffer<View> && is_staged_by_words<T>) {
       if constexpr (16 % sizeof(T) == 0)
         if (Base::wide) return Base::move_vectors(view, first, to, 0);
-      for_words<1>(to.data, view.data + first, view.data + first, greater(count, 0),
-                   [](auto *place, const auto *word) { copy_async(place, word); });
+      if constexpr (is_struct<T>)
+        for_words(to.data, view.data + first, view.data + first, greater(count, 0),
+                  [](auto *place, const auto *word) { copy_async(place, word); });
+      else
+        for_striped([&](int k) { copy_async(to.data + k, view.data + first + k); });
     } else {
       Base::template move<8>(view, first, to, 0);
     }
@@ -61,14 +64,20 @@ template <class Tuning> struct Stage : Span<Tuning> {
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {
     __syncwarp();
     if constexpr (is_plain_buffer<View> && is_struct<T>)
-      for_words<4>(view.data + first, from.data, view.data + first, greater(count, 0),
-                   [](auto *place, const auto *word) { *place = *word; });
+      for_words(view.data + first, from.data, view.data + first, greater(count, 0),
+                [](auto *place, const auto *word) { *place = *word; });
+    else if (Base::wide)
+      Base::move_vectors(from, 0, view, first);
     else
-      Base::template move<2>(from, 0, view, first);
+      for_striped([&](int k) { view.set(first + k, from.get(k)); });
   }
 
   GP_INLINE int lane_first() const { return lane_index() * lane_items; }
 
+  // How many warps of the tile have any items, and how many lanes of this warp.
+  GP_INLINE int warps_filled() const {
+    return count_ones(__ballot_sync(all_lanes, lane_first() * warp_lanes < Base::in_tile));
+  }
   GP_INLINE int lanes_filled() const {
     return count_ones(__ballot_sync(all_lanes, lane_first() < count));
   }
@@ -89,6 +98,13 @@ template <class Tuning> struct Stage : Span<Tuning> {
       }
       if constexpr (changes) store_vector(items, at, vector, Aligned{});
     }
+  }
+
+private:
+  // For moves that wait for no global load, and so gain nothing from unrolling.
+  template <class Move> GP_INLINE void for_striped(Move move) const {
+#pragma unroll 1
+    for (int k = lane_index(); k < count; k += warp_lanes) move(k);
   }
 };
 

@@ -10,11 +10,11 @@ namespace gpuprim {
 
 // Calls `move(to, from)` on the words of `count` items. One of the two is in shared memory, on 16
 // bytes; `global` is the other.
-template <int unrolled, class T, class Move>
+template <class T, class Move>
 GP_INLINE void for_words(T *to, const T *from, const T *global, int count, Move move) {
   const auto by = [&](auto word, int begin, int end) {
     using Word = decltype(word);
-#pragma unroll unrolled
+#pragma unroll 4
     for (int k = begin / int(sizeof word) + lane_index(); k < end / int(sizeof word);
          k += warp_lanes)
       move(reinterpret_cast<Word *>(to) + k, reinterpret_cast<const Word *>(from) + k);
