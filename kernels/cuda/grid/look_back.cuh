@@ -41,7 +41,7 @@ template <class T> struct alignas(32) Status {
 #pragma unroll(count <= 18 ? count : 1)
     for (int k = 0; k < count; k++) {
       const Cell cell = ptx::load<ptx::relaxed>(cells + k);
-      ready &= (cell.low >> 32 == epoch) & (cell.high >> 32 == epoch);
+      ready &= (u32(cell.low >> 32) == epoch) & (u32(cell.high >> 32) == epoch);
       words[2 * k] = u32(cell.low);
       words[2 * k + 1] = u32(cell.high);
     }
