@@ -121,7 +121,7 @@ gp_variant gp_picking_tile(const char *name, const char *header, const gp_reques
   static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 256, .look_back = 2};
   const int64_t bytes = gp_max(gp_traffic_of(in).bytes, in->type->size);
   // A tile is read twice, so those of all blocks together should stay in the cache.
-  const int items = (int)gp_max(gp_min(how_many(bytes < 12 ? 256 : 128, bytes), 32), 1);
+  const int items = (int)gp_max(gp_min(how_many(bytes < 12 ? 192 : 128, bytes), 32), 1);
   const int at_once =
       power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 8)));
   const int64_t coalesced = gp_traffic_of(out).widest_coalesced;

@@ -65,7 +65,8 @@ template <class Tuning> struct Picks : Span<Tuning> {
   // Writes the offsets of the items whose bits are set, in order, from `to` on.
   static GP_INLINE void write_offsets(u32 bits, u16 *to) {
     if (!__any_sync(all_lanes, bits)) return;
-    if (__all_sync(all_lanes, bits == ~0U)) { // as with runs of one item
+    constexpr u32 all_rows = ~0U >> (32 - Tuning::items_per_thread);
+    if (__all_sync(all_lanes, bits == all_rows)) { // as with runs of one item
 #pragma unroll 4
       for (int k = lane_index(); k < capacity; k += warp_lanes) to[k] = u16(k);
       return __syncwarp();

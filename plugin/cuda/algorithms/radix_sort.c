@@ -3,7 +3,7 @@
 
 static const char header[] = "sort/onesweep.cuh";
 static const gp_tuning one_launch = {
-    .threads = 256, .bytes_per_thread = 64, .min_blocks = 2, .look_back = 16};
+    .threads = 256, .bytes_per_thread = 128, .min_blocks = 2, .look_back = 16};
 static const gp_tuning narrow = {
     .threads = 512, .bytes_per_thread = 104, .min_blocks = 2, .look_back = 2};
 static const gp_tuning wide = {
@@ -71,7 +71,7 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   }
   const int64_t key = request->radix_sort.keys->type->size;
   const gp_tuning passes = tuning_of_passes(request, arch);
-  variants[GP_SHORT_ONESWEEP] = radix_tile(request, "radix_sort", &one_launch, 12);
+  variants[GP_SHORT_ONESWEEP] = radix_tile(request, "radix_sort", &one_launch, 16);
   variants[GP_COUNTED_SORT] = counted_tile(request, arch);
   variants[GP_ONESWEEP_PLAN] =
       gp_counting_tile("onesweep_plan", "sort/onesweep_plan.cuh", key, 16, arch);
