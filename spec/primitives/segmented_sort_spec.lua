@@ -22,6 +22,13 @@ local function offsets_of(first, sizes)
   return offsets
 end
 
+--- Under a bound of millions, a GPU checks even few offsets in a launch of its own.
+local function among_millions(x)
+  local room = gp.empty(x.type, 1 << 21)
+  x:copy { out = room:slice(1, #x) }
+  return room:first(gp.buffer("i64", { #x }))
+end
+
 --- Sorts alone, and then in place and downward with values.
 local function check(type, keys, offsets)
   local positions = arrays.positions(#keys)
@@ -42,8 +49,11 @@ it("a segmented sort takes segments on either side of its windows and tiles #san
     end
     local keys = random.new(1):numbers("u32", offsets[#offsets] + 9)
     options.values = kinds.words(arrays.positions(#keys))
-    expect.same({ reference.segmented_sort(keys, offsets, options.less and less.lua,
-      arrays.positions(#keys)) }, { kinds.words(keys):segmented_sort(offsets, options) })
+    local expected = { reference.segmented_sort(keys, offsets, options.less and less.lua,
+      arrays.positions(#keys)) }
+    expect.same(expected, { kinds.words(keys):segmented_sort(offsets, options) })
+    options.values = nil
+    expect.same(expected[1], among_millions(kinds.words(keys)):segmented_sort(offsets, options))
   end
 end)
 
@@ -72,8 +82,9 @@ it("long segments of bytes share a tile, and are sorted also in place #sanitize"
   local offsets = offsets_of(3, { 4096, 0, 4097, 2001, 31, 6000, 8704, 2500, 2500, 2500, 1 })
   local keys = random.new(3):numbers("i8", offsets[#offsets] + 4)
   check("i8", keys, offsets)
-  local x = gp.buffer("i8", keys)
-  expect.same(reference.segmented_sort(keys, offsets), x:segmented_sort(offsets, { out = x }))
+  local x, sorted = gp.buffer("i8", keys), reference.segmented_sort(keys, offsets)
+  expect.same(sorted, among_millions(x):segmented_sort(offsets))
+  expect.same(sorted, x:segmented_sort(offsets, { out = x }))
 end)
 
 describe("tiny segments", function()

@@ -14,19 +14,11 @@
 
 namespace gpuprim {
 
-// The last step. An input that fits one tile needs no other: it is a bucket already.
+// With `is_short`, the input's `length` items are the only bucket.
 template <class Tuning, class Request>
-GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
+GP_INLINE void sort_each_bucket(const Request &request, const gp_plan &plan, bool is_short,
+                                i64 length) {
   const ByNumber<Request> sorting{request};
-  const i64 length = request.length.get();
-  const bool is_short = length <= Tuning::threads * Tuning::items_per_thread;
-  if (!is_short && route_of(plan) != GP_STABLE_BUCKETS) return;
-  if (is_first_thread())
-    count_sort(request, is_short ? GP_SORTED_BY_one_block : GP_SORTED_BY_buckets);
-  if constexpr (ByNumber<Request>::has_few_digits) { // these never have buckets
-    if (blockIdx.x == 0) sort_by_digits<Tuning>(sorting, 0, int(length));
-    return;
-  }
   const gp_buckets *const buckets = plan.radix.buckets;
   const auto place_of = [&](int bucket) -> Bounds<u32> {
     if (bucket < 0) return {};
@@ -52,6 +44,20 @@ GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
     sort_tile(sorting, tile, to, first);
     __syncthreads();
   }
+}
+
+// The last step. An input that fits one tile needs no other: it is a bucket already.
+template <class Tuning, class Request>
+GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
+  const i64 length = request.length.get();
+  const bool is_short = length <= Tuning::threads * Tuning::items_per_thread;
+  if (!is_short && route_of(plan) != GP_STABLE_BUCKETS) return;
+  if (is_first_thread())
+    count_sort(request, is_short ? GP_SORTED_BY_one_block : GP_SORTED_BY_buckets);
+  if constexpr (!ByNumber<Request>::has_few_digits)
+    sort_each_bucket<Tuning>(request, plan, is_short, length);
+  else if (blockIdx.x == 0) // such keys never have buckets
+    sort_by_digits<Tuning>(ByNumber<Request>{request}, 0, int(length));
 }
 
 } // namespace gpuprim

@@ -8,8 +8,8 @@
 
 #include <gpuprim/grid/phases.cuh>
 #include <gpuprim/sort/items.cuh>
-#include <gpuprim/sort/onesweep_plan.cuh>
 #include <gpuprim/sort/windows.cuh>
+#include <gpuprim/tile/radix.cuh>
 
 namespace gpuprim {
 

@@ -6,8 +6,8 @@
 // 3. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
 //    The rounds are phases of one launch, and each moves only the segments that still need it.
 //
-// With few offsets, steps 1 and 2 are one launch. The chunks of narrow numbers are left to
-// segmented_radix.cuh, in place of steps 2 and 3.
+// With few items and offsets, steps 1 and 2 are one launch. The chunks of narrow numbers are left
+// to segmented_radix.cuh, in place of steps 2 and 3.
 #pragma once
 
 #include <gpuprim/algorithms/merge.cuh>
@@ -114,6 +114,7 @@ GP_INLINE void cut_and_sort_windows(const Request &request, const gp_plan &plan)
   __shared__ i64 length;
   __shared__ Extent extent;
   __shared__ Cut cuts[2];
+  static_assert(Span<Tuning>::warps >= 2); // one for each
   const auto &segments = request.segments;
   if (warp_index() < 2) {
     const Cut cut = find_cut(request, plan, blockIdx.x + warp_index());

@@ -138,8 +138,8 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
       fold_rows<Tuning, unaligned_rows>(view, at, op, Unaligned{}, append);
       at += unaligned_rows * row_items;
     } else {
-      append(fold_part_of_row < Tuning,
-             is_often_short || rows == 1 > (view, at, begin, end, op, aligned));
+      constexpr bool are_many = is_often_short || rows == 1;
+      append(fold_part_of_row<Tuning, are_many>(view, at, begin, end, op, aligned));
       at += row_items;
     }
   }

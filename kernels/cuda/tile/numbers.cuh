@@ -5,7 +5,7 @@
 // 3. Each item counts those of its bin that go before it, and is written to its place.
 //
 // If the keys crowd into a few bins, another spacing is tried, and then a radix sort. Items stay
-// where they were loaded throughout. That place, an item's *source*, is what breaks ties.
+// where they were loaded in all these. That place, an item's *source*, is what breaks ties.
 #pragma once
 
 #include <gpuprim/tile/interpolation.cuh>
