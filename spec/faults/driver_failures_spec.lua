@@ -85,12 +85,17 @@ describe("a driver call that fails", function()
       local options = { out = gp.empty("i64", 5000), count = gp.empty("i64", 1) }
       local function expand() gp.expand(counts, options) end
       local function sort() return falling:segmented_sort(gp.buffer("i64", { 0, LENGTH })) end
-      for _, job in ipairs { expand, sort } do
+      -- So many offsets are checked in a launch of their own.
+      local many = gp.buffer("i64", 20000)
+      many[#many] = LENGTH
+      local function sort_many() return falling:segmented_sort(many) end
+      for job, launches in pairs { [expand] = 3, [sort] = 2, [sort_many] = 3 } do
         job()
-        for after = 0, 2 do
+        for after = 0, launches - 1 do
           assert(suffer({ code = driver.OUT_OF_MEMORY, call = "cuLaunchKernelEx", after = after,
             times = FOREVER }, "memory", job))
           expect.bytes(gp.range(1, LENGTH):bytes(), sort():bytes())
+          expect.bytes(gp.range(1, LENGTH):bytes(), sort_many():bytes())
           expect.same(0, #gp.expand(gp.buffer("i32", 0)))
         end
       end
