@@ -40,6 +40,15 @@ describe("over millions of items,", function()
     expect.same({ sixes, sixes }, { #both, count_in(both, "i < n && x == 6 * i") })
   end)
 
+  it("a scan of runs that span tiles shows its operator only real results #ci", function()
+    -- Any other is a bad index.
+    local strict = { "lut[a - 1000] > lut[b - 1000] ? a : b", lut = gp.buffer("u32", { 0, 1, 2 }) }
+    local run = 45007
+    local keys = gp.range(0, n - 1):map({ "x / run", run = run }, "u32"):copy()
+    local x = keys:map({ "i % run == 0 ? 1000 + x % 3 : 1000", run = run }):copy()
+    expect.same(n, keys:scan_by_key(x, strict):count { "x == 1000 + i / run % 3", run = run })
+  end)
+
   it("segments and runs of seven items are summed #ci", function()
     local ones, sevens = gp.empty("u32", n):fill(1), gp.range(0, n, 7):copy()
     expect.same(n // 7, count_in(ones:segmented_reduce(sevens), "x == 7 && i < n"))

@@ -11,6 +11,7 @@
 // between launches: each carries the epoch of the launch that wrote it.
 #pragma once
 
+#include <gpuprim/common/runs.hpp>
 #include <gpuprim/grid/tickets.cuh>
 #include <gpuprim/tile/totals.cuh>
 
@@ -50,11 +51,10 @@ template <class T> struct alignas(32) Status {
   }
 };
 
-// Waits for `count` statuses, at most `depth` for each lane. Lane 0 gets their total.
-template <int depth, class T, class StatusAt, class Op>
-GP_INLINE T fold_statuses(StatusAt status_at, int count, u32 epoch, const Op &op) {
+// Fills each lane's `values` with its `depth` of `count` statuses.
+template <int depth, class T, class StatusAt>
+GP_INLINE void await_statuses(T (&values)[depth], StatusAt status_at, int count, u32 epoch) {
   const int first = lane_index() * depth;
-  T values[depth];
   // With no branch between them, a lane's loads are in flight together. The lanes leave the loop
   // together: once parted by a wait they would stay so, and each shuffle would be far slower.
   bool ready;
@@ -64,6 +64,37 @@ GP_INLINE T fold_statuses(StatusAt status_at, int count, u32 epoch, const Op &op
     for (int k = 0; k < depth; k++)
       ready &= status_at(lesser(first + k, count - 1))->peek(values[k], epoch);
   } while (!__all_sync(all_lanes, ready));
+}
+
+// What lies before a head counts for nothing, so this waits only for the statuses after the last
+// one. The others become heads too, which keeps the operator from them.
+template <int depth, class T, class StatusAt>
+GP_INLINE void await_statuses(RunTotal<T, bool> (&values)[depth], StatusAt status_at, int count,
+                              u32 epoch) {
+  const int first = lane_index() * depth;
+  u32 headed, waiting; // the lanes whose last head comes after all that they lack, and the reverse
+  do {
+    bool has_head = false, lacks = false;
+#pragma unroll
+    for (int k = 0; k < depth; k++) {
+      const bool ready = status_at(lesser(first + k, count - 1))->peek(values[k], epoch);
+      if (first + k < count && (!ready || values[k].heads)) has_head = ready, lacks = !ready;
+    }
+    headed = __ballot_sync(all_lanes, has_head), waiting = __ballot_sync(all_lanes, lacks);
+  } while (waiting > headed);
+
+  bool is_before_head = headed >> lane_index() > 1;
+#pragma unroll
+  for (int k = depth - 1; k >= 0; k--)
+    if (first + k < count) is_before_head = values[k].heads = is_before_head || values[k].heads;
+}
+
+// Waits for `count` statuses, at most `depth` for each lane. Lane 0 gets their total.
+template <int depth, class T, class StatusAt, class Op>
+GP_INLINE T fold_statuses(StatusAt status_at, int count, u32 epoch, const Op &op) {
+  const int first = lane_index() * depth;
+  T values[depth];
+  await_statuses(values, status_at, count, epoch);
 #pragma unroll
   for (int k = 1; k < depth; k++)
     if (first + k < count) values[0] = op(values[0], values[k]);
