@@ -89,7 +89,8 @@ describe("a driver call that fails", function()
       local many = gp.buffer("i64", 20000)
       many[#many] = LENGTH
       local function sort_many() return falling:segmented_sort(many) end
-      for job, launches in pairs { [expand] = 3, [sort] = 2, [sort_many] = 3 } do
+      for _, case in ipairs { { expand, 3 }, { sort, 2 }, { sort_many, 3 } } do
+        local job, launches = table.unpack(case)
         job()
         for after = 0, launches - 1 do
           assert(suffer({ code = driver.OUT_OF_MEMORY, call = "cuLaunchKernelEx", after = after,

@@ -12,8 +12,6 @@ local less = kinds.usual.less
 -- With more offsets than this, a GPU checks them in a launch of its own.
 local FEW_OFFSETS = 16384
 
-local function above(a, b) return a > b end
-
 local function offsets_of(first, sizes)
   local offsets = { first }
   for k, size in ipairs(sizes) do
@@ -35,18 +33,17 @@ local function check(type, keys, offsets)
   local x, values = gp.buffer(type, keys), kinds.words(positions)
   expect.same(reference.segmented_sort(keys, offsets), x:segmented_sort(offsets))
   x:segmented_sort(offsets, { values = values, descending = true, out = { x, values } })
-  expect.same({ reference.segmented_sort(keys, offsets, above, positions) }, { x, values })
+  expect.same({ reference.segmented_sort(keys, offsets, reference.reversed(), positions) },
+    { x, values })
 end
 
 it("a segmented sort takes segments on either side of its windows and tiles #sanitize", function()
   for _, options in ipairs { {}, { less = less.source } } do
     local tiles = lengths.tiles(function() kinds.words(1):segmented_sort({ 0, 1 }, options) end)
     local window = tiles.sort_windows or tiles.merge_sort or tiles.radix_sort
-    local tile, offsets = window * 8 // 7, { 5 }
-    for _, size in ipairs { window - 5, 0, 0, tile, 16, 17, tile + 1, 1, 2 * window, 300, 33,
-      2 * window + 1, tile - 1 } do
-      table.insert(offsets, offsets[#offsets] + size)
-    end
+    local tile = window * 8 // 7
+    local offsets = offsets_of(5, { window - 5, 0, 0, tile, 16, 17, tile + 1, 1, 2 * window, 300,
+      33, 2 * window + 1, tile - 1 })
     local keys = random.new(1):numbers("u32", offsets[#offsets] + 9)
     options.values = kinds.words(arrays.positions(#keys))
     local expected = { reference.segmented_sort(keys, offsets, options.less and less.lua,
@@ -60,21 +57,15 @@ end)
 for _, type in ipairs { "u8", "i16" } do
   it(("long segments of %s are sorted by digits, also in place #sanitize"):format(type), function()
     local tiles = lengths.tiles(function() gp.buffer(type, 1):segmented_sort { 0, 1 } end)
-    local chunk, offsets = tiles.sort_windows or tiles.radix_sort, { 5 }
+    local chunk = tiles.sort_windows or tiles.radix_sort
     local tile = chunk * 8 // 7
     -- The longest has more chunks than a thread sums at once.
-    for _, size in ipairs { tile + 1, 2 * chunk, 0, 40, 10 * chunk + 1, tile } do
-      table.insert(offsets, offsets[#offsets] + size)
-    end
+    local offsets = offsets_of(5, { tile + 1, 2 * chunk, 0, 40, 10 * chunk + 1, tile })
     local keys = random.new(2):numbers(type, offsets[#offsets] + 9)
     local positions = arrays.positions(#keys)
-    local x, values = gp.buffer(type, keys), kinds.words(positions)
-    local sorted, moved = reference.segmented_sort(keys, offsets, nil, positions)
-    expect.same(sorted, x:segmented_sort(offsets))
-    expect.same({ sorted, moved }, { x:segmented_sort(offsets, { values = values }) })
-    x:segmented_sort(offsets, { values = values, descending = true, out = { x, values } })
-    expect.same({ reference.segmented_sort(keys, offsets, function(a, b) return a > b end,
-      positions) }, { x, values })
+    expect.same({ reference.segmented_sort(keys, offsets, nil, positions) },
+      { gp.buffer(type, keys):segmented_sort(offsets, { values = kinds.words(positions) }) })
+    check(type, keys, offsets)
   end)
 end
 
