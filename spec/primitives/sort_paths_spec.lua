@@ -79,6 +79,23 @@ for _, type in ipairs { "i8", "u16" } do
   end)
 end
 
+-- A third key may differ from the least in only some of the bits that the greatest does.
+for type, sets in pairs {
+  i32 = { { -5, 0x12345679 }, { 0x10, 0x11, 0x70000013 }, { 0x7ffffffe, 0x7fffffff } },
+  f64 = { { -0.3, 1e10 }, { 1.0, 1.25, 1.75 }, { 0.1, math.huge } },
+} do
+  it(("a tile of two or three distinct %s keys is sorted stably #sanitize"):format(type), function()
+    local n, offsets = 3000, { 0, 7, 1500, 3000 }
+    for seed, set in ipairs(sets) do
+      local keys, positions = random.new(seed):picks(n, set), arrays.positions(n)
+      local x, values = gp.buffer(type, keys), kinds.words(positions)
+      expect.same({ reference.sort_by_key(keys, positions) }, { x:sort_by_key(values) })
+      expect.same({ reference.segmented_sort(keys, offsets, nil, positions) },
+        { x:segmented_sort(offsets, { values = values }) })
+    end
+  end)
+end
+
 it("an enumeration sort keeps the order of ties between its blocks #sanitize", function()
   local rng, options = random.new(3), { less = less.source }
   -- It takes 128 items for each multiprocessor, if they fit, so small GPUs sample the longest.

@@ -43,7 +43,9 @@ public:
   static GP_INLINE int likeliest(const Spread<Word> &spread) {
     const Real width = value_of(spread.high) - value_of(spread.low);
     const bool is_wide = (spread.high - spread.low) >> (sizeof(Key) == 8 ? 53 : 24);
-    return has_exponent && is_wide && width > Real(0x1p-100) && width < Real(0x1p100)
+    const bool has_few_steps = (spread.high - spread.low) >> spread.shared_low_bits() < 32;
+    return has_exponent && is_wide && !has_few_steps && width > Real(0x1p-100) &&
+                   width < Real(0x1p100)
                ? even_in_value
                : even_in_bits;
   }

@@ -70,10 +70,10 @@ public:
     for (int spacing = likeliest; spacing < likeliest + 2; spacing++)
       if (list_by_bin({spread, spacing}, segments)) return rank_in_bins(out);
 
-    const u32 *const sources = list_by_digits(spread, segments);
-#pragma unroll 4
+    list_by_digits(spread, segments);
+#pragma unroll 1
     for (int place = threadIdx.x; place < count; place += threads)
-      out.set(place, get(sources[place]));
+      out.set(place, get(shared().radix.source_at(place)));
   }
 
   // This thread alone sorts a segment of up to `longest` items where it lies, by counting.
@@ -95,8 +95,9 @@ public:
   }
 
   template <class Out> GP_INLINE void store(const Out &out) const {
-#pragma unroll 4
-    for (int k = threadIdx.x; k < count; k += threads) out.set(k, get(k));
+    for_sources([&](int k) {
+      if (k < count) out.set(k, get(k));
+    });
   }
 
 private:
@@ -141,13 +142,24 @@ private:
     }
   }
 
+  // Visits this thread's sources three at a time, so up to two that are past the end. A loop that
+  // the compiler unrolls takes longer to compile.
+  template <class Visit> GP_INLINE void for_sources(Visit visit) const {
+#pragma unroll 1
+    for (int first = threadIdx.x; first < count; first += 3 * threads) {
+#pragma unroll
+      for (int k = 0; k < 3; k++) visit(first + k * threads);
+    }
+  }
+
   template <class T> GP_INLINE void start_copy(T *to, const T *from) const {
+    if constexpr (sizeof(T) >= 4) {
+      for_sources([&](int k) {
+        if (k < count) copy_async(to + k, from + k);
+      });
+    } else {
 #pragma unroll 4
-    for (int k = threadIdx.x; k < count; k += threads) {
-      if constexpr (sizeof(T) >= 4)
-        copy_async(to + k, from + k);
-      else
-        to[k] = from[k];
+      for (int k = threadIdx.x; k < count; k += threads) to[k] = from[k];
     }
   }
 
@@ -179,14 +191,26 @@ private:
   GP_INLINE Spread<Word> measure() const {
     const Word first = bits_at(0);
     Spread<Word> spread{first, first, 0};
-#pragma unroll 4
-    for (int source = threadIdx.x; source < count; source += threads) {
-      const Word bits = bits_at(source);
+    for_sources([&](int source) {
+      const Word bits = bits_at(lesser(source, count - 1));
       spread = widen(spread, {bits, bits, bits ^ first});
-    }
+    });
     __shared__ Spread<Word> of_warps[threads / warp_lanes];
     post_warp_total(of_warps, warp_spread(spread));
-    return warp_spread(of_warps[lane_index() % (threads / warp_lanes)]);
+    spread = warp_spread(of_warps[lane_index() % (threads / warp_lanes)]);
+    // Where one common key gives way to the next, a single bit tells them apart.
+    if (spread.varying && spread.varying == (spread.low ^ spread.high) && has_only_bounds(spread))
+      spread.varying = Word(1) << (8 * sizeof(Word) - 1 - leading_zeros(spread.high - spread.low));
+    return spread;
+  }
+
+  // A barrier.
+  GP_INLINE bool has_only_bounds(const Spread<Word> &spread) const {
+    int source = threadIdx.x;
+#pragma unroll 1
+    while (source < count && (bits_at(source) == spread.low || bits_at(source) == spread.high))
+      source += threads;
+    return !__syncthreads_or(source < count);
   }
 
   // Leaves a word for each place: from the top, an item's source in 16 bits, the size of its bin in
@@ -288,7 +312,7 @@ private:
 
   // Sorts the sources by the digits in which keys differ, and then by segment. Barriers.
   template <class Segments>
-  GP_INLINE const u32 *list_by_digits(const Spread<Word> &spread, const Segments &segments) const {
+  GP_INLINE void list_by_digits(const Spread<Word> &spread, const Segments &segments) const {
     constexpr int bits = SourceSort<Tuning>::bits;
     static_assert(!Segments::are_several || capacity <= 1 << 2 * bits);
     const int shift = spread.shared_low_bits();
@@ -300,7 +324,6 @@ private:
         return segments.around(source).begin >> (index - key_digits) * bits;
       return u32((bits_at(source) - spread.low) >> (shift + index * bits));
     });
-    return shared().radix.sources;
   }
 };
 

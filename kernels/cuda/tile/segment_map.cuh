@@ -25,29 +25,16 @@ public:
   template <class Segments>
   GP_INLINE void mark(const Segments &segments, i64 first, i64 low, i64 high) const {
     const auto in_tile = [&](i64 i) { return int(lesser<i64>(greater(i, first) - first, count)); };
-    if (high - low > 8 * capacity) { // nearly all are empty, so each item searches for its own
+    // If nearly all are empty, each item searches for its own.
+    const bool searches = high - low > 8 * capacity;
+    const int tasks = searches ? count : int(high - low);
 #pragma unroll 1
-      for (int place = threadIdx.x; place < count; place += Tuning::threads) {
-        const i64 own =
-            partition_point(low, high, [&](i64 k) { return segments.end(k) <= first + place; });
-        if (in_tile(segments.begin(own)) == place) mark_one(place, in_tile(segments.end(own)));
-      }
-      return;
-    }
-    constexpr int at_once = 2;
-#pragma unroll 1
-    for (i64 segment = low + fresh_thread_index(); segment < high;
-         segment += at_once * Tuning::threads) {
-      int begins[at_once], ends[at_once];
-#pragma unroll
-      for (int k = 0; k < at_once; k++) { // past `high`, they are empty
-        begins[k] = in_tile(segments.begin(lesser(segment + k * Tuning::threads, high)));
-        ends[k] = in_tile(segments.begin(lesser(segment + k * Tuning::threads + 1, high)));
-      }
-#pragma unroll
-      for (int k = 0; k < at_once; k++) {
-        if (begins[k] < ends[k] && ends[k] - begins[k] < count) mark_one(begins[k], ends[k]);
-      }
+    for (int k = fresh_thread_index(); k < tasks; k += Tuning::threads) {
+      i64 own = low + k;
+      if (searches)
+        own = partition_point(low, high, [&](i64 at) { return segments.end(at) <= first + k; });
+      const int begin = in_tile(segments.begin(own)), end = in_tile(segments.end(own));
+      if (searches ? begin == k : begin < end && end - begin < count) mark_one(begin, end);
     }
   }
 

@@ -10,15 +10,18 @@ namespace gpuprim {
 
 template <class Tuning> struct SourceSort {
   static constexpr int bits = 7, radix = 1 << bits, warps = Tuning::threads / warp_lanes;
-  static_assert(Tuning::threads * Tuning::items_per_thread <= 1 << 15 && radix <= Tuning::threads);
+  static constexpr int capacity = Tuning::threads * Tuning::items_per_thread;
+  static_assert(capacity <= 1 << 15 && radix <= Tuning::threads);
 
-  u32 sources[Tuning::threads * Tuning::items_per_thread];
+  u32 words[capacity]; // between passes, a place above the source that has it
   u16 places[warps][radix];
+
+  GP_INLINE u16 source_at(int place) const { return u16(words[place]); }
 
   // `digit_of(source, index)` gives each of `digits` in turn, from the lowest. Barriers.
   template <class DigitOf> GP_INLINE void sort(int count, int digits, DigitOf digit_of) {
 #pragma unroll 1
-    for (int k = threadIdx.x; k < count; k += Tuning::threads) sources[k] = k;
+    for (int k = threadIdx.x; k < capacity; k += Tuning::threads) words[k] = k << 16 | k;
     __syncthreads();
 #pragma unroll 1
     for (int index = 0; index < digits; index++) {
@@ -43,13 +46,13 @@ private:
 #pragma unroll 1
     for (int done = 0; done < stretch; done += warp_lanes) {
       const int k = first + done;
-      const u32 source = k < end ? sources[k] : 0, digit = digit_of(source);
+      const u32 source = k < end ? source_at(k) : 0, digit = digit_of(source);
       const u32 peers = match_digit<bits>(digit) & __ballot_sync(all_lanes, k < end);
       const u32 before = counts[digit] + count_ones(peers & lanes_before());
       __syncwarp();
       if (peers >> lane_index() == 1) counts[digit] = u16(before + 1);
       __syncwarp();
-      if (k < end) sources[k] = source | digit << 15 | before << (15 + bits);
+      if (k < end) words[k] = source | digit << 15 | before << (15 + bits);
     }
     __syncthreads();
   }
@@ -70,14 +73,17 @@ private:
   }
 
   GP_INLINE void move(int first, int end, const u16 *starts) {
-    u32 words[Tuning::items_per_thread];
-    GP_FOR_ITEMS(row)
-    words[row] = row * warp_lanes < end - first ? sources[first + row * warp_lanes] : 0;
-    __syncthreads();
-    GP_FOR_ITEMS(row) {
-      const u32 place = starts[(words[row] >> 15) % radix] + (words[row] >> (15 + bits));
-      if (row * warp_lanes < end - first) sources[place] = words[row] % (1 << 15);
+#pragma unroll 1
+    for (int k = first; k < end; k += warp_lanes) {
+      const u32 word = words[k], place = starts[(word >> 15) % radix] + (word >> (15 + bits));
+      words[k] = place << 16 | word % (1 << 15);
     }
+    __syncthreads();
+    // Words past the end go back where they were, which spares a test.
+    u32 held[Tuning::items_per_thread];
+    GP_FOR_ITEMS(row) held[row] = words[row * Tuning::threads + threadIdx.x];
+    __syncthreads();
+    GP_FOR_ITEMS(row) words[held[row] >> 16] = held[row];
     __syncthreads();
   }
 };
