@@ -38,23 +38,24 @@ typedef struct gp_radix_schedule {
   gp_radix_pass passes[GP_MAX_DIGITS + 2];
 } gp_radix_schedule;
 
-enum {
-  GP_BUCKET_CELLS = 1024,
-  GP_BUCKET_SAMPLE_WORDS = 4096,
-  GP_MAX_BUCKETS = GP_RADIX * GP_RADIX
-};
+enum { GP_BUCKET_CELLS = 1024, GP_MAX_BUCKETS = GP_RADIX * GP_RADIX };
 
 // Bare buckets lose the order of equal keys.
 typedef enum gp_bucket_route { GP_NO_BUCKETS, GP_STABLE_BUCKETS, GP_BARE_BUCKETS } gp_bucket_route;
 
-// Each parent has 2^child_bits buckets. Cursors first count keys, and then say where the next go.
+// Each parent has 2^child_bits buckets. Cursors first count keys, except those equal to a witness.
+// For bare buckets, they then say where the next go.
 typedef struct gp_buckets {
   unsigned long long scale[3];
   unsigned long long first_twins[2]; // the bits of the first zero and the first NaN that were seen
   gp_bucket_route proposed, route;
-  unsigned length, parents, child_bits, has_twins, padding[16];
+  unsigned length, parents, child_bits, has_twins, has_witnesses, padding[15];
   unsigned cells[GP_BUCKET_CELLS];
-  unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS], starts[GP_MAX_BUCKETS + 1];
+  unsigned parent_cursors[GP_RADIX], cursors[GP_MAX_BUCKETS];
+  union {
+    unsigned long long witnesses[GP_MAX_BUCKETS / 2]; // until the keys are counted
+    unsigned starts[GP_MAX_BUCKETS + 1];
+  };
 } gp_buckets;
 
 enum { GP_MERGE_WAYS = 8, GP_MOST_MERGE_PASSES = 16 };
@@ -85,6 +86,8 @@ typedef struct gp_radix_plan {
   unsigned bucket_keys;              // on average
   unsigned capacity, bare_capacity;  // of a block that finishes; 0 if there is none
   int copies_log2;                   // of the digits' counters
+  unsigned samples, sample_counters; // buckets share the counters, a power of two, if they are more
+  int has_room_for_witnesses;        // in shared memory, and for a counter to each bucket
   int scatter_level;        // 0: keys go to the buckets' parents; 1: from there to the buckets
   unsigned resident_blocks; // of the bare finish
 } gp_radix_plan;

@@ -66,11 +66,12 @@ describe("a sort in bare buckets", function()
   local SPREAD = "(uniform<f32>(1, i) - 0.3) * exp2(-f32(uniform<u32>(2, i) % binades))"
 
   for type, tag in numbers.sample({ "f32", "f64" }, device.choose { gpu = "f32", default = "" }) do
+    local stable = type == "f64" and "buckets" or "onesweep"
     for _, case in ipairs {
       { "takes keys of many binades", binades = 20, path = "bare_buckets" },
       { "takes infinities, and a NaN", math.huge, -math.huge, 0 / 0, path = "bare_buckets" },
-      { "leaves zeros of both signs to stable ones", 0.0, -0.0, 0.0, path = "buckets" },
-      { "leaves NaNs that differ to stable ones", 0 / 0, -(0 / 0), 0 / 0, path = "buckets" },
+      { "leaves zeros of both signs to a stable path", 0.0, -0.0, 0.0, path = stable },
+      { "leaves NaNs that differ to a stable path", 0 / 0, -(0 / 0), 0 / 0, path = stable },
     } do
       it(("%s, as %s%s"):format(case[1], type, tag), function()
         local keys = gp.range(1, n):map({ SPREAD, binades = case.binades or 1 }, type):copy()
@@ -86,6 +87,13 @@ describe("a sort in bare buckets", function()
       end)
     end
   end
+
+  it("takes keys that come in runs #ci", function()
+    local keys = gp.range(1, n)
+      :map({ "i % 50 ? u32(i * (~0U / n)) : uniform<u32>(1, i)", n = n }, "u32"):copy()
+    local _, order = keys:sort_by_key(offsets_of(n))
+    prove(keys, sort_paths.expect("bare_buckets", function() return keys:sort() end), order)
+  end)
 end)
 
 describe("a long sort #ci", function()

@@ -20,8 +20,14 @@ local SHAPES = {
   { "each there some twenty times", "uniform<u64>(4, r % (n / 20))", in_buckets = true },
   { "in tight clusters", "uniform<u64>(4, r % (n / 300)) + (s >> 24)" },
   { "with a few far outliers", "r % 9973 == 0 ? s : r >> 6" },
-  { "with one too common for a bucket", "r % n < 9000 ? u64(3) << 61 : s",
+  { "with one that overfills its bucket", "r % n < 7000 ? u64(3) << 61 : s" },
+  { "with one too common for a bucket that it shares", "r % n < 30000 ? u64(3) << 61 : s",
     in_buckets = false },
+  { "with a common one far from the rest", "r % 4 == 0 ? ~u64(0) : s / 4 + (u64(1) << 63)",
+    in_buckets = true },
+  { "only four", "r % 4 * 0x3579bdf13579bdf1", in_buckets = true },
+  { "only four, but for one that the sample misses",
+    "r % 4 * 0x3579bdf13579bdf1 + (u64(i == n / 2) << 42)", in_buckets = false },
 }
 
 local function make_keys(type, n, shape)
@@ -91,6 +97,20 @@ describe("a sort in buckets #sanitize", function()
       end
       local sorted = sort_paths.expect("buckets", function() return sort(keys) end)
       expect.bytes(filled:sort():bytes(), sorted:bytes())
+    end
+  end)
+
+  it("is stable in a bucket of up to two tiles, and in a larger one of equal keys", function()
+    local function argsort(x) return x:argsort { type = "u32" } end
+    local tile = lengths.tiles(function() argsort(gp.empty("u32", 1)) end).bucket_finish or 1000
+    local n = 39 * tile
+    for _, crowd in ipairs { { tiles = 1.2, keys = 9 }, { tiles = 1.7, keys = 9 },
+      { tiles = 9, keys = 1 } } do
+      local keys, filled = make_keys("u32", n, 1)
+      filled:map({ "uniform<u32>(7, i) % n < size ? (3U << 30) + x % keys : x / 2", n = n,
+        size = math.floor(crowd.tiles * tile), keys = crowd.keys }):copy { out = filled }
+      expect.same(reference.argsort(filled:totable()),
+        sort_paths.expect("buckets", function() return argsort(keys) end), crowd.tiles .. " tiles")
     end
   end)
 

@@ -40,7 +40,7 @@ GP_INLINE void scatter_tile(const Key *from, int count, BinOf bin_of, u32 *curso
   __syncthreads();
   const u32 size = bins.count([&](int row) { return bin_of(bins.keys[row]); });
   const u32 reserved = size ? atomicAdd(cursors + threadIdx.x, size) : 0;
-  const u32 start = bins.scatter(size, scattered);
+  const u32 start = bins.template scatter<true>(size, scattered);
   if (size) shifts[threadIdx.x] = reserved - start;
   __syncthreads();
 #pragma unroll 4
@@ -61,7 +61,7 @@ GP_INLINE void bare_scatter(const Request &request, const gp_plan &plan) {
   const BucketMap<Key> bucket_of;
   const bool is_first = plan.radix.scatter_level == 0;
   Key *const spare = static_cast<Key *>(plan.spare);
-  const u32 count = buckets.parents << buckets.child_bits;
+  const u32 count = count_of(buckets);
   // A group is the keys that are scattered together: all of them, or a parent's.
   const u32 groups = is_first ? 1 : buckets.parents, parts = is_first ? buckets.parents : count;
   // Each group gets the tasks that one a little above the mean size needs, at a tile each. A
@@ -176,7 +176,7 @@ template <class Tuning, class Request>
 GP_INLINE void bare_finish(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
   const gp_buckets &buckets = *plan.radix.buckets;
-  const u32 all = buckets.parents << buckets.child_bits;
+  const u32 all = count_of(buckets);
   if (buckets.route != GP_BARE_BUCKETS || blockIdx.x >= all) return;
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_bare_buckets);
   const auto bucket_of = [&](u32 block) { return request.descending ? block : all - 1 - block; };

@@ -5,8 +5,10 @@
 // from a sample: they decide only how evenly the keys are spread.
 #pragma once
 
+#include <gpuprim/common/buffer.hpp>
 #include <gpuprim/common/order.hpp>
 #include <gpuprim/plan.h>
+#include <gpuprim/ptx.cuh>
 #include <gpuprim/tile/totals.cuh>
 
 namespace gpuprim {
@@ -75,6 +77,8 @@ private:
   }
 };
 
+GP_INLINE u32 count_of(const gp_buckets &buckets) { return buckets.parents << buckets.child_bits; }
+
 // A key's position among all the buckets is a 32-bit fraction: its cell's start << 16, plus how far
 // into the cell it is times the cell's width.
 template <class Key> class BucketMap {
@@ -95,7 +99,7 @@ public:
       shared().cells[k] = buckets.cells[k];
     if (threadIdx.x == 0) {
       shared().scale = from_bytes<Scale<Key>>(buckets.scale);
-      shared().count = buckets.parents << buckets.child_bits;
+      shared().count = count_of(buckets);
     }
     __syncthreads();
   }
@@ -125,8 +129,13 @@ private:
 // In place of the bits of a zero or a NaN.
 constexpr u64 no_twin = 1;
 
-// Narrow keys need few passes anyway.
-template <class Key> constexpr bool can_bucket = sizeof(Key) >= 4;
+template <class Key> GP_INLINE OrderedBits<Key> *witnesses_of(gp_buckets &buckets) {
+  return reinterpret_cast<OrderedBits<Key> *>(buckets.witnesses);
+}
+
+template <class Request>
+constexpr bool has_stable_buckets = sizeof(ItemOf<decltype(Request::keys)>) >=
+                                    (Request::has_values ? 4 : 8);
 
 GP_INLINE gp_bucket_route route_of(const gp_plan &plan) {
   return plan.radix.buckets ? plan.radix.buckets->route : GP_NO_BUCKETS;

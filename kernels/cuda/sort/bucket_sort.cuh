@@ -23,25 +23,35 @@ GP_INLINE void sort_each_bucket(const Request &request, const gp_plan &plan, boo
   const auto place_of = [&](int bucket) -> Bounds<u32> {
     if (bucket < 0) return {};
     if (is_short) return {0, u32(length)};
-    return {buckets->starts[bucket], buckets->starts[bucket + 1]};
+    const u32 begin = buckets->starts[bucket], end = buckets->starts[bucket + 1];
+    return {begin, buckets->cursors[bucket] ? end : begin}; // or all its keys are equal
   };
   const auto from = is_short ? sorting.in() : sorting.out();
-  auto to = sorting.out();
-  to.drops_keys = request.drops_keys;
 
   // The last buckets were written last, so they may still be in the cache.
-  int bucket = (is_short ? 0 : int(buckets->parents << buckets->child_bits) - 1) - int(blockIdx.x);
+  int bucket = (is_short ? 0 : int(count_of(*buckets)) - 1) - int(blockIdx.x);
+  // Thread 0 keeps these in shared memory, which spares registers.
+  __shared__ Bounds<u32> own;
+  __shared__ OddEvenTiles<Tuning> at;
+  if (threadIdx.x == 0) own = place_of(bucket), at = {};
+  __syncthreads();
 #pragma unroll 1
-  for (Bounds<u32> next = place_of(bucket); bucket >= 0;) {
-    const u32 first = next.low, count = next.high - first;
-    next = place_of(bucket -= int(gridDim.x));
-    if (count == 0) continue;
-    auto tile = empty_tile<Tuning>(sorting, int(count));
+  while (bucket >= 0) {
+    const u32 size = own.high - own.low, first = own.low + at.first;
+    auto tile = empty_tile<Tuning>(sorting, at.count(size));
     tile.start_load(from.keys, from.values, from.origin, first);
+    const Bounds<u32> next = place_of(bucket - int(gridDim.x));
     prefetch_stretch<Tuning>(from.keys + next.low, next.high - next.low);
     if (Request::has_values) prefetch_stretch<Tuning>(from.values + next.low, next.high - next.low);
+    OddEvenTiles<Tuning> later = at;
+    const bool goes_on = later.advance(size);
     tile.await_load();
-    sort_tile(sorting, tile, to, first);
+    if (!goes_on) bucket -= int(gridDim.x);
+    if (threadIdx.x == 0 && goes_on) at = later;
+    if (threadIdx.x == 0 && !goes_on) own = next, at = {};
+    auto to = sorting.out();
+    to.drops_keys = request.drops_keys && size == u32(tile.size());
+    if (size > 0) sort_tile(sorting, tile, to, first);
     __syncthreads();
   }
 }

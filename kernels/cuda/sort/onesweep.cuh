@@ -143,11 +143,11 @@ template <class Tuning, class Request>
 GP_INLINE void radix_passes(const Request &request, const gp_plan &plan) {
   using Key = ItemOf<decltype(request.keys)>;
   if (request.length.get() <= plan.radix.capacity || route_of(plan) == GP_BARE_BUCKETS) return;
-  if constexpr (can_bucket<Key>)
+  if constexpr (has_stable_buckets<Request>)
     if (route_of(plan) == GP_STABLE_BUCKETS)
       BucketMap<Key>::template stage<Tuning>(*plan.radix.buckets);
   Phases phases(plan.workspace);
-  run_passes<Tuning, can_bucket<Key>>(request, plan, phases);
+  run_passes<Tuning, has_stable_buckets<Request>>(request, plan, phases);
   phases.finish();
 }
 

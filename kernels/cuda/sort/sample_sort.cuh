@@ -163,39 +163,37 @@ private:
   }
 };
 
-// One bucket in thousands outgrows the tile, by bad luck in the sample. It is then sorted a tile at
-// a time, with the tiles moved by a half every other turn: an odd-even sort of the halves.
+// One bucket in thousands outgrows the tile, by bad luck in the sample.
 //
 // A faulty `less` can put most of the items in one bucket, and the turns would then take quadratic
 // time. So they stop once any block has seen a fault; the first has moved every item to the output.
 template <class Tuning, class Request>
 GP_INLINE void sort_buckets(const Request &request, const gp_plan &plan) {
-  constexpr u32 capacity = Tuning::threads * Tuning::items_per_thread, half = capacity / 2;
   const Sorting<Request> sorting{request};
   const u32 length = u32(request.length.get());
   if (is_first_thread()) count_sort(request, GP_SORTED_BY_sample_sort);
   if (blockIdx.x >= count_buckets(length, plan)) return;
   const Pieces<Tuning> bucket(plan, blockIdx.x, length, u32(request.length.bound));
+  if (bucket.size == 0) return;
+  OddEvenTiles<Tuning> at{};
 #pragma unroll 1
-  for (u32 turn = 0; turn == 0 || (bucket.size > capacity && turn * half < bucket.size); turn++) {
+  do {
     if constexpr (!Sorting<Request>::by_number)
-      if (turn > 0 && __syncthreads_or(ptx::load<ptx::relaxed>(plan.sample.disordered))) return;
+      if (at.turn > 0 && __syncthreads_or(ptx::load<ptx::relaxed>(plan.sample.disordered))) return;
+    auto tile = empty_tile<Tuning>(sorting, at.count(bucket.size));
+    const u32 first = bucket.before + at.first;
+    if (at.turn == 0) {
+      bucket.collect(tile, at.first, sorting.spare(plan));
+    } else {
 #pragma unroll 1
-    for (u32 first = turn % 2 * half; first < bucket.size; first += capacity) {
-      auto tile = empty_tile<Tuning>(sorting, int(lesser(bucket.size - first, capacity)));
-      if (turn == 0) {
-        bucket.collect(tile, first, sorting.spare(plan));
-      } else {
-#pragma unroll 1
-        for (int k = threadIdx.x; k < tile.size(); k += Tuning::threads)
-          tile.set(k, sorting.out().get(bucket.before + first + k));
-      }
-      __syncthreads();
-      if (!sort_tile(sorting, tile, sorting.out(), bucket.before + first) && threadIdx.x == 0)
-        ptx::store<ptx::relaxed>(plan.sample.disordered, 1U);
-      __syncthreads();
+      for (int k = threadIdx.x; k < tile.size(); k += Tuning::threads)
+        tile.set(k, sorting.out().get(first + k));
     }
-  }
+    __syncthreads();
+    if (!sort_tile(sorting, tile, sorting.out(), first) && threadIdx.x == 0)
+      ptx::store<ptx::relaxed>(plan.sample.disordered, 1U);
+    __syncthreads();
+  } while (at.advance(bucket.size));
 }
 
 } // namespace gpuprim

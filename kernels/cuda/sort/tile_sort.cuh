@@ -34,6 +34,23 @@ GP_INLINE bool sort_tile(const By &sorting, Tile &tile, const typename By::Home 
   }
 }
 
+// The tiles to sort so that `size` items end in order. If they outgrow one tile, the tiles move by
+// a half every other turn: an odd-even sort of the halves.
+template <class Tuning> struct OddEvenTiles {
+  static constexpr u32 capacity = Tuning::threads * Tuning::items_per_thread, half = capacity / 2;
+  u32 turn, first;
+
+  GP_INLINE int count(u32 size) const { return int(lesser(size - first, +capacity)); }
+
+  // Gives whether there is another.
+  GP_INLINE bool advance(u32 size) {
+    first += capacity;
+    if (first + (turn ? half : 0) < size) return true; // later, a half that is alone is in order
+    first = ++turn % 2 * half;
+    return size > capacity && turn * half < size;
+  }
+};
+
 // For narrow keys. Writes `count` items of the input from `first` on, in order, to the same places
 // of the output. Barriers.
 template <class Tuning, class Request>

@@ -53,7 +53,7 @@ public:
 
   // Gives where this thread's own bins start. Empty rows write their filler to places after
   // the keys. The caller's next barrier completes it.
-  GP_INLINE u32 scatter(u32 total, Key *to) {
+  template <bool may_have_runs = false> GP_INLINE u32 scatter(u32 total, Key *to) {
     const u32 start = block_exclusive_sum<owners>(total);
     if (threadIdx.x < owners) {
       u32 words[own], next = start;
@@ -63,11 +63,10 @@ public:
       store_vector(places(), threadIdx.x * own, words, Aligned{});
     }
     __syncthreads();
-    for_rows([&](int row) {
-      const u32 offset = in_a_note == 1 ? notes[row] : u16(notes[row / 2] >> row % 2 * 16);
-      const u32 place = atomicAdd(counter_at(offset), 1U);
-      to[offset < 4 * bin_count ? place : row * Tuning::threads + threadIdx.x] = keys[row];
-    });
+    if (may_have_runs && has_runs())
+      place_keys(to, [](u32 offset) { return claim_together(offset); });
+    else
+      place_keys(to, [](u32 offset) { return atomicAdd(counter_at(offset), 1U); });
     return start;
   }
 
@@ -77,6 +76,30 @@ private:
       Tuning::threads * Tuning::items_per_thread > 3 << 12 && sizeof(Key) == 4 ? 2 : 1;
   u32 notes[divide_up(+Tuning::items_per_thread, +in_a_note)] = {};
   int size;
+
+  GP_INLINE u32 offset_at(int row) const {
+    return in_a_note == 1 ? notes[row] : u16(notes[row / 2] >> row % 2 * 16);
+  }
+
+  template <class Claim> GP_INLINE void place_keys(Key *to, Claim claim) const {
+    for_rows([&](int row) {
+      const u32 offset = offset_at(row), place = claim(offset);
+      to[offset < 4 * bin_count ? place : row * Tuning::threads + threadIdx.x] = keys[row];
+    });
+  }
+
+  // Whether most of a warp's neighbours share a bin, so that their atomics would take turns.
+  GP_INLINE bool has_runs() const {
+    const bool is_alike = offset_at(0) == shuffle_xor(offset_at(0), 1);
+    return count_ones(__ballot_sync(all_lanes, is_alike)) > warp_lanes / 2;
+  }
+
+  // The next place in a bin. One atomic serves all the lanes that share it.
+  static GP_INLINE u32 claim_together(u32 offset) {
+    const u32 peers = __match_any_sync(all_lanes, offset), earlier = peers & lanes_before();
+    const u32 first = earlier ? 0 : atomicAdd(counter_at(offset), u32(count_ones(peers)));
+    return shuffle(first, trailing_zeros(peers)) + count_ones(earlier);
+  }
 
   // A counter for each bin. Lanes without a key count into spare ones after those, to save a
   // branch.

@@ -10,6 +10,12 @@ static const gp_tuning finishing_wide = {.threads = 256, .bytes_per_thread = 232
 
 // The sample is only so good, so buckets are planned to be this many hundredths full.
 enum { USUAL_FILL = 62, MOST_FILL = 70 };
+enum { LEAST_SAMPLE_WORDS = 1 << 14 };
+
+// As in bucket_map.cuh. Bare keys of 32 bits go no slower by digits.
+static bool has_stable_buckets(const gp_request *request) {
+  return request->radix_sort.keys->type->size >= (request->radix_sort.has_values ? 4 : 8);
+}
 
 static void list_bare_buckets(const gp_request *request, int arch, gp_variant *variants) {
   static const char header[] = "sort/bare_buckets.cuh";
@@ -50,7 +56,7 @@ void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *varian
     return;
   }
   variants[GP_BUCKET_PLAN] = gp_counting_tile("bucket_plan", "sort/bucket_plan.cuh", key, 16, arch);
-  if (arch == 90 || key == 4) // others would spill
+  if (has_stable_buckets(request) && (arch == 90 || key == 4)) // others would spill
     variants[GP_LARGE_BUCKET_FINISH] = gp_sorting_tile("bucket_finish", header, request, arch, 2);
   if (!request->radix_sort.has_values) list_bare_buckets(request, arch, variants);
 }
@@ -60,6 +66,23 @@ static int finish_for(const gp_variant *variants, int first, int last, int64_t m
   for (int k = first; k <= last; k++)
     if (gp_tile_items(&variants[k]) * MOST_FILL / 100 >= mean) return k;
   return -1;
+}
+
+// The plan's shared memory holds first the sample, and then the count. The more buckets there are,
+// the likelier it is that one overflows by chance, so the larger is the sample.
+static void share_out_plan_memory(gp_radix_plan *plan, gp_bucket_kernels *kernels,
+                                  int64_t key_words) {
+  const int64_t room = kernels->plan.variant.shared_bytes / 4, buckets = kernels->most_buckets;
+  int64_t counters = GP_BUCKET_CELLS;
+  while (counters < buckets && 2 * counters <= room / 3) counters *= 2;
+  const int64_t samples =
+      gp_min(gp_max(LEAST_SAMPLE_WORDS / key_words, 2 * buckets), (room - counters) / key_words);
+  plan->sample_counters = (unsigned)counters;
+  plan->samples = (unsigned)(samples - samples % kernels->plan.variant.threads);
+  const int64_t with_witnesses = buckets * (2 + key_words);
+  plan->has_room_for_witnesses = buckets <= counters && with_witnesses <= room;
+  kernels->shared_words = gp_max(counters + plan->samples * key_words,
+                                 plan->has_room_for_witnesses ? with_witnesses : buckets);
 }
 
 gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant *variants) {
@@ -72,7 +95,9 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
   const int64_t most = gp_shared_memory(launcher->gpu->device.target.arch) / 4 - GP_RADIX;
   const int64_t least_mean = gp_divide_up(launcher->length, most);
   const int stable =
-      may_bucket ? finish_for(variants, GP_BUCKET_FINISH, GP_LARGE_BUCKET_FINISH, least_mean) : -1;
+      may_bucket && has_stable_buckets(request)
+          ? finish_for(variants, GP_BUCKET_FINISH, GP_LARGE_BUCKET_FINISH, least_mean)
+          : -1;
   // A count may be small, and then each further launch would cost much of the time.
   const int bare = may_bucket && !request->over->count
                        ? finish_for(variants, GP_BARE_FINISH, GP_HUGE_BARE_FINISH, least_mean)
@@ -95,14 +120,14 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
   plan->buckets = gp_launch_scratch(launcher, sizeof(gp_buckets));
   plan->bucket_keys = (unsigned)gp_max(capacity * USUAL_FILL / 100, least_mean);
   kernels.most_buckets = gp_round_up(gp_divide_up(launcher->length, plan->bucket_keys), GP_RADIX);
+  share_out_plan_memory(plan, &kernels, key / 4);
   return kernels;
 }
 
 void gp_launch_bucket_plan(gp_launcher *launcher, const gp_bucket_kernels *kernels) {
   if (!kernels->most_buckets) return;
-  const int64_t words = gp_max(kernels->most_buckets, GP_BUCKET_SAMPLE_WORDS);
   gp_launch_counting(launcher, &kernels->plan,
-                     gp_min(words, kernels->plan.variant.shared_bytes / 4), 1);
+                     gp_min(kernels->shared_words, kernels->plan.variant.shared_bytes / 4), 1);
 }
 
 void gp_launch_bucket_sort(gp_launcher *launcher, const gp_bucket_kernels *kernels) {

@@ -24,19 +24,19 @@ enum {
 enum {
   GP_SHORT_ONESWEEP = GP_FIRST_OWN,
   GP_COUNTED_SORT,
-  GP_BUCKET_PLAN,
-  GP_ONESWEEP,
-  GP_SMALL_ONESWEEP,
-  GP_HUGE_ONESWEEP,
   GP_BARE_FINISH,
   GP_LARGE_BARE_FINISH,
   GP_HUGE_BARE_FINISH,
+  GP_ONESWEEP,
+  GP_HUGE_ONESWEEP,
+  GP_BUCKET_PLAN,
+  GP_SMALL_ONESWEEP,
   GP_BUCKET_FINISH,
   GP_LARGE_BUCKET_FINISH,
-  GP_ONESWEEP_PLAN,
   GP_BARE_SCATTER,
+  GP_ONESWEEP_PLAN,
 };
-_Static_assert((int)GP_BARE_SCATTER < (int)GP_MAX_VARIANTS, "no room for the last variant");
+_Static_assert((int)GP_ONESWEEP_PLAN < (int)GP_MAX_VARIANTS, "no room for the last variant");
 
 // Of the comparison sort.
 enum {
@@ -75,6 +75,7 @@ void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants)
 typedef struct gp_bucket_kernels {
   gp_kernel plan, finish, bare_scatter, bare_finish;
   int64_t most_buckets; // 0 if buckets are not worth trying
+  int64_t shared_words; // for the plan
 } gp_bucket_kernels;
 
 void gp_list_bucket_sort(const gp_request *request, int arch, gp_variant *variants);
