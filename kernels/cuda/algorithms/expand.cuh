@@ -46,7 +46,11 @@ public:
 #pragma unroll 1
     for (; begin < end; begin += window) {
       const int size = int(lesser<i64>(end - begin, window));
-      write_window(begin, size, mark_owners(size));
+      const i64 rank = mark_owners(size);
+      if (rank > 0 && i64(words().get(owners()[0] - 1)) - rank >= size)
+        fill_window(begin, size, rank);
+      else
+        write_window(begin, size, rank);
     }
   }
 
@@ -85,6 +89,14 @@ private:
     ahead -= size;
     __syncwarp();
     return shuffle(rank, (owners()[0] - 1) / stage.lane_items);
+  }
+
+  // With the items of one count alone.
+  GP_INLINE void fill_window(i64 begin, int size, i64 first_rank) const {
+    const i64 owner = stage.first - 1 + owners()[0];
+#pragma unroll 4
+    for (int k = lane_index() - int(begin & (warp_lanes - 1)); k < size; k += warp_lanes)
+      if (k >= 0) write_repeat(request, begin + k, owner, first_rank + k);
   }
 
   // In whole cache lines.
