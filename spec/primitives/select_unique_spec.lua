@@ -79,6 +79,25 @@ describe("runs", function()
     end)
   end
 
+  for _, type in ipairs { "u8", "i16" } do
+    it(("of %s are found wherever a slice starts and ends #sanitize"):format(type), function()
+      local rng = random.new(5)
+      for _, mean in ipairs { 1, 3, 40 } do
+        local key = 0
+        local keys = arrays.build(N, function()
+          key = rng:integer(1, mean) == 1 and rng:number(type) or key
+          return key
+        end)
+        local all = gp.buffer(type, keys)
+        for _, ends in ipairs { { 1, N }, { 2, N }, { 8, 1046 }, { 16, 1056 }, { 4, 19 } } do
+          local x, items = all:slice(table.unpack(ends)), arrays.slice(keys, table.unpack(ends))
+          expect.same(reference.unique(items), x:unique())
+          expect.same({ reference.run_lengths(items) }, { x:run_lengths() })
+        end
+      end
+    end)
+  end
+
   it("show `equal` only neighbours, in order", function()
     -- Any other two keys index outside `same`.
     local options = { equal = { "same[b.x - a.x - 1]", same = gp.buffer("bool", { false }) } }

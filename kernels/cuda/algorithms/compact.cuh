@@ -24,13 +24,13 @@ GP_INLINE void compact(const Request &request, const gp_plan &plan) {
     Marks<Tuning> kept[parts];
     if constexpr (Request::predicates == 0) {
       HeadFinder<Tuning, T> finder(stage, request.in);
-      stage.load(request.in, items);
+      stage.load_widely(request.in, items);
       finder.start(stage, items);
       stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int k) {
         kept[0].set(k, finder.is_head(item, request.equal));
       });
     } else {
-      stage.load(request.in, items);
+      stage.load_widely(request.in, items);
       stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int k) {
         const int chosen = part_of(request, item, stage.first + stage.lane_first() + k);
 #pragma unroll

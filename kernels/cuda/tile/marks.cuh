@@ -28,7 +28,7 @@ template <class Tuning> struct Marks {
 
   // Calls `visit(k)` for each marked item, so that the warp writes whole cache lines from `first`.
   template <class Visit> GP_INLINE void for_output(i64 first, Visit visit) const {
-#pragma unroll 2
+#pragma unroll 4
     for (int k = lane_index() - int(first & (warp_lanes - 1)); k < in_warp; k += warp_lanes)
       if (k >= 0) visit(k);
   }
@@ -49,6 +49,7 @@ template <class Tuning> struct Marks {
 template <class Tuning, class T, int parts>
 GP_INLINE void pack(const Stage<Tuning> &stage, Buffer<T> array,
                     const Marks<Tuning> (&marks)[parts]) {
+  if (marks[0].in_warp >= stage.count || (parts == 1 && marks[0].in_warp == 0)) return;
   T items[Tuning::vectors_per_thread][Tuning::vector_items];
   GP_FOR_VECTORS(row)
   load_vector(array, stage.lane_first() + row * Tuning::vector_items, items[row], Aligned{});

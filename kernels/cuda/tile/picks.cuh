@@ -6,6 +6,17 @@
 
 namespace gpuprim {
 
+// Lane k gets bit k of every lane's word.
+GP_INLINE u32 transpose_bits(u32 bits) {
+#pragma unroll
+  for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+    const u32 low = ~0U / ((1U << distance) + 1), theirs = shuffle_xor(bits, distance);
+    bits = lane_index() & distance ? (bits & ~low) | (theirs >> distance & low)
+                                   : (bits & low) | (theirs & low) << distance;
+  }
+  return bits;
+}
+
 // A lane's items are striped, and it has a bit of a word for each.
 template <class Tuning> struct Picks : Span<Tuning> {
   using Base = Span<Tuning>;
@@ -17,7 +28,8 @@ template <class Tuning> struct Picks : Span<Tuning> {
   using Scratch = WarpScratch<Tuning, list_bytes>;
 
   GP_INLINE Picks(i64 tile, i64 length, const gp_plan &plan)
-      : Base(tile, length, true, plan.lane_items * warp_lanes) {}
+      : Base(tile, length, true, plan.lane_items * warp_lanes),
+        is_followed(length - first - count >= 16) {}
 
   // Calls `visit(item, bit, i)` on the lane's items.
   template <class View, class Visit> GP_INLINE void for_items(const View &view, Visit visit) const {
@@ -35,6 +47,8 @@ template <class Tuning> struct Picks : Span<Tuning> {
   // The bits of the keys that start a run.
   template <class Keys, class Equal>
   GP_INLINE u32 heads(const Keys &keys, const Equal &equal) const {
+    if constexpr (is_plain_buffer<Keys> && sizeof(ItemOf<Keys>) <= 2)
+      if (is_followed) return transpose_bits(heads_of_row(keys, equal));
     u32 bits = 0;
     if constexpr (sizeof(ItemOf<Keys>) <= 16) {
       // The last lane hands its key of the row before to the first.
@@ -71,6 +85,13 @@ template <class Tuning> struct Picks : Span<Tuning> {
       for (int k = lane_index(); k < capacity; k += warp_lanes) to[k] = u16(k);
       return __syncwarp();
     }
+    // If they are few, lane k lists those of row k.
+    if (u32 row = transpose_bits(bits); __all_sync(all_lanes, count_ones(row) <= 12)) {
+      to += warp_scan(count_ones(row), Plus{}) - count_ones(row);
+#pragma unroll 1
+      for (; row; row &= row - 1) *to++ = u16(lane_index() * warp_lanes + trailing_zeros(row));
+      return __syncwarp();
+    }
 #pragma unroll 8
     for (int row = 0; row < Tuning::items_per_thread; row++) {
       const u32 votes = __ballot_sync(all_lanes, bits >> row & 1);
@@ -93,6 +114,22 @@ template <class Tuning> struct Picks : Span<Tuning> {
       for (int k = 0; k < batch; k++) items[k] = in.get(first + offsets[at + layout.offset(k)]);
       store_vector(out, out_first + at, items, Coalesced<Scratch>{layout});
     }
+  }
+
+private:
+  bool is_followed; // by 16 items or more, and so whole
+
+  // Lane k finds the heads of row k, which it loads as vectors. Those read up to 16 keys further.
+  template <class Keys, class Equal>
+  GP_INLINE u32 heads_of_row(const Keys &keys, const Equal &equal) const {
+    if (lane_index() * warp_lanes >= count) return 0;
+    const i64 i = first + lane_index() * warp_lanes;
+    ItemOf<Keys> row[warp_lanes];
+    load_vector(keys, i, row, Unaligned{});
+    u32 bits = i == 0 || !equal(keys.get(i - 1), row[0]);
+#pragma unroll
+    for (int k = 1; k < warp_lanes; k++) bits |= equal(row[k - 1], row[k]) ? 0 : 1U << k;
+    return bits;
   }
 };
 

@@ -61,6 +61,19 @@ template <class Tuning> struct Stage : Span<Tuning> {
     await_loads(to);
   }
 
+  // The same, but narrow items go as vectors wherever they start, which takes more registers.
+  template <class View, class T> GP_INLINE void load_widely(const View &view, Buffer<T> to) const {
+    if constexpr (is_plain_buffer<View> && sizeof(T) <= 2) {
+      if (Base::wide)
+        Base::move_vectors(view, first, to, 0);
+      else
+        load_unaligned(view, to);
+      __syncwarp();
+    } else {
+      load(view, to);
+    }
+  }
+
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {
     __syncwarp();
     if constexpr (is_plain_buffer<View> && is_struct<T>)
@@ -101,6 +114,26 @@ template <class Tuning> struct Stage : Span<Tuning> {
   }
 
 private:
+  // Such a vector's load reads past its items, so the last few go singly.
+  template <class T> GP_INLINE void load_unaligned(Buffer<T> from, Buffer<T> to) const {
+    constexpr int width = 16 / sizeof(T), rows = 3, row_items = width * warp_lanes;
+    const int whole = greater(count - 16, 0) & -width, single = whole + lane_index();
+    const T last = single < count ? from.get(first + single) : T{};
+#pragma unroll 1
+    for (int at = lane_index() * width; at < whole; at += rows * row_items) {
+      T items[rows][width];
+#pragma unroll
+      for (int row = 0; row < rows; row++)
+        load_vector(from, first + lesser(at + row * row_items, whole - width), items[row],
+                    Unaligned{});
+#pragma unroll
+      for (int row = 0; row < rows; row++)
+        if (at + row * row_items < whole)
+          store_vector(to, at + row * row_items, items[row], Aligned{});
+    }
+    if (single < count) to.set(single, last);
+  }
+
   // For moves that wait for no global load, and so gain nothing from unrolling.
   template <class Move> GP_INLINE void for_striped(Move move) const {
 #pragma unroll 1
