@@ -12,22 +12,35 @@
 
 namespace gpuprim {
 
-// Only errors of Lua functions have `messages`. Each argument costs all callers registers.
+// Only errors of Lua functions have `messages`.
+template <class... Messages>
+GP_INLINE void write_async_error(gp_device_log *log, const void *site, u32 kind, i64 value,
+                                 i64 limit, Messages... messages) {
+#ifdef GP_CUDA
+  if (::atomicExch(&log->taken, 1U) != 0) return;
+#else
+  if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
+#endif
+  gp_async_error &error = *log->first;
+  error.site = site;
+  error.messages = nullptr;
+  ((error.messages = messages), ...);
+  error.value = value;
+  error.limit = limit;
+#ifdef GP_CUDA
+  ptx::fence<ptx::system>();
+  static_cast<volatile u32 &>(error.kind) = kind;
+  ptx::fence<ptx::system>(); // before any answer that this thread goes on to help make
+#else
+  error.kind = kind;
+#endif
+}
+
+// The same, by a call. Each argument costs all callers registers.
 template <class... Messages>
 static GP_RARE void log_async_error(gp_device_log *log, const void *site, u32 kind, i64 value,
                                     i64 limit, Messages... messages) {
-  if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
-  log->first->site = site;
-  log->first->messages = nullptr;
-  ((log->first->messages = messages), ...);
-  log->first->value = value;
-  log->first->limit = limit;
-#ifdef GP_CUDA
-  ptx::store<ptx::release, ptx::system>(&log->first->kind, kind);
-  ptx::fence<ptx::system>(); // before any answer that this thread goes on to help make
-#else
-  log->first->kind = kind;
-#endif
+  write_async_error(log, site, kind, value, limit, messages...);
 }
 
 struct Reporter {

@@ -138,15 +138,20 @@ struct Counter {
   GP_INLINE int width() const { return greater(int(bytes), -int(bytes)); }
 
   GP_INLINE i64 get() const {
-    switch (int(bytes)) {
-    case 1: return *static_cast<u8 *>(data);
-    case 2: return *static_cast<u16 *>(data);
-    case 4: return *static_cast<u32 *>(data);
-    case -1: return *static_cast<i8 *>(data);
-    case -2: return *static_cast<i16 *>(data);
-    case -4: return *static_cast<i32 *>(data);
-    default: return *static_cast<i64 *>(data);
-    }
+    const int size = width();
+    if (size == 8) return *static_cast<i64 *>(data);
+    const i64 bits = size == 4   ? *static_cast<u32 *>(data)
+                     : size == 2 ? *static_cast<u16 *>(data)
+                                 : *static_cast<u8 *>(data);
+    const i64 sign = u32(bytes < 0) << (8 * size - 1);
+    return (bits ^ sign) - sign;
+  }
+
+  GP_INLINE i64 checked(i64 bound, Reporter report) const {
+    const i64 count = get();
+    if (u64(count) <= u64(bound)) return count;
+    write_async_error(report.log, report.site, GP_BAD_COUNT, count, bound);
+    return 0;
   }
 
   GP_INLINE void set(i64 count) const {
@@ -160,10 +165,7 @@ struct Counter {
 };
 
 static GP_RARE i64 checked_count(Counter counter, i64 bound, Reporter report) {
-  const i64 count = counter.get();
-  if (u64(count) <= u64(bound)) return count;
-  report(GP_BAD_COUNT, count, bound);
-  return 0;
+  return counter.checked(bound, report);
 }
 
 // A bound, and perhaps a count on the device. A count out of range is an async error, and counts as
