@@ -183,6 +183,9 @@ struct Length {
     if (counter.width() == 4) count = *static_cast<i32 *>(counter.data);
     return u64(count) <= u64(bound) ? count : checked_count(counter, bound, report);
   }
+
+  // For a kernel that reads it in one place, and so compiles sooner with no call.
+  GP_INLINE i64 get_once() const { return counter.data ? counter.checked(bound, report) : bound; }
 };
 
 } // namespace gpuprim

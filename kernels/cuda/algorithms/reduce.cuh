@@ -51,7 +51,7 @@ template <class Tuning, class Request>
 GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   constexpr int tile_items = Span<Tuning>::tile_items;
-  const i64 length = request.length.get();
+  const i64 length = request.length.get_once();
   const i64 share =
       greater<i64>(divide_up<i64>(Span<Tuning>::tiles(length), gridDim.x), 1) * tile_items;
   const i64 begin = lesser(blockIdx.x * share, length), end = lesser(begin + share, length);

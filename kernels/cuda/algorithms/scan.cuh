@@ -47,7 +47,7 @@ template <class Tuning, class Request>
 GP_INLINE void scan(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   using Op = decltype(request.op);
-  const i64 length = request.length.get();
+  const i64 length = request.length.get_once();
   const Maybe<T> init = init_of(request);
   [[maybe_unused]] Extent extent{};
   TileQueue queue(plan.workspace, Stage<Tuning>::tiles(length, plan));
