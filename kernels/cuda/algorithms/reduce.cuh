@@ -14,46 +14,54 @@
 
 namespace gpuprim {
 
+// Each block's share of the items, in whole tiles. A division of 64 bits is slow to compile and to
+// run, so a vast number of tiles is rounded up instead.
+template <class Tuning> GP_INLINE i64 block_share(i64 length) {
+  const u64 last_tile = u64(greater<i64>(length - 1, 0)) / Span<Tuning>::tile_items;
+  const int dropped = last_tile >> 32 ? 16 : 0;
+  return ((i64(u32(last_tile >> dropped) / gridDim.x) + 1) << dropped) * Span<Tuning>::tile_items;
+}
+
+// Thread 0 gets the total of the warps' totals. Each is of `share` items, of `length` in all.
+template <class Tuning, class T, class Op>
+GP_INLINE T fold_warps(const T &total, i64 share, i64 length, const Op &op) {
+  constexpr int warps = Span<Tuning>::warps;
+  __shared__ T totals[warps];
+  post_warp_total(totals, total);
+  if (warp_index() != 0) return total;
+  return reduce_warp_totals<warps>(totals, op, count_lanes(lane_index() * share < length));
+}
+
 // Thread 0 gets the total of the items from `begin` up to `end`, if there are any.
 template <class Tuning, class View, class Op>
 GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op &op,
                                   bool aligned) {
   constexpr int warps = Span<Tuning>::warps, row_items = Span<Tuning>::row_items;
-  __shared__ ItemOf<View> totals[warps];
-  const i64 share = divide_up<i64>(end - begin, warps * row_items) * row_items;
+  const i64 share = divide_up<u64>(end - begin, warps * row_items) * row_items;
   const i64 mine = begin + warp_index() * share;
   ItemOf<View> total{};
   if (mine < end) total = warp_fold<Tuning>(view, mine, lesser(mine + share, end), op, aligned);
-  post_warp_total(totals, total);
-  if (warp_index() != 0) return total;
-  const int filled = count_ones(__ballot_sync(all_lanes, begin + lane_index() * share < end));
-  return reduce_warp_totals<warps>(totals, op, filled);
+  return fold_warps<Tuning>(total, share, end - begin, op);
 }
 
-// Thread 0 gets the total of the blocks' totals. They are too few to repay the time that another
-// `block_fold` would take to compile.
+// Thread 0 gets the total of the blocks' totals, each of which is of `share` items. They are too
+// few to repay the time that another `block_fold` would take to compile.
 template <class Tuning, class T, class Op>
-GP_INLINE T fold_partials(const Buffer<T> &partials, int count, const Op &op) {
-  constexpr int warps = Span<Tuning>::warps;
-  __shared__ T totals[warps];
-  const int each = divide_up(count, +Tuning::threads), first = threadIdx.x * each;
-  const int end = lesser(first + each, count);
-  T total = partials.get(lesser(first, count - 1));
+GP_INLINE T fold_partials(const Buffer<T> &partials, i64 share, i64 length, const Op &op) {
+  const u32 each = divide_up<u32>(gridDim.x, Tuning::threads), first = threadIdx.x * each;
+  const bool has_any = first * share < length;
+  T total = partials.get(has_any ? first : 0);
 #pragma unroll 1
-  for (int k = first + 1; k < end; k++) total = op(total, partials.get(k));
-  const int threads = divide_up(count, each);
-  post_warp_total(totals,
-                  warp_reduce(total, op, lesser(threads - warp_index() * warp_lanes, warp_lanes)));
-  return reduce_warp_totals<warps>(totals, op, divide_up(threads, warp_lanes));
+  for (u32 k = first + 1; k < first + each && k * share < length; k++)
+    total = op(total, partials.get(k));
+  total = warp_reduce(total, op, count_lanes(has_any));
+  return fold_warps<Tuning>(total, warp_lanes * each * share, length, op);
 }
 
 template <class Tuning, class Request>
 GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
-  constexpr int tile_items = Span<Tuning>::tile_items;
-  const i64 length = request.length.get_once();
-  const i64 share =
-      greater<i64>(divide_up<i64>(Span<Tuning>::tiles(length), gridDim.x), 1) * tile_items;
+  const i64 length = request.length.get_once(), share = block_share<Tuning>(length);
   const i64 begin = lesser(blockIdx.x * share, length), end = lesser(begin + share, length);
   T total = block_fold<Tuning>(request.in, begin, end, request.op, request.aligned);
 
@@ -61,8 +69,7 @@ GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
     const Buffer<T> partials{static_cast<T *>(plan.reduce.partials)};
     if (threadIdx.x == 0) partials.set(blockIdx.x, total);
     if (!is_last_block(plan.workspace)) return;
-    const int count = greater(int(divide_up(length, share)), 1);
-    total = fold_partials<Tuning>(partials, count, request.op);
+    total = fold_partials<Tuning>(partials, share, length, request.op);
   }
   if (threadIdx.x != 0) return;
 

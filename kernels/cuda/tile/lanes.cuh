@@ -19,6 +19,7 @@ GP_INLINE int lane_index() { return thread_index() % warp_lanes; }
 GP_INLINE int warp_index() { return thread_index() / warp_lanes; }
 GP_INLINE bool is_first_thread() { return blockIdx.x == 0 && threadIdx.x == 0; }
 GP_INLINE u32 lanes_before() { return (1U << lane_index()) - 1; }
+GP_INLINE int count_lanes(bool vote) { return count_ones(__ballot_sync(all_lanes, vote)); }
 
 // The threads that work on one tile. `any` is a barrier too.
 struct WholeBlock {
