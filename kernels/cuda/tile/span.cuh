@@ -74,11 +74,23 @@ template <class Tuning> struct Span {
 
   template <class From, class To>
   GP_INLINE void move_vectors(const From &from, i64 from_first, const To &to, i64 to_first) const {
-    ItemOf<From> items[Tuning::vectors_per_thread][Tuning::vector_items];
+    using T = ItemOf<From>;
     const int mine = lane_index() * Tuning::vector_items;
-    GP_FOR_VECTORS(row)
-    load_vector(from, from_first + mine + row * row_items, items[row], Aligned{});
-    GP_FOR_VECTORS(row) store_vector(to, to_first + mine + row * row_items, items[row], Aligned{});
+    if constexpr (is_same<From, To> && is_plain_buffer<From> && !is_struct<T> && !has_bools<T>) {
+      // Packets that are never taken apart compile sooner.
+      using Vector = Packets<sizeof(T) * Tuning::vector_items>;
+      const auto *source = reinterpret_cast<const Vector *>(from.data + from_first + mine);
+      auto *target = reinterpret_cast<Vector *>(to.data + to_first + mine);
+      Vector vectors[Tuning::vectors_per_thread];
+      GP_FOR_VECTORS(row) vectors[row] = source[row * warp_lanes];
+      GP_FOR_VECTORS(row) target[row * warp_lanes] = vectors[row];
+    } else {
+      T items[Tuning::vectors_per_thread][Tuning::vector_items];
+      GP_FOR_VECTORS(row)
+      load_vector(from, from_first + mine + row * row_items, items[row], Aligned{});
+      GP_FOR_VECTORS(row)
+      store_vector(to, to_first + mine + row * row_items, items[row], Aligned{});
+    }
   }
 
   template <class Layout, int most_rows = 16, class From, class To>
