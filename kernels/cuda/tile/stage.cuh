@@ -103,9 +103,9 @@ template <class Tuning> struct Stage : Span<Tuning> {
 #pragma unroll 1
     for (int at = lane_first(); at < end; at += Tuning::vector_items) {
       T vector[Tuning::vector_items];
-      ItemOf<Other> beside[Tuning::vector_items];
+      ItemOf<Other> beside[Tuning::vector_items] = {};
       load_vector(items, at, vector, Aligned{});
-      load_vector(other, at, beside, Aligned{});
+      if constexpr (!is_same<Other, AllFalse>) load_vector(other, at, beside, Aligned{});
       GP_FOR_VECTOR_ITEMS(k) {
         if (k == 0 || at + k < end) visit(vector[k], beside[k], at - lane_first() + k);
       }
