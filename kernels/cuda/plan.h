@@ -139,6 +139,7 @@ typedef struct gp_plan {
   gp_workspace *workspace;
   void *spare, *spare_values; // a sort's second home for its items
   int lane_items; // of a Stage or of Picks; fewer than a lane can take, if the input is short
+  unsigned long long tile_reciprocal; // 2^64 over the items of such a tile, rounded up
   union {
     gp_reduce_plan reduce;
     gp_segmented_plan segmented;

@@ -75,6 +75,7 @@ static int64_t vectors_for(const gp_launcher *launcher, const gp_variant *tile, 
 static void shorten(gp_launcher *launcher, gp_variant *tile, int64_t vectors) {
   launcher->plan.lane_items = tile->items_per_thread =
       (int)gp_min(vectors * tile->vector_items, tile->items_per_thread);
+  launcher->plan.tile_reciprocal = UINT64_MAX / (uint64_t)gp_tile_items(tile) + 1;
 }
 
 gp_kernel gp_staged_kernel(gp_launcher *launcher, int variant) {

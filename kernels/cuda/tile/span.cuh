@@ -53,10 +53,10 @@ template <class Tuning> struct Span {
 
   static GP_INLINE i64 tiles(i64 length) { return divide_up<i64>(length, tile_items); }
 
-  // Of those that the plan may have shortened, as it does only for a length that fits 32 bits.
+  // Of those that the plan may have shortened.
   static GP_INLINE i64 tiles(i64 length, const gp_plan &plan) {
-    const u32 items = Tuning::threads * plan.lane_items;
-    return items < tile_items ? divide_up(u32(length), items) : tiles(length);
+    const u64 rounded_up = length + Tuning::threads * plan.lane_items - 1;
+    return i64(static_cast<unsigned __int128>(rounded_up) * plan.tile_reciprocal >> 64);
   }
 
   // For this lane's items from the share's item `at` on.
