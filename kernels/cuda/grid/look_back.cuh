@@ -122,13 +122,13 @@ public:
     T through{};
     if (warp_index() == 0) {
       through = scan_warp_totals<warps>(shared(), op, filled);
-      if (tells) statuses[queue.tile].total.publish(through, queue.epoch);
+      if (tells) statuses[queue.tile][total].publish(through, queue.epoch);
     }
     meanwhile();
     if (warp_index() == 0) {
       if (queue.tile > 0) seed = {prefix_of_tile(), true};
       if (mine) through = seed.then(through, op);
-      if (tells) statuses[queue.tile].prefix.publish(through, queue.epoch);
+      if (tells) statuses[queue.tile][prefix].publish(through, queue.epoch);
       __syncwarp();
       if (lane_index() == 0) shared()[0] = seed.value;
       if (mine) shared()[lane_index() + 1] = through;
@@ -156,9 +156,8 @@ public:
 
 private:
   static constexpr int warps = Tuning::threads / warp_lanes, depth = Tuning::look_back;
-  struct TileStatus {
-    Status<T> total, prefix;
-  };
+  enum { total, prefix };
+  using TileStatus = Status<T>[2];
 
   TileStatus *statuses;
   TileQueue &queue;
@@ -172,8 +171,8 @@ private:
 
   GP_INLINE T prefix_of_tile() const {
     const int window = lesser<u32>(queue.tile, warp_lanes * depth);
-    const TileStatus *oldest = statuses + (queue.tile - window);
-    const auto status_at = [&](int k) { return k == 0 ? &oldest->prefix : &oldest[k].total; };
+    const u32 oldest = queue.tile - window;
+    const auto status_at = [&](u32 k) { return &statuses[oldest + k][k == 0 ? prefix : total]; };
     return shuffle(fold_statuses<depth, T>(status_at, window, queue.epoch, op), 0);
   }
 };
