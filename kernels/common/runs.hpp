@@ -52,13 +52,7 @@ template <class T> GP_INLINE void send_answer(const Maybe<T> &result, u64 *answe
   u32 words[count] = {};
   copy_bytes(words, &result.value, sizeof(T));
   const u64 state = u64(result.present ? GP_HAS_RESULT : GP_NO_RESULT) << 32;
-  for (int k = 0; k < count; k++) {
-#ifdef GP_CUDA
-    ptx::store<ptx::relaxed, ptx::system>(answer + k, state | words[k]);
-#else
-    answer[k] = state | words[k];
-#endif
-  }
+  for (int k = 0; k < count; k++) static_cast<volatile u64 *>(answer)[k] = state | words[k];
 }
 
 // Hands a reduction's result to the host if it is waiting for `answer`, else to `out`.

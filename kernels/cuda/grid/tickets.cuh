@@ -32,7 +32,8 @@ public:
     return ticket;
   }
 
-  GP_INLINE void restart_at(Word ticket) const { ptx::store<ptx::relaxed>(counter, ticket); }
+  // A volatile store is relaxed too, and compiles sooner than `ptx::store`.
+  GP_INLINE void restart_at(Word ticket) const { *static_cast<volatile Word *>(counter) = ticket; }
 
 private:
   Word *counter;
