@@ -176,6 +176,26 @@ template <int bits> GP_INLINE u32 match_digit(u32 digit) {
   return peers;
 }
 
+// A relaxed store of two 8-byte words, each with `tag` in its upper half. Packing them here
+// compiles far sooner than `ptx::store` does.
+GP_INLINE void store_tagged(u64 *to, u32 first, u32 second, u32 tag) {
+  asm volatile("{ .reg .b64 a, b; mov.b64 a, {%1, %3}; mov.b64 b, {%2, %3};"
+               "  st.relaxed.gpu.global.v2.b64 [%0], {a, b}; }" ::"l"(to),
+               "r"(first), "r"(second), "r"(tag)
+               : "memory");
+}
+
+// Loads such words, and says whether both have the `tag`.
+GP_INLINE bool load_tagged(const u64 *from, u32 &first, u32 &second, u32 tag) {
+  u32 first_tag, second_tag;
+  asm volatile("{ .reg .b64 a, b; ld.relaxed.gpu.global.v2.b64 {a, b}, [%4];"
+               "  mov.b64 {%0, %1}, a; mov.b64 {%2, %3}, b; }"
+               : "=r"(first), "=r"(first_tag), "=r"(second), "=r"(second_tag)
+               : "l"(from)
+               : "memory");
+  return (first_tag == tag) & (second_tag == tag);
+}
+
 // Starts to copy a word of 4, 8 or 16 bytes to shared memory, by way of no register.
 template <class Word> GP_INLINE void copy_async(Word *to, const Word *from) {
 #if __CUDA_ARCH__ >= 800

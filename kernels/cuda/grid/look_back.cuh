@@ -21,31 +21,22 @@ namespace gpuprim {
 // four bytes of it and the epoch, so a reader needs no fence, and old words are never mistaken
 // for new, whatever type they held.
 template <class T> struct alignas(32) Status {
-  struct alignas(16) Cell {
-    u64 low, high;
-  };
   static constexpr int count = divide_up<int>(sizeof(T), 8);
-  Cell cells[count];
+  u64 cells[count][2];
 
   GP_INLINE void publish(const T &value, u32 epoch) {
     u32 words[2 * count] = {};
     copy_bytes(words, &value, sizeof(T));
-    const u64 tag = u64(epoch) << 32;
 #pragma unroll(count <= 18 ? count : 1)
-    for (int k = 0; k < count; k++)
-      ptx::store<ptx::relaxed>(cells + k, Cell{tag | words[2 * k], tag | words[2 * k + 1]});
+    for (int k = 0; k < count; k++) store_tagged(cells[k], words[2 * k], words[2 * k + 1], epoch);
   }
 
   GP_INLINE bool peek(T &value, u32 epoch) const {
     u32 words[2 * count];
     bool ready = true;
 #pragma unroll(count <= 18 ? count : 1)
-    for (int k = 0; k < count; k++) {
-      const Cell cell = ptx::load<ptx::relaxed>(cells + k);
-      ready &= (u32(cell.low >> 32) == epoch) & (u32(cell.high >> 32) == epoch);
-      words[2 * k] = u32(cell.low);
-      words[2 * k + 1] = u32(cell.high);
-    }
+    for (int k = 0; k < count; k++)
+      ready &= load_tagged(cells[k], words[2 * k], words[2 * k + 1], epoch);
     copy_bytes(&value, words, sizeof(T));
     return ready;
   }

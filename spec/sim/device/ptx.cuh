@@ -52,6 +52,18 @@ template <int bits> u32 match_digit(u32 digit) {
   return __match_any_sync(~0u, digit & ((1ull << bits) - 1));
 }
 
+inline void store_tagged(u64 *to, u32 first, u32 second, u32 tag) {
+  const u32 words[] = {first, tag, second, tag};
+  access::move_global(to, words, to, sizeof words, true);
+}
+
+inline bool load_tagged(const u64 *from, u32 &first, u32 &second, u32 tag) {
+  u32 words[4];
+  access::move_global(words, from, from, sizeof words, true);
+  first = words[0], second = words[2];
+  return words[1] == tag && words[3] == tag;
+}
+
 template <class Word> void copy_async(Word *to, const Word *from) {
   gp_sim::check_aligned(to, sizeof(Word));
   access::move_global(to, from, from, sizeof(Word), false);
