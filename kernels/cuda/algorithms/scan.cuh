@@ -21,8 +21,10 @@ GP_INLINE RunTotal<T, bool> fold_stretch(const Stage<Tuning> &stage, Buffer<T> i
   Maybe<T> total{};
   bool headed = false;
   stage.template for_stretch<false>(items, heads, [&](const T &item, bool is_head, int) {
-    if (is_head) total = init;
-    headed |= is_head;
+    if constexpr (!is_same<Heads, AllFalse>) {
+      if (is_head) total = init;
+      headed |= is_head;
+    }
     total.append(item, op);
   });
   return {headed, total.value};
@@ -83,7 +85,8 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
     }
 
     stage.template for_stretch<true>(items, heads, [&](T &item, bool is_head, int) {
-      if (is_head) running = init;
+      if constexpr (Request::segmented)
+        if (is_head) running = init;
       const T before = running.value;
       running.append(item, request.op);
       item = Request::exclusive ? before : running.value;
