@@ -133,10 +133,12 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
     T of_row; // lane k has the total of row k
     if (is_wide || whole >= unaligned_rows * row_items + 16) {
       T totals[rows];
-      if (is_wide)
+      if (is_wide) {
         fold_vectors<Tuning, rows>(view, at, totals, op, Aligned{});
-      else
+      } else {
         fold_vectors<Tuning, unaligned_rows>(view, at, totals, op, Unaligned{});
+        __syncwarp(); // or the compiler would run both branches as one, with registers for both
+      }
       taken = is_wide ? rows : unaligned_rows;
       of_row = warp_reduce_rows(totals, op);
     } else {
