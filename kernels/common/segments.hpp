@@ -16,6 +16,11 @@ GP_INLINE bool covers(const Extent &extent, i64 begin, i64 end) {
   return extent.first <= begin && end <= extent.second;
 }
 
+// Item i's place in a tile of `size` items from `first` on, or the end that it lies beyond.
+GP_INLINE int place_in_tile(i64 i, i64 first, int size) {
+  return int(lesser<i64>(greater(i, first) - first, size));
+}
+
 // The segment that has items on both sides of a place; if there is none, no items, at that place.
 struct Cut {
   i64 begin, end;
@@ -75,8 +80,11 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
   }
 
   // Its `next` is known to be from `low` to `high`.
-  template <class Search> GP_INLINE Cut cut_at(i64 place, i64 low, i64 high, Search search) const {
-    const i64 next = search(low, high, [&](i64 segment) { return begin(segment) < place; });
+  GP_INLINE Cut cut_at(i64 place, i64 low, i64 high) const {
+    return cut_at(place, partition_point(low, high, [&](i64 k) { return begin(k) < place; }));
+  }
+
+  GP_INLINE Cut cut_at(i64 place, i64 next) const {
     const bool crosses = next > 0 && begin(next) > place;
     return {crosses ? begin(next - 1) : place, crosses ? begin(next) : place, next};
   }

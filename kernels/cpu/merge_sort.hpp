@@ -44,7 +44,7 @@ void sort_stretch(const Request &request, i64 begin, i64 end, Items to, Items sp
 
 template <class Request> Cut cut_at(const Request &request, i64 place) {
   if constexpr (Request::segmented)
-    return request.segments.cut_at(place, 0, request.segments.count(), SerialSearch{});
+    return request.segments.cut_at(place, 0, request.segments.count());
   else
     return {0, request.length.get(), 0};
 }

@@ -49,7 +49,7 @@ template <class Request> void find_heads(const Request &request, i64 &begin, i64
     for (i64 i = last; i < end; i++) request.original_out.set(i, request.original.get(i));
     begin = first, end = last;
     for (i64 i = begin; i < end; i++) heads[i - begin] = false;
-    for (i64 segment = segments.cut_at(begin, 0, segments.count(), SerialSearch{}).next;
+    for (i64 segment = segments.cut_at(begin, 0, segments.count()).next;
          segment < segments.count() && segments.begin(segment) < end; segment++)
       heads[segments.begin(segment) - begin] = true;
   } else {

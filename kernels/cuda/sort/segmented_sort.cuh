@@ -12,18 +12,15 @@
 
 #include <gpuprim/algorithms/merge.cuh>
 #include <gpuprim/sort/part_sort.cuh>
+#include <gpuprim/tile/segment_search.cuh>
 
 namespace gpuprim {
 
 // What crosses the start of a window. A warp works together.
-template <class Request>
-GP_INLINE Cut find_cut(const Request &request, const gp_plan &plan, u32 window) {
-  const i64 length = request.length.get(), count = request.segments.count();
+template <class Segments>
+GP_INLINE Cut find_cut(const Segments &segments, i64 length, const gp_plan &plan, u32 window) {
   const i64 place = lesser(i64(window) * plan.merge.window, length);
-  const i64 guess = i64(f32(place) * __fdividef(f32(count), f32(length) + 1));
-  return request.segments.cut_at(place, 0, count, [&](i64 low, i64 high, auto is_before) {
-    return partition_point_near(guess, low, high, is_before);
-  });
+  return segments.cut_at(place, first_segment_from(segments, {0, length}, place));
 }
 
 // Checks the offsets, finds what crosses the start of each window, and notes the most rounds that
@@ -38,7 +35,7 @@ GP_INLINE void cut_segments(const Request &request, const gp_plan &plan) {
 #pragma unroll 1
   for (u32 window = warp_index() * gridDim.x + blockIdx.x; window <= windows;
        window += Span<Tuning>::warps * gridDim.x) {
-    const Cut cut = find_cut(request, plan, window);
+    const Cut cut = find_cut(segments, length, plan, window);
     if (lane_index() > 0) continue;
     static_cast<Cut *>(plan.merge.cuts)[window] = cut;
     if (const int rounds = rounds_for(cut, plan))
@@ -117,7 +114,7 @@ GP_INLINE void cut_and_sort_windows(const Request &request, const gp_plan &plan)
   static_assert(Span<Tuning>::warps >= 2); // one for each
   const auto &segments = request.segments;
   if (warp_index() < 2) {
-    const Cut cut = find_cut(request, plan, blockIdx.x + warp_index());
+    const Cut cut = find_cut(segments, request.length.get(), plan, blockIdx.x + warp_index());
     if (lane_index() == 0) cuts[warp_index()] = cut;
     if (lane_index() == 0 && (warp_index() == 1 || blockIdx.x == 0))
       static_cast<Cut *>(plan.merge.cuts)[blockIdx.x + warp_index()] = cut;

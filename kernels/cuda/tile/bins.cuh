@@ -91,7 +91,7 @@ private:
   // Whether most of a warp's neighbours share a bin, so that their atomics would take turns.
   GP_INLINE bool has_runs() const {
     const bool is_alike = offset_at(0) == shuffle_xor(offset_at(0), 1);
-    return count_ones(__ballot_sync(all_lanes, is_alike)) > warp_lanes / 2;
+    return count_lanes(is_alike) > warp_lanes / 2;
   }
 
   // The next place in a bin. One atomic serves all the lanes that share it.

@@ -117,7 +117,7 @@ template <class Test> GP_INLINE i64 warp_partition_point(i64 low, i64 high, Test
   while (low < high) {
     const i64 step = divide_up<i64>(high - low, warp_lanes),
               probe = low + (lane_index() + 1) * step - 1;
-    low += count_ones(__ballot_sync(all_lanes, probe < high && is_before(probe))) * step;
+    low += count_lanes(probe < high && is_before(probe)) * step;
     high = lesser(high, low + step - 1);
   }
   return low;
@@ -137,8 +137,7 @@ GP_INLINE i64 partition_point_near(i64 guess, i64 low, i64 high, Test is_before)
     return guess + (lane < half ? -(1 << (half - 1 - lane)) : (1 << (lane - half)) - 1);
   };
   const i64 mine = probe(lane_index());
-  const int before =
-      count_ones(__ballot_sync(all_lanes, mine < low || (mine < high && is_before(mine))));
+  const int before = count_lanes(mine < low || (mine < high && is_before(mine)));
   if (before > 0) low = greater(low, probe(before - 1) + 1);
   if (before < warp_lanes) high = lesser(high, probe(before));
   return warp_partition_point(low, high, is_before);

@@ -1,19 +1,10 @@
 // Finding the items of a warp's stage at which a segment begins.
 #pragma once
 
-#include <gpuprim/common/segments.hpp>
+#include <gpuprim/tile/segment_search.cuh>
 #include <gpuprim/tile/stage.cuh>
 
 namespace gpuprim {
-
-// The first segment that begins at `place` or later, by one warp.
-template <class Segments>
-GP_INLINE i64 first_segment_from(const Segments &segments, const Extent &extent, i64 place) {
-  const i64 count = segments.count(), items = greater<i64>(extent.second - extent.first, 1);
-  const i64 guess = i64(f32(place - extent.first) * (f32(count) / f32(items)));
-  return partition_point_near(guess, 0, count,
-                              [&](i64 segment) { return segments.begin(segment) < place; });
-}
 
 // Marks where the `rows * 32` segments from `next` on begin. Gives the first and the last of those
 // places, where the stage's count stands for any outside it.

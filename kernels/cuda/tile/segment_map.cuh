@@ -24,7 +24,7 @@ public:
   // it. The caller's next barrier completes the map.
   template <class Segments>
   GP_INLINE void mark(const Segments &segments, i64 first, i64 low, i64 high) const {
-    const auto in_tile = [&](i64 i) { return int(lesser<i64>(greater(i, first) - first, count)); };
+    const auto in_tile = [&](i64 i) { return place_in_tile(i, first, count); };
     // If nearly all are empty, each item searches for its own.
     const bool searches = high - low > 8 * capacity;
     const int tasks = searches ? count : int(high - low);

@@ -43,7 +43,7 @@ GP_INLINE bool for_tiny_segments(const Segments &segments, i64 first, int size, 
   if (high - low > 2 * size) return false;  // most are empty, which a search passes over sooner
   const auto places_of = [&](i64 segment) { // past `high`, they are empty
     const auto start_of = [&](i64 k) {
-      return int(lesser<i64>(greater(segments.begin(lesser(k, high)), first) - first, size));
+      return place_in_tile(segments.begin(lesser(k, high)), first, size);
     };
     return Pair<int, int>{start_of(segment), start_of(segment + 1)};
   };
@@ -66,7 +66,7 @@ GP_INLINE bool sort_segments(const Request &request, Tile &tile, i64 first, i64 
   constexpr int tiny = 12;
   const auto &segments = request.segments;
   const i64 end = first + tile.size();
-  const auto in_tile = [&](i64 place) { return int(lesser(greater(place, first), end) - first); };
+  const auto in_tile = [&](i64 i) { return u16(place_in_tile(i, first, tile.size())); };
   const auto sort_alone = [&](int from, int to) {
     insertion_sort(tile.items(), from, to, request.less);
   };
@@ -75,9 +75,9 @@ GP_INLINE bool sort_segments(const Request &request, Tile &tile, i64 first, i64 
 
   const i64 mine = lesser(first + tile.blocked(), end),
             last = lesser(mine + Tile::items_per_thread, end);
-  const Cut cut = segments.cut_at(mine, low, high, SerialSearch{});
+  const Cut cut = segments.cut_at(mine, low, high);
   TileSegments<Tuning> own;
-  own.across(threadIdx.x) = {u16(in_tile(cut.begin)), u16(in_tile(cut.end))};
+  own.across(threadIdx.x) = {in_tile(cut.begin), in_tile(cut.end)};
 #pragma unroll 1
   for (i64 segment = greater<i64>(cut.next - 1, 0); segment < high;) {
     const i64 from = greater(segments.begin(segment), mine);

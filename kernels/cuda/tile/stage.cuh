@@ -89,11 +89,9 @@ template <class Tuning> struct Stage : Span<Tuning> {
 
   // How many warps of the tile have any items, and how many lanes of this warp.
   GP_INLINE int warps_filled() const {
-    return count_ones(__ballot_sync(all_lanes, lane_first() * warp_lanes < Base::in_tile));
+    return count_lanes(lane_first() * warp_lanes < Base::in_tile);
   }
-  GP_INLINE int lanes_filled() const {
-    return count_ones(__ballot_sync(all_lanes, lane_first() < count));
-  }
+  GP_INLINE int lanes_filled() const { return count_lanes(lane_first() < count); }
 
   // Calls `visit(item, beside, k)` on each item k of the lane's stretch of two arrays, in order.
   // With `changes`, keeps what it makes of the items.

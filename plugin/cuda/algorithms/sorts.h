@@ -1,5 +1,6 @@
-// What the files of the sorts share. The host picks a path by the bound, and compiles only that
-// path's kernels. Within the path for many numbers, the device picks by the keys and the count.
+// What the files of the sorts share. The host picks a path by the bound and the number of segments,
+// and compiles only that path's kernels. Within the path for many numbers, the device picks by the
+// keys and the count.
 #pragma once
 
 #include "cuda/algorithms.h"
