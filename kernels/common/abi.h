@@ -40,7 +40,8 @@ typedef struct gp_async_error {
 typedef enum gp_sort_path { GP_SORT_PATHS(GP_DECLARE) GP_SORT_PATH_COUNT } gp_sort_path;
 #undef GP_DECLARE
 
-// In device memory. The first to set `taken` describes its async error to the host.
+// In device memory. The first to set `taken` describes its async error to the host. Its other
+// bits mark Lua functions that have run away (lua.hpp).
 typedef struct gp_device_log {
   unsigned char zeros[GP_MAX_ITEM_BYTES]; // what a bad index reads
   unsigned char sink[GP_MAX_ITEM_BYTES];  // where a bad index writes

@@ -17,7 +17,7 @@ template <class... Messages>
 GP_INLINE void write_async_error(gp_device_log *log, const void *site, u32 kind, i64 value,
                                  i64 limit, Messages... messages) {
 #ifdef GP_CUDA
-  if (::atomicExch(&log->taken, 1U) != 0) return;
+  if (::atomicOr(&log->taken, 1U) != 0) return;
 #else
   if (compare_and_swap(&log->taken, 0U, 1U) != 0) return;
 #endif

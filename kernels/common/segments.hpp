@@ -81,10 +81,11 @@ template <class, class Offsets, class ItemsLength, class Given> struct Segments 
 
   // Its `next` is known to be from `low` to `high`.
   GP_INLINE Cut cut_at(i64 place, i64 low, i64 high) const {
-    return cut_at(place, partition_point(low, high, [&](i64 k) { return begin(k) < place; }));
+    return cut_before(place, partition_point(low, high, [&](i64 k) { return begin(k) < place; }));
   }
 
-  GP_INLINE Cut cut_at(i64 place, i64 next) const {
+  // The same, if its `next` is known.
+  GP_INLINE Cut cut_before(i64 place, i64 next) const {
     const bool crosses = next > 0 && begin(next) > place;
     return {crosses ? begin(next - 1) : place, crosses ? begin(next) : place, next};
   }

@@ -43,8 +43,9 @@ enum { GP_BUCKET_CELLS = 1024, GP_MAX_BUCKETS = GP_RADIX * GP_RADIX };
 // Bare buckets lose the order of equal keys.
 typedef enum gp_bucket_route { GP_NO_BUCKETS, GP_STABLE_BUCKETS, GP_BARE_BUCKETS } gp_bucket_route;
 
-// Each parent has 2^child_bits buckets. Cursors first count keys, except those equal to a witness.
-// For bare buckets, they then say where the next go.
+// Each parent has 2^child_bits buckets. A cursor counts its bucket's keys; those that equal its
+// witness have a second set of counts, after the first. The cursors of bare buckets then say where
+// the next keys go.
 typedef struct gp_buckets {
   unsigned long long scale[3];
   unsigned long long first_twins[2]; // the bits of the first zero and the first NaN that were seen

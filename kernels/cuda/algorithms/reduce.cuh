@@ -15,7 +15,7 @@
 namespace gpuprim {
 
 // Each block's share of the items, in whole tiles. A division of 64 bits is slow to compile and to
-// run, so a vast number of tiles is rounded up instead.
+// run, so a number of tiles that outgrows 32 bits drops its low bits, and the share is rounded up.
 template <class Tuning> GP_INLINE i64 block_share(i64 length) {
   const u64 last_tile = u64(greater<i64>(length - 1, 0)) / Span<Tuning>::tile_items;
   const int dropped = last_tile >> 32 ? 16 : 0;

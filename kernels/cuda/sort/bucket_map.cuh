@@ -133,6 +133,7 @@ template <class Key> GP_INLINE OrderedBits<Key> *witnesses_of(gp_buckets &bucket
   return reinterpret_cast<OrderedBits<Key> *>(buckets.witnesses);
 }
 
+// As in cuda/algorithms/bucket_sort.c, which says why.
 template <class Request>
 constexpr bool has_stable_buckets = sizeof(ItemOf<decltype(Request::keys)>) >=
                                     (Request::has_values ? 4 : 8);

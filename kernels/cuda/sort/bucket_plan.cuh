@@ -1,4 +1,4 @@
-// Whether the keys can be scattered to buckets that each fit a block, and where those begin. A
+// Whether the keys can be scattered to buckets that a block can sort, and where those begin. A
 // sample proposes the buckets (bucket_sample.cuh), and an exact count confirms them. Keys that
 // either declines are left as they were, for Onesweep.
 #pragma once
@@ -26,7 +26,8 @@ template <class Tuning, class Request>
 GP_INLINE void count_in_buckets(const Request &request, gp_buckets &buckets, Share share) {
   using Key = ItemOf<decltype(request.keys)>;
   const bool has_witnesses = uses_witnesses<Request>(buckets);
-  const u32 count = count_of(buckets), all = count << has_witnesses;
+  const u32 count = count_of(buckets), all = has_witnesses ? 2 * count : count;
+  [[maybe_unused]] const bool may_be_bare = buckets.proposed == GP_BARE_BUCKETS;
   u32 *const counters = clear_counters<Tuning>(all);
   auto *const witnesses = reinterpret_cast<OrderedBits<Key> *>(counters + all);
 #pragma unroll 1
@@ -39,7 +40,7 @@ GP_INLINE void count_in_buckets(const Request &request, gp_buckets &buckets, Sha
     const bool is_witness = has_witnesses && witnesses[bucket] == bits_of(key);
     atomicAdd(counters + bucket + (is_witness ? count : 0), 1U);
     if constexpr (is_float<Key> && !Request::has_values)
-      if (!(key < 0 || key > 0)) look_for_twin(buckets, is_nan(key), bits_of(key));
+      if (!(key < 0 || key > 0) && may_be_bare) look_for_twin(buckets, is_nan(key), bits_of(key));
   });
   __syncthreads();
   // One 64-bit atomic adds to two totals.
@@ -94,7 +95,8 @@ template <class Tuning, class Request> GP_INLINE void lay_out_buckets(const gp_p
   const bool is_bare = buckets.proposed == GP_BARE_BUCKETS && !buckets.has_twins;
   const u32 capacity = is_bare ? plan.radix.bare_capacity : plan.radix.capacity;
   if (__syncthreads_or(fullest > (is_bare ? 1 : 2) * capacity)) return;
-  // A stable bucket may outgrow a tile, but it then takes several times as long.
+  // A stable bucket may outgrow a tile, but it then takes several times as long. So only a few
+  // threads may have met one.
   if (__syncthreads_count(fullest > capacity) > Tuning::threads / 8) return;
 
   u32 start = shuffle(block_exclusive_sum<Tuning::threads>(total), 0);

@@ -1,9 +1,9 @@
 // The bucket sorts' first step: one block samples the keys, shapes the map (bucket_map.cuh) by
 // them, and judges whether buckets are worth counting.
 //
-// A key is *heavy* if it is too common for a block. That is no harm if it has its bucket to itself,
-// as such a bucket needs no sorting. To learn that, the count compares each key with its bucket's
-// *witness*, which is one of the sample.
+// A key that is too common for a block is no harm if it has its bucket to itself, as such a bucket
+// needs no sorting. To learn that, the count compares each key with its bucket's *witness*, a key
+// of the sample. Any value will do for a bucket that the sample missed.
 #pragma once
 
 #include <gpuprim/common/sampling.hpp>
@@ -178,7 +178,7 @@ GP_INLINE gp_bucket_route propose_buckets(const Request &request, const gp_plan 
 
   if (threadIdx.x == 0) buckets.has_witnesses = overflows;
 #pragma unroll 1
-  for (u32 k = threadIdx.x; k < count << overflows; k += Tuning::threads) buckets.cursors[k] = 0;
+  for (u32 k = threadIdx.x; k < (overflows ? 2 * count : count); k += Tuning::threads) buckets.cursors[k] = 0;
   return plan.radix.bare_capacity && !overflows ? GP_BARE_BUCKETS : GP_STABLE_BUCKETS;
 }
 

@@ -1,7 +1,7 @@
 // The bucket sort, or distribution sort, of many numbers, perhaps with values.
 //
-// 1. A sample shapes a rising map from keys to buckets (bucket_map.cuh), and a count confirms that
-//    each bucket fits a block (bucket_plan.cuh).
+// 1. A sample shapes a rising map from keys to buckets (bucket_sample.cuh), and a count confirms
+//    that each bucket fits two tiles, or has only one distinct key (bucket_plan.cuh).
 // 2. Two passes of Onesweep put the items in the order of their buckets (onesweep.cuh).
 // 3. A block sorts each bucket on chip.
 //
@@ -24,7 +24,8 @@ GP_INLINE void sort_each_bucket(const Request &request, const gp_plan &plan, boo
     if (bucket < 0) return {};
     if (is_short) return {0, u32(length)};
     const u32 begin = buckets->starts[bucket], end = buckets->starts[bucket + 1];
-    return {begin, buckets->cursors[bucket] ? end : begin}; // or all its keys are equal
+    const bool needs_sorting = buckets->cursors[bucket] > 0; // some keys are not its witness
+    return {begin, needs_sorting ? end : begin};
   };
   const auto from = is_short ? sorting.in() : sorting.out();
 
@@ -50,7 +51,7 @@ GP_INLINE void sort_each_bucket(const Request &request, const gp_plan &plan, boo
     if (threadIdx.x == 0 && goes_on) at = later;
     if (threadIdx.x == 0 && !goes_on) own = next, at = {};
     auto to = sorting.out();
-    to.drops_keys = request.drops_keys && size == u32(tile.size());
+    to.drops_keys = request.drops_keys && size == u32(tile.size()); // other turns read them
     if (size > 0) sort_tile(sorting, tile, to, first);
     __syncthreads();
   }

@@ -20,7 +20,7 @@ namespace gpuprim {
 template <class Segments>
 GP_INLINE Cut find_cut(const Segments &segments, i64 length, const gp_plan &plan, u32 window) {
   const i64 place = lesser(i64(window) * plan.merge.window, length);
-  return segments.cut_at(place, first_segment_from(segments, {0, length}, place));
+  return segments.cut_before(place, first_segment_from(segments, {0, length}, place));
 }
 
 // Checks the offsets, finds what crosses the start of each window, and notes the most rounds that

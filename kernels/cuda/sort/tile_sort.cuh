@@ -45,7 +45,8 @@ template <class Tuning> struct OddEvenTiles {
   // Gives whether there is another.
   GP_INLINE bool advance(u32 size) {
     first += capacity;
-    if (first + (turn ? half : 0) < size) return true; // later, a half that is alone is in order
+    // The first turn puts each half in order. After it, a tile of only one half can be skipped.
+    if (first + (turn ? half : 0) < size) return true;
     first = ++turn % 2 * half;
     return size > capacity && turn * half < size;
   }

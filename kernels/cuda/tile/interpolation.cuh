@@ -39,7 +39,8 @@ public:
   using Real = Either<sizeof(Key) == 8, f64, f32>;
   static constexpr bool has_exponent = is_same<Key, Real>;
 
-  // Within a binade or two, a float's bits are as even as its value.
+  // Within a binade or two, a float's bits are as even as its value. And only they spread ties,
+  // which matters if few keys are possible.
   static GP_INLINE int likeliest(const Spread<Word> &spread) {
     const Real width = value_of(spread.high) - value_of(spread.low);
     const bool is_wide = (spread.high - spread.low) >> (sizeof(Key) == 8 ? 53 : 24);

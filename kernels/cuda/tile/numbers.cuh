@@ -198,7 +198,8 @@ private:
     __shared__ Spread<Word> of_warps[threads / warp_lanes];
     post_warp_total(of_warps, warp_spread(spread));
     spread = warp_spread(of_warps[lane_index() % (threads / warp_lanes)]);
-    // Where one common key gives way to the next, a single bit tells them apart.
+    // With only two distinct keys, all bits below the top one of their difference can be shifted
+    // out, as if they did not vary.
     if (spread.varying && spread.varying == (spread.low ^ spread.high) && has_only_bounds(spread))
       spread.varying = Word(1) << (8 * sizeof(Word) - 1 - leading_zeros(spread.high - spread.low));
     return spread;

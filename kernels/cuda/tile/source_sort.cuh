@@ -13,7 +13,7 @@ template <class Tuning> struct SourceSort {
   static constexpr int capacity = Tuning::threads * Tuning::items_per_thread;
   static_assert(capacity <= 1 << 15 && radix <= Tuning::threads);
 
-  u32 words[capacity]; // between passes, a place above the source that has it
+  u32 words[capacity]; // between passes, place << 16 | source
   u16 places[warps][radix];
 
   GP_INLINE u16 source_at(int place) const { return u16(words[place]); }

@@ -112,7 +112,7 @@ template <class Tuning> struct Stage : Span<Tuning> {
   }
 
 private:
-  // Such a vector's load reads past its items, so the last few go singly.
+  // An unaligned vector's load reads past its items, so the last few items go singly.
   template <class T> GP_INLINE void load_unaligned(Buffer<T> from, Buffer<T> to) const {
     constexpr int width = 16 / sizeof(T), rows = 3, row_items = width * warp_lanes;
     const int whole = greater(count - 16, 0) & -width, single = whole + lane_index();

@@ -12,7 +12,7 @@ static const gp_tuning finishing_wide = {.threads = 256, .bytes_per_thread = 232
 enum { USUAL_FILL = 62, MOST_FILL = 70 };
 enum { LEAST_SAMPLE_WORDS = 1 << 14 };
 
-// As in bucket_map.cuh. Bare keys of 32 bits go no slower by digits.
+// Narrow keys, and bare ones of 32 bits, go no slower by digits. bucket_map.cuh must agree.
 static bool has_stable_buckets(const gp_request *request) {
   return request->radix_sort.keys->type->size >= (request->radix_sort.has_values ? 4 : 8);
 }
