@@ -326,6 +326,15 @@ describe("a Lua function #lua54", function()
     expect.async_error(function() run { (1 << 28) + 1 } end, "functions_spec.lua:", "2^28 steps")
     expect.async_error(function() run(arrays.filled(5000, -1)) end, "2^28 steps")
     expect.same({ 5000, 0 }, run { 5000, 0 })
+
+    -- Another error in between does not let the function's later loops run on.
+    local out, never, long = gp.buffer("i64", 1), gp.buffer("i64", { -1 }), gp.buffer("i64", { 5000 })
+    expect.async_error(function()
+      never:map(spin):copy { out = out }
+      long:gather(long):copy()
+      long:map(spin):copy { out = out }
+    end, "2^28 steps")
+    assert(out[1] ~= 5000, "the loop ran to its end")
   end)
 end)
 

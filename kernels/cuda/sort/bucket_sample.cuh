@@ -178,7 +178,8 @@ GP_INLINE gp_bucket_route propose_buckets(const Request &request, const gp_plan 
 
   if (threadIdx.x == 0) buckets.has_witnesses = overflows;
 #pragma unroll 1
-  for (u32 k = threadIdx.x; k < (overflows ? 2 * count : count); k += Tuning::threads) buckets.cursors[k] = 0;
+  for (u32 k = threadIdx.x; k < (overflows ? 2 * count : count); k += Tuning::threads)
+    buckets.cursors[k] = 0;
   return plan.radix.bare_capacity && !overflows ? GP_BARE_BUCKETS : GP_STABLE_BUCKETS;
 }
 

@@ -29,12 +29,15 @@ GP_INLINE void sort_each_bucket(const Request &request, const gp_plan &plan, boo
   };
   const auto from = is_short ? sorting.in() : sorting.out();
 
-  // The last buckets were written last, so they may still be in the cache.
-  int bucket = (is_short ? 0 : int(count_of(*buckets)) - 1) - int(blockIdx.x);
   // Thread 0 keeps these in shared memory, which spares registers.
+  __shared__ int bucket;
   __shared__ Bounds<u32> own;
   __shared__ OddEvenTiles<Tuning> at;
-  if (threadIdx.x == 0) own = place_of(bucket), at = {};
+  if (threadIdx.x == 0) {
+    // The last buckets were written last, so they may still be in the cache.
+    bucket = (is_short ? 0 : int(count_of(*buckets)) - 1) - int(blockIdx.x);
+    own = place_of(bucket), at = {};
+  }
   __syncthreads();
 #pragma unroll 1
   while (bucket >= 0) {
@@ -47,9 +50,8 @@ GP_INLINE void sort_each_bucket(const Request &request, const gp_plan &plan, boo
     OddEvenTiles<Tuning> later = at;
     const bool goes_on = later.advance(size);
     tile.await_load();
-    if (!goes_on) bucket -= int(gridDim.x);
     if (threadIdx.x == 0 && goes_on) at = later;
-    if (threadIdx.x == 0 && !goes_on) own = next, at = {};
+    if (threadIdx.x == 0 && !goes_on) bucket -= int(gridDim.x), own = next, at = {};
     auto to = sorting.out();
     to.drops_keys = request.drops_keys && size == u32(tile.size()); // other turns read them
     if (size > 0) sort_tile(sorting, tile, to, first);

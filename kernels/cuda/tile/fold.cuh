@@ -85,7 +85,7 @@ template <class Tuning, int rows, class View, int room, class Op, class Layout>
 GP_INLINE void fold_vectors(const View &view, i64 at, ItemOf<View> (&totals)[room], const Op &op,
                             Layout layout) {
   // Items that a view has widened would not all fit the registers.
-  constexpr bool folds_early = sizeof(ItemOf<View>) * Tuning::items_per_thread > 256;
+  constexpr bool folds_early = sizeof(ItemOf<View>) * Tuning::items_per_thread >= 256;
   ItemOf<View> items[rows][Tuning::vector_items];
 #pragma unroll
   for (int row = 0; row < rows; row++) {
@@ -135,11 +135,12 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
       T totals[rows];
       if (is_wide) {
         fold_vectors<Tuning, rows>(view, at, totals, op, Aligned{});
+        taken = rows;
       } else {
         fold_vectors<Tuning, unaligned_rows>(view, at, totals, op, Unaligned{});
+        taken = unaligned_rows;
         __syncwarp(); // or the compiler would run both branches as one, with registers for both
       }
-      taken = is_wide ? rows : unaligned_rows;
       of_row = warp_reduce_rows(totals, op);
     } else {
       constexpr bool are_many = is_often_short || rows == 1;

@@ -146,7 +146,7 @@ private:
   // the compiler unrolls takes longer to compile.
   template <class Visit> GP_INLINE void for_sources(Visit visit) const {
 #pragma unroll 1
-    for (int first = threadIdx.x; first < count; first += 3 * threads) {
+    for (int first = fresh_thread_index(); first < count; first += 3 * threads) {
 #pragma unroll
       for (int k = 0; k < 3; k++) visit(first + k * threads);
     }
