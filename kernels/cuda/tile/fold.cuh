@@ -80,13 +80,12 @@ GP_INLINE T warp_reduce_rows(const T (&totals)[rows], const Op &op) {
   }
 }
 
-// The lane's total in each of `rows` whole rows. Any further `totals` repeat the last.
-template <class Tuning, int rows, class View, int room, class Op, class Layout>
-GP_INLINE void fold_vectors(const View &view, i64 at, ItemOf<View> (&totals)[room], const Op &op,
-                            Layout layout) {
+// Calls `append` with the total of each of `rows` whole rows.
+template <class Tuning, int rows, class View, class Op, class Layout, class Append>
+GP_INLINE void fold_rows(const View &view, i64 at, const Op &op, Layout layout, Append append) {
   // Items that a view has widened would not all fit the registers.
   constexpr bool folds_early = sizeof(ItemOf<View>) * Tuning::items_per_thread >= 256;
-  ItemOf<View> items[rows][Tuning::vector_items];
+  ItemOf<View> items[rows][Tuning::vector_items], totals[rows];
 #pragma unroll
   for (int row = 0; row < rows; row++) {
     load_vector(view, at + lane_index() * Tuning::vector_items + row * Span<Tuning>::row_items,
@@ -96,8 +95,9 @@ GP_INLINE void fold_vectors(const View &view, i64 at, ItemOf<View> (&totals)[roo
 #pragma unroll
   for (int row = 0; row < rows; row++)
     if constexpr (!folds_early) totals[row] = fold_vector(items[row], op);
-#pragma unroll
-  for (int row = rows; row < room; row++) totals[row] = totals[rows - 1];
+  const ItemOf<View> of_row = warp_reduce_rows(totals, op);
+#pragma unroll 1
+  for (int row = 0; row < rows; row++) append(rows > 1 ? shuffle(of_row, row) : of_row);
 }
 
 // Large structs take many shuffles, but fill whole sectors. So each lane folds a stretch alone.
@@ -126,31 +126,21 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
   constexpr int row_items = Span<Tuning>::row_items, rows = Tuning::vectors_per_thread,
                 unaligned_rows = divide_up(rows, 2); // each takes more registers
   Maybe<T> total{};
+  const auto append = [&](const T &later) {
+    if (lane_index() == 0) total.append(later, op);
+  };
   for (i64 at = begin & -Tuning::vector_items; at < end;) {
     const i64 whole = rows > 1 && at >= begin ? end - at : 0;
-    const bool is_wide = aligned && whole >= rows * row_items;
-    int taken = 1;
-    T of_row; // lane k has the total of row k
-    if (is_wide || whole >= unaligned_rows * row_items + 16) {
-      T totals[rows];
-      if (is_wide) {
-        fold_vectors<Tuning, rows>(view, at, totals, op, Aligned{});
-        taken = rows;
-      } else {
-        fold_vectors<Tuning, unaligned_rows>(view, at, totals, op, Unaligned{});
-        taken = unaligned_rows;
-        __syncwarp(); // or the compiler would run both branches as one, with registers for both
-      }
-      of_row = warp_reduce_rows(totals, op);
+    if (aligned && whole >= rows * row_items) {
+      fold_rows<Tuning, rows>(view, at, op, Aligned{}, append);
+      at += rows * row_items;
+    } else if (whole >= unaligned_rows * row_items + 16) {
+      fold_rows<Tuning, unaligned_rows>(view, at, op, Unaligned{}, append);
+      at += unaligned_rows * row_items;
     } else {
       constexpr bool are_many = is_often_short || rows == 1;
-      of_row = fold_part_of_row<Tuning, are_many>(view, at, begin, end, op, aligned);
-    }
-    at += taken * row_items;
-#pragma unroll 1
-    for (;; of_row = shuffle_down(of_row, 1)) {
-      if (lane_index() == 0) total.append(of_row, op);
-      if (--taken == 0) break;
+      append(fold_part_of_row<Tuning, are_many>(view, at, begin, end, op, aligned));
+      at += row_items;
     }
   }
   return total.value;
