@@ -56,9 +56,9 @@ GP_INLINE bool is_before_needle(const Request &request, const T &item, const Nee
     return request.less(item, needle);
 }
 
-template <class Request, class Needle, class Search>
+template <class Index = i64, class Request, class Needle, class Search>
 GP_INLINE i64 place_of(const Request &request, const Needle &needle, Search search) {
-  return search(0, request.sorted_length.get(),
+  return search(0, Index(request.sorted_length.get()),
                 [&](i64 k) { return is_before_needle(request, request.sorted.get(k), needle); });
 }
 

@@ -20,7 +20,8 @@ GP_INLINE void search_singly(const Request &request, const gp_plan &) {
   const i64 length = request.length.get(), threads = i64(gridDim.x) * Tuning::threads;
 #pragma unroll 1
   for (i64 i = i64(blockIdx.x) * Tuning::threads + threadIdx.x; i < length; i += threads)
-    request.out.set(i, request.origin + place_of(request, request.needles.get(i), SerialSearch{}));
+    request.out.set(i, request.origin + place_of<Bits<Tuning::offset_bytes>>(
+                                            request, request.needles.get(i), SerialSearch{}));
 }
 
 // The places between which all of the block's needles go. A barrier.
