@@ -31,17 +31,22 @@ template <class Key> class Scale {
 public:
   Scale() = default;
   GP_INLINE Scale(Bounds<Key> bounds, bool descending)
-      : centre(greater(bounds.low, lesser(Key(0), bounds.high))),
+      : origin(greater(bounds.low, lesser(Key(0), bounds.high))),
         shrink(descending ? -0x1p-96F : 0x1p-96F) {
-    const Real reach = greater(from_centre(bounds.high), -from_centre(bounds.low));
+    const Key centre = origin;
+    if constexpr (is_exact) origin = floor_of(bounds);
+    const Real middle = from_origin(centre);
+    const Real reach = greater(from_origin(bounds.high) - middle, middle - from_origin(bounds.low));
     factor = Real(1.5) / lesser(greater(reach, 1 / limit), limit);
+    offset = -f32(middle * factor);
   }
 
   // A key's *step*: its cell, above 16 bits that say how far into the cell it is. Cells before the
   // centre count up to all ones, and those after it up from 0.
   GP_INLINE u32 operator()(Key key) const {
     constexpr f32 under_two = 0x1.fffffep0F;
-    const f32 part = f32(from_centre(key) * factor);
+    const f32 part = is_exact ? GP_BUILTIN(fmaf)(f32(from_origin(key)), f32(factor), offset)
+                              : f32(from_origin(key) * factor);
     // fminf sends NaN to the top. `shrink` leaves five bits of exponent, and adding 0 joins the
     // zeros.
     const f32 small = GP_BUILTIN(fmaf)(
@@ -64,16 +69,26 @@ public:
 private:
   using Real = Either<is_same<Key, f64>, f64, f32>;
   static constexpr Real limit = is_same<Key, f64> ? Real(0x1p1000) : Real(0x1p120);
-  Key centre;
+  // Integers of 32 bits are measured from below them all, so that the least ones stay apart. Other
+  // keys are measured from the centre.
+  static constexpr bool is_exact = !is_float<Key> && sizeof(Key) == 4;
+  Key origin;
   Real factor;
-  f32 shrink;
+  f32 shrink, offset;
 
-  GP_INLINE Real from_centre(Key key) const {
-    using Signed = Either<sizeof(Key) == 8, i64, i32>;
+  // It leaves room for keys that the sample missed, but not below 0 if it saw none there.
+  static GP_INLINE Key floor_of(Bounds<Key> bounds) {
+    const i64 with_room = 2 * i64(bounds.low) - i64(bounds.high);
+    return Key(greater<i64>(with_room, i64(bounds.low) < 0 ? lowest<Key> : 0));
+  }
+
+  GP_INLINE Real from_origin(Key key) const {
     if constexpr (is_float<Key>)
-      return key - centre;
+      return key - origin;
+    else if constexpr (is_exact)
+      return f32(u32(greater(key, origin)) - u32(origin));
     else
-      return f32(Signed(key >> 1) - Signed(centre >> 1)); // halves, which cannot overflow
+      return f32(i64(key >> 1) - i64(origin >> 1)); // halves, which cannot overflow
   }
 };
 

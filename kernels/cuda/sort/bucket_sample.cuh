@@ -110,23 +110,19 @@ template <class Tuning> GP_INLINE bool has_strays(const u32 *hits, u32 count, u3
   return __syncthreads_or(found);
 }
 
-// Gives whether the sample has only one key in each bucket with over `most` hits. Barriers.
+// Whether a bucket with over `most` hits has two distinct keys. It has so many hits that each warp
+// need compare only its own. A barrier.
 template <class Tuning, class Key>
-GP_INLINE bool pick_witnesses(gp_buckets &buckets, const KeySample<Tuning, Key> &sample,
-                              const u32 *hits, u32 most) {
+GP_INLINE bool has_mixed_crowd(const KeySample<Tuning, Key> &sample, const u32 *hits, u32 most) {
   const BucketMap<Key> bucket_of;
-  OrderedBits<Key> *const witnesses = witnesses_of<Key>(buckets);
-  bool is_mixed = false;
-#pragma unroll 1
-  for (int turn = 0; turn < 2; turn++) {
-    sample.for_each([&](Key key) {
-      const u32 bucket = bucket_of(key);
-      if (turn == 0) ptx::store<ptx::relaxed>(witnesses + bucket, bits_of(key));
-      if (turn == 1 && hits[bucket] > most) is_mixed |= witnesses[bucket] != bits_of(key);
-    });
-    is_mixed = __syncthreads_or(is_mixed);
-  }
-  return !is_mixed;
+  bool found = false;
+  sample.for_each([&](Key key) {
+    const u32 bucket = bucket_of(key);
+    const bool is_crowded = hits[bucket] > most;
+    const u32 peers = __match_any_sync(all_lanes, is_crowded ? bucket : ~0U);
+    found |= is_crowded & (shuffle(bits_of(key), trailing_zeros(peers)) != bits_of(key));
+  });
+  return __syncthreads_or(found);
 }
 
 // Gives the route that the count is to confirm. Barriers.
@@ -143,8 +139,9 @@ GP_INLINE gp_bucket_route propose_buckets(const Request &request, const gp_plan 
 
   const KeySample<Tuning, Key> sample(request.keys.data, length, plan);
   u32 *const hits = clear_counters<Tuning>(GP_BUCKET_CELLS);
-  // Buckets move the items three times, and so gain nothing over three passes.
-  if (count_varying_digits(sample.varying) <= 3) return GP_NO_BUCKETS;
+  // Buckets move the items three times, and so gain nothing over three passes unless they are bare.
+  if (count_varying_digits(sample.varying) <= (plan.radix.bare_capacity ? 2 : 3))
+    return GP_NO_BUCKETS;
 
   const Scale<Key> scale(block_total<Tuning::threads>(sample.bounds, Enclose{}),
                          request.descending);
@@ -172,8 +169,11 @@ GP_INLINE gp_bucket_route propose_buckets(const Request &request, const gp_plan 
   overflows = __syncthreads_or(overflows);
   if (overflows) {
     if (!has_stable_buckets<Request> || !plan.radix.has_room_for_witnesses) return GP_NO_BUCKETS;
-    if (has_strays<Tuning>(hits, count, most) || !pick_witnesses(buckets, sample, hits, most))
+    if (has_strays<Tuning>(hits, count, most) || has_mixed_crowd(sample, hits, most))
       return GP_NO_BUCKETS;
+    sample.for_each([&](Key key) {
+      ptx::store<ptx::relaxed>(witnesses_of<Key>(buckets) + bucket_of(key), bits_of(key));
+    });
   }
 
   if (threadIdx.x == 0) buckets.has_witnesses = overflows;
