@@ -328,7 +328,8 @@ describe("a Lua function #lua54", function()
     expect.same({ 5000, 0 }, run { 5000, 0 })
 
     -- Another error in between does not let the function's later loops run on.
-    local out, never, long = gp.buffer("i64", 1), gp.buffer("i64", { -1 }), gp.buffer("i64", { 5000 })
+    local never, long = gp.buffer("i64", { -1 }), gp.buffer("i64", { 5000 })
+    local out = gp.buffer("i64", 1)
     expect.async_error(function()
       never:map(spin):copy { out = out }
       long:gather(long):copy()

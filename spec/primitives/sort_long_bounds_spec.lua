@@ -114,6 +114,15 @@ describe("a sort in buckets #sanitize", function()
     end
   end)
 
+  it("keeps the least integers apart, though the greatest are far off", function()
+    for _, type in ipairs { "u32", "i32" } do
+      local keys, filled = make_keys(type, LENGTHS[1], 1)
+      filled:map("i % 5 ? T(i % 2) : x / 4 + (3 << 28)"):copy { out = filled }
+      expect.bytes(sorted_in_lua(filled):bytes(),
+        sort_paths.expect("buckets", function() return sort(keys) end):bytes())
+    end
+  end)
+
   it("takes a count that fits one block, and a slice that is not aligned", function()
     local keys = gp.random("f32", BOUND + 1, 1):copy():slice(2)
     for _, n in ipairs { 0, 1, 1000, LENGTHS[1] } do
