@@ -49,6 +49,7 @@ template <class Tuning> struct Marks {
 template <class Tuning, class T, int parts>
 GP_INLINE void pack(const Stage<Tuning> &stage, Buffer<T> array,
                     const Marks<Tuning> (&marks)[parts]) {
+  // Nothing would move if all are marked, or none.
   if (marks[0].in_warp >= stage.count || (parts == 1 && marks[0].in_warp == 0)) return;
   T items[Tuning::vectors_per_thread][Tuning::vector_items];
   GP_FOR_VECTORS(row)
