@@ -131,9 +131,11 @@ GP_INLINE void bucket_plan(const Request &request, const gp_plan &plan) {
     const gp_bucket_route proposed = propose_buckets<Tuning>(request, plan, u32(length));
     if (threadIdx.x == 0) buckets.proposed = proposed, buckets.route = GP_NO_BUCKETS;
   });
+  // The other blocks would be idle meanwhile.
+  if constexpr (has_stable_buckets<Request>)
+    clear_statuses<Tuning>(plan, length, Share::of_block());
   phases.wait();
   phases.run(buckets.proposed ? shares : 0, [&](u32 k) {
-    if constexpr (has_stable_buckets<Request>) clear_statuses<Tuning>(plan, length, {k, shares});
     count_in_buckets<Tuning>(request, buckets, {k, shares});
   });
   if (phases.finish() && buckets.proposed) lay_out_buckets<Tuning, Request>(plan);
