@@ -69,7 +69,7 @@ GP_INLINE void with_digit(const Request &request, const gp_radix_pass &pass, Use
 
 template <class Tuning, bool may_bucket, class Request>
 GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases &phases,
-                             const gp_radix_pass &pass, u32 tile_index) {
+                             const gp_radix_pass &pass, const i64 &length, u32 tile_index) {
   using Tile = RadixTileFor<Tuning, Request>;
   using Key = ItemOf<decltype(request.keys)>;
   using Value = ItemOf<decltype(request.values)>;
@@ -86,7 +86,7 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
   };
 
   const i64 first = i64(tile_index) * Tile::capacity;
-  Tile tile(int(lesser<i64>(request.length.get() - first, Tile::capacity)));
+  Tile tile(int(lesser<i64>(length - first, Tile::capacity)));
   tile.load_keys(source(request.keys.data, request.keys_out.data, plan.spare) + first);
   const Value *const values =
       source(request.values.data, request.values_out.data, plan.spare_values);
@@ -124,6 +124,8 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
 template <class Tuning, bool may_bucket, class Request>
 GP_INLINE void run_passes(const Request &request, const gp_plan &plan, Phases &phases) {
   __shared__ gp_radix_pass pass; // which is nearer than global memory, and spares registers
+  __shared__ i64 length;
+  if (threadIdx.x == 0) length = request.length.get();
 #pragma unroll 1
   for (bool is_first = true;; is_first = false) {
     __shared__ int index;
@@ -131,9 +133,9 @@ GP_INLINE void run_passes(const Request &request, const gp_plan &plan, Phases &p
       index = is_first ? 0 : index + 1, pass = plan.radix.schedule->passes[index];
     __syncthreads();
     if (!pass.needed) return;
-    phases.run(
-        divide_up<i64>(request.length.get(), RadixTileFor<Tuning, Request>::capacity),
-        [&](u32 tile) { move_by_digit<Tuning, may_bucket>(request, plan, phases, pass, tile); });
+    phases.run(divide_up<i64>(length, RadixTileFor<Tuning, Request>::capacity), [&](u32 tile) {
+      move_by_digit<Tuning, may_bucket>(request, plan, phases, pass, length, tile);
+    });
     __syncthreads();
   }
 }
