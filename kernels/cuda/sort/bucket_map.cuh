@@ -31,14 +31,18 @@ template <class Key> class Scale {
 public:
   Scale() = default;
   GP_INLINE Scale(Bounds<Key> bounds, bool descending)
-      : origin(greater(bounds.low, lesser(Key(0), bounds.high))),
-        shrink(descending ? -0x1p-96F : 0x1p-96F) {
+      : origin(greater(bounds.low, lesser(Key(0), bounds.high))) {
     const Key centre = origin;
     if constexpr (is_exact) origin = floor_of(bounds);
     const Real middle = from_origin(centre);
     const Real reach = greater(from_origin(bounds.high) - middle, middle - from_origin(bounds.low));
     factor = Real(1.5) / lesser(greater(reach, 1 / limit), limit);
-    offset = -f32(middle * factor);
+    if constexpr (is_exact) {
+      if (descending) factor = -factor;
+      offset = -middle * factor;
+    } else {
+      shrink = descending ? -tiny : tiny;
+    }
   }
 
   // A key's *step*: its cell, above 16 bits that say how far into the cell it is. Cells before the
@@ -47,10 +51,11 @@ public:
     constexpr f32 under_two = 0x1.fffffep0F;
     const f32 part = is_exact ? GP_BUILTIN(fmaf)(f32(from_origin(key)), f32(factor), offset)
                               : f32(from_origin(key) * factor);
-    // fminf sends NaN to the top. `shrink` leaves five bits of exponent, and adding 0 joins the
+    // fminf sends NaN to the top. `tiny` leaves five bits of exponent, and adding 0 joins the
     // zeros.
-    const f32 small = GP_BUILTIN(fmaf)(
-        GP_BUILTIN(fmaxf)(GP_BUILTIN(fminf)(part, under_two), -under_two), shrink, 0);
+    const f32 small =
+        GP_BUILTIN(fmaf)(GP_BUILTIN(fmaxf)(GP_BUILTIN(fminf)(part, under_two), -under_two),
+                         is_exact ? tiny : shrink, 0);
     const i32 bits = from_bytes<i32>(&small);
     return u32(bits ^ bits >> 31) >> 3;
   }
@@ -69,12 +74,16 @@ public:
 private:
   using Real = Either<is_same<Key, f64>, f64, f32>;
   static constexpr Real limit = is_same<Key, f64> ? Real(0x1p1000) : Real(0x1p120);
+  static constexpr f32 tiny = 0x1p-96F;
   // Integers of 32 bits are measured from below them all, so that the least ones stay apart. Other
   // keys are measured from the centre.
   static constexpr bool is_exact = !is_float<Key> && sizeof(Key) == 4;
   Key origin;
   Real factor;
-  f32 shrink, offset;
+  union {       // a pass has no register to spare
+    f32 offset; // if it is exact
+    f32 shrink; // otherwise: `tiny` with the order's sign, which must come after NaN has its place
+  };
 
   // It leaves room for keys that the sample missed, but not below 0 if it saw none there.
   static GP_INLINE Key floor_of(Bounds<Key> bounds) {
