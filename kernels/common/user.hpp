@@ -40,6 +40,16 @@ template <class T> struct OwnItem {
   bool *is_used; // or null
 };
 
+// For statements that use a buffer near their own index, which is at least `margin` from both of
+// its ends. So a constant step from there needs no check.
+struct Neighbourhood {
+  static constexpr int margin = 4096;
+  i64 centre;
+  i64 *bad_index; // one is left there for the kernel to report later; null if this does not apply
+
+  GP_INLINE bool has(i64 index) const { return u64(index) - centre + margin <= 2 * margin; }
+};
+
 // A buffer parameter. T is const where the operator may not write.
 template <class T> struct Array {
   T *data;
@@ -47,7 +57,7 @@ template <class T> struct Array {
   Reporter report;
   bool may_tidy;
   OwnItem<T> own;
-  i64 *bad_index; // if not null, one is left there for the kernel to report later
+  Neighbourhood around;
 
   // For translated source, which words its own errors.
   GP_INLINE bool gp_has(i64 index) const {
@@ -63,9 +73,10 @@ template <class T> struct Array {
     T *const spare =
         reinterpret_cast<T *>(is_same<T, const T> ? report.log->zeros : report.log->sink);
     const bool is_good = u64(index) < u64(size);
-    if (bad_index) { // with no branch, the loads of neighbours overlap
-      *bad_index = is_good ? *bad_index : i64(index);
-      return tidied_in_place(*(is_good ? data + i64(index) : spare));
+    if (around.bad_index) { // with no branch, the loads of neighbours overlap
+      const bool is_safe = around.has(i64(index)) | is_good;
+      *around.bad_index = is_safe ? *around.bad_index : i64(index);
+      return tidied_in_place(*(is_safe ? data + i64(index) : spare));
     }
     if (is_good) return tidied_in_place(data[i64(index)]);
     report(GP_BAD_INDEX, i64(index), size);
@@ -98,7 +109,7 @@ template <class T, class Base, class BaseLength, int use> struct ArrayParameter 
             length.report,
             (use & GP_MAY_TIDY) != 0,
             {},
-            nullptr};
+            {}};
   }
 };
 

@@ -107,6 +107,27 @@ describe("each", function()
         gp.sync()
       end, "index")
     end)
+
+    -- A GPU leaves out the check of a constant step of up to 4,096, away from the ends.
+    for _, step in ipairs { -4097, -4096, -1, 1, 4096, 4097 } do
+      local tag = math.abs(step) == 1 and " #ci" or ""
+      it(("checks a constant step of %d, wherever the buffer ends%s"):format(step, tag), function()
+        local source = ("out[i] = a[i + (%d)];"):format(step)
+        -- The buffer goes on past both ends of the slice, so an unchecked read would find a number.
+        local before, length = 5000, n + 9999
+        local padded = gp.concat { gp.constant("i32", -1, before), a, a }:copy()
+        for _, size in ipairs { length, length - 20000, 4096 + 3072, 100 } do
+          local slice, out = padded:slice(before + 1, before + size), gp.buffer("i32", length)
+          expect.error("argument", function()
+            gp.each(length, { source, a = slice, out = out })
+            gp.sync()
+          end, "index")
+          expect.same(arrays.build(length, function(k)
+            return 1 <= k + step and k + step <= size and items[(k + step - 1) % n + 1] or 0
+          end), out)
+        end
+      end)
+    end
   end)
 
   it("refuses a length that is none", function()

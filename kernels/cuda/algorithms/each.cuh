@@ -38,8 +38,9 @@ public:
   }
 
   GP_INLINE auto get(int row) {
-    auto array = given.at(first + row_offset<Tuning>(row));
-    if constexpr (access_of<Parameter> == GP_NEARBY) array.bad_index = &bad_index;
+    const i64 i = first + row_offset<Tuning>(row);
+    auto array = given.at(i);
+    if constexpr (access_of<Parameter> == GP_NEARBY) array.around = {i, &bad_index};
     return array;
   }
 
@@ -153,16 +154,21 @@ GP_INLINE void run_rows_in_turn(const Op &op, i64 first, Parameters &&...paramet
 
 template <class Parameter> GP_INLINE bool suits_rows(const Hoisted<Parameter> &given, i64 end) {
   if constexpr (access_of<Parameter> == GP_NEARBY)
-    return given.value.size > 0;
+    return end + Neighbourhood::margin <= given.value.size;
   else
     return given.has_own_items(end);
+}
+
+template <class Parameter> GP_INLINE bool is_used_nearby(const Parameter &) {
+  return access_of<Parameter> == GP_NEARBY;
 }
 
 // For a warp's whole share, from `begin` on.
 template <class Tuning, class Op, class... Parameters>
 GP_INLINE bool try_rows(const Op &op, i64 begin, const Hoisted<Parameters> &...given) {
   if (!(suits_rows(given, begin + Span<Tuning>::capacity) && ...)) return false;
-  const i64 first = begin + lane_index() * Tuning::vector_items;
+  // The mask tells the compiler that no index is negative, which shortens a division.
+  const i64 first = (begin & highest<i64> / 2) + lane_index() * Tuning::vector_items;
   if constexpr (((access_of<Parameters> == GP_NEARBY) || ...))
     run_rows_in_turn<Tuning>(op, first, Rows<Tuning, Parameters>(given, first)...);
   else
@@ -170,19 +176,25 @@ GP_INLINE bool try_rows(const Op &op, i64 begin, const Hoisted<Parameters> &...g
   return true;
 }
 
-// What is left after the whole tiles would keep one block long at work, an item at a time. So it is
-// shared out first, as rows of an item a thread.
+// The indexes outside the whole tiles would keep one block long at work, an item at a time. So they
+// are shared out first, as rows of an item a thread. If the statements use neighbours, the tiles
+// leave a margin at both ends, and more at the last, in case a buffer is a little short.
 template <class Tuning, class Request>
 GP_INLINE void each_in_rows(const Request &request, const gp_plan &) {
   constexpr int tile_items = Span<Tuning>::tile_items, capacity = Span<Tuning>::capacity;
-  const i64 length = request.length.get(), tiles = u64(length) / tile_items;
-  const int odd_rows = divide_up<u32>(u64(length) % tile_items, Tuning::threads);
+  const bool uses_neighbours = request.op.gp_with_parameters(
+      [](const auto &...parameters) { return (is_used_nearby(parameters) || ...); });
+  const int margin = uses_neighbours ? Neighbourhood::margin : 0;
+  const i64 length = request.length.get(),
+            tiles = u64(greater<i64>(length - 3 * margin, 0)) / tile_items;
+  const int odd_rows = divide_up<u32>(length - tiles * tile_items, Tuning::threads);
 #pragma unroll 1
   for (i64 tile = i64(blockIdx.x) - odd_rows; tile < tiles; tile += gridDim.x) {
-    i64 begin = tile * tile_items + warp_index() * capacity;
+    i64 begin = margin + tile * tile_items + warp_index() * capacity;
     int count = capacity;
     if (tile < 0) {
-      begin = tiles * tile_items + ~int(tile) * Tuning::threads + warp_index() * warp_lanes;
+      const int place = ~int(tile) * Tuning::threads + warp_index() * warp_lanes;
+      begin = place + (place < margin ? 0 : tiles * tile_items);
       count = int(lesser<i64>(length - begin, warp_lanes));
     } else if (request.may_hold && request.op.gp_with_parameters([&](const auto &...parameters) {
                  return try_rows<Tuning>(request.op, begin, Hoisted(parameters)...);

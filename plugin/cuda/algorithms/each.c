@@ -5,7 +5,7 @@
 
 enum { PLAIN, IN_ROWS, IN_VECTORS };
 enum { THREADS = 256, BYTES_PER_THREAD = 64, MOST_ROWS = 16, MOST_UNROLLED_TOKENS = 1024 };
-enum { ROWS_IN_TURN = 12, PACKED_BYTES_PER_THREAD = 96 };
+enum { PACKED_BYTES_PER_THREAD = 96 };
 // With fewer items, a thread for each does not fill the GPU.
 enum { FEWEST_IN_ROWS = 1 << 19 };
 
@@ -40,7 +40,7 @@ static int64_t affordable_rows(const gp_node *op) {
 }
 
 static int rows_for(const gp_node *op, held_items held) {
-  if (held.has_nearby) return ROWS_IN_TURN;
+  if (held.has_nearby) return held.loaded_bytes <= 4 ? 12 : 8; // all of which is prefetched
   const int64_t bytes = gp_max(gp_max(held.loaded_bytes, held.bytes / 2), 2);
   const int64_t rows = gp_min(BYTES_PER_THREAD / bytes, affordable_rows(op));
   return held.loaded_bytes + held.bytes ? (int)gp_max(rows, 1) : 1;
