@@ -1,6 +1,7 @@
 -- The rows of each group. A row has a `name`, the ratio that it `must` reach, and `measure`, which
 -- fills in `ours`, `theirs` and `rival`, or raises.
 local gp = require "gpuprim"
+local bandwidth = require "bench.bandwidth"
 local cells = require "bench.cells"
 local cub = require "bench.rivals.cub"
 local data = require "bench.data"
@@ -14,14 +15,6 @@ local groups = {
     "cpu" },
 }
 
-local copy_rate
-
--- Of the GPU, in bytes a microsecond.
-local function copy_bandwidth()
-  copy_rate = copy_rate or (8 << 28) / trial.new "copy u32 2^28":make_data():call():microseconds()
-  return copy_rate
-end
-
 local function cell_row(target, rival)
   local function measure(row)
     gp.use(rival == cub and "cuda" or "cpu")
@@ -29,11 +22,11 @@ local function cell_row(target, rival)
     local bytes = data.traffic(ours.descriptions, ours.values)
     row.rival, row.theirs = rival.name(), rival.measure(ours) + (target.allowance or 0)
     row.ours = ours:microseconds()
-    row.share = rival == cub and bytes / row.ours / copy_bandwidth() or nil
+    row.share = rival == cub and bytes / row.ours / bandwidth.usual() or nil
     if target.allowance then
       row.rival = ("%s + %d µs"):format(row.rival, target.allowance)
     elseif target.against == "copy" then
-      row.rival, row.theirs = "copy", bytes / copy_bandwidth()
+      row.rival, row.theirs = "copy", bytes / bandwidth.usual()
     elseif target.against then
       row.rival = target.against
       row.theirs = trial.new(target.against):make_data():call():microseconds()

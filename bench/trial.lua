@@ -1,5 +1,6 @@
 -- gpuprim's side of one cell.
 local gp = require "gpuprim"
+local bandwidth = require "bench.bandwidth"
 local cells = require "bench.cells"
 local data = require "bench.data"
 local jobs = require "bench.jobs"
@@ -35,6 +36,7 @@ function Trial:calls() return timing.calls(self.cell.live or self.cell.n) end
 
 function Trial:microseconds()
   local call, values = self.job.call, self.values
+  if gp.device().kind == "cuda" then bandwidth.await_steady() end
   return timing.median(gp.time, self:calls(), function() call(values) end)
 end
 

@@ -5,6 +5,7 @@
 -- type. If it uses `n`, the cell's length, it is built with `Size` as int and as i64. The fastest
 -- way counts.
 local gp = require "gpuprim"
+local bandwidth = require "bench.bandwidth"
 local data = require "bench.data"
 local host = require "bench.host"
 local types = require "bench.types"
@@ -191,6 +192,7 @@ function cub.measure(trial)
     end
     run(0)
     check(trial, values)
+    bandwidth.await_steady()
     best = math.min(best, run(trial:calls()))
   end
   return best
