@@ -129,7 +129,7 @@ static void sort_by_words(gp_context *context, gp_sorting work, gp_key_words wor
 
 // A new buffer of the offsets at which the keys stand, in sorted order.
 static gp_node *sorted_offsets(gp_context *context, gp_sorting work, const gp_options *options) {
-  const gp_type *type = work.keys->length > UINT32_MAX ? &gp_i64 : &gp_u32;
+  const gp_type *type = gp_offset_type(work.keys);
   gp_node *order = gp_empty_like(context, type, work.keys);
   gp_node *offsets =
       gp_with_count(context, gp_range(context, type, 0, 1, work.keys->length), work.keys->count);

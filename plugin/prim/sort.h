@@ -12,6 +12,11 @@ gp_results gp_argsort(gp_context *context, gp_node *x, const gp_options *options
 // The keys by which `x` is to be sorted: itself, or the option `by`. Both get their shared count.
 gp_node *gp_sort_keys(gp_context *context, gp_node **x, const gp_options *options);
 
+// The type in which the offsets of these keys are sorted.
+static inline const gp_type *gp_offset_type(const gp_node *keys) {
+  return keys->length > UINT32_MAX ? &gp_i64 : &gp_u32;
+}
+
 // What is sorted, and where it goes. A NULL sink drops the items; a sink may be an input, in place.
 typedef struct gp_sorting {
   gp_node *keys, *keys_sink, *values, *values_sink;

@@ -7,12 +7,12 @@
 
 #include <math.h>
 
-// Room for the keys that the threshold admits, but for once in some thousand tries. The number of
+// Room for the keys that the threshold admits, but for once in some hundred tries. The number of
 // samples that reach it is that of samples_wanted in kernels/common/threshold.hpp.
 static int64_t shortlist_capacity(int64_t length, int64_t k) {
   const double each = (double)gp_max(length, 1) / GP_SHORTLIST_SAMPLES, expected = (double)k / each;
   const double samples = expected + 3.2 * sqrt(expected) + 2;
-  return (int64_t)fmin((samples + 4 * sqrt(samples) + 6) * each + 16, (double)length);
+  return (int64_t)fmin((samples + 3 * sqrt(samples) + 2) * each + 16, (double)length);
 }
 
 // The best keys and some of the next best, with their offsets as values. Structs have no
@@ -24,7 +24,7 @@ static gp_sorting shortlist(gp_context *context, gp_node *keys, const gp_node *w
   const gp_node listed = {.length = shortlist_capacity(keys->length, wanted->length),
                           .count = gp_empty(context, &gp_i64, 1)};
   gp_node *best = gp_empty_like(context, keys->type, &listed);
-  gp_node *offsets = gp_empty_like(context, &gp_i64, &listed);
+  gp_node *offsets = gp_empty_like(context, gp_offset_type(keys), &listed);
   GP_RUN(context, shortlist, keys, .keys = keys, .wanted = gp_length_of(context, wanted),
          .keys_out = best, .offsets = offsets, .count = gp_counter(context, listed.count),
          .flip = smallest ? 0 : (int64_t)(UINT64_MAX >> (64 - 8 * keys->type->size)),
@@ -36,7 +36,7 @@ static gp_sorting shortlist(gp_context *context, gp_node *keys, const gp_node *w
 static gp_node *best_offsets(gp_context *context, gp_node *keys, const gp_node *wanted,
                              bool smallest) {
   gp_sorting work = shortlist(context, keys, wanted, smallest);
-  work.values_sink = gp_empty_like(context, &gp_i64, work.keys);
+  work.values_sink = gp_empty_like(context, work.values->type, work.keys);
   gp_run_sort(context, work, &(gp_options){.descending = !smallest});
   return gp_with_count(context, gp_slice(context, work.values_sink, 0, wanted->length),
                        wanted->count);

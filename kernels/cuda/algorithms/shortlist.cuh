@@ -86,22 +86,25 @@ public:
     if (task == 0 && threadIdx.x == 0) request.count.set(all);
 
     const i64 of_warp = lane_index() < warp_index() ? plan.counts[task * warps + lane_index()] : 0;
-    const i64 begin =
+    i64 next =
         block_total<Tuning::threads>(earlier, Plus{}) + shuffle(warp_reduce(of_warp, Plus{}), 0);
-    i64 end = begin;
+    __shared__ i64 begin, end; // of the block's part of the list
+    if (threadIdx.x == 0) begin = next;
     for_stretches(task, [&](i64 first, int) {
       u32 marks = plan.marks[first / warp_lanes + lane_index()];
       const int through = warp_scan(count_ones(marks), Plus{});
-      for (i64 at = end + through - count_ones(marks); marks; marks &= marks - 1)
+      for (i64 at = next + through - count_ones(marks); marks; marks &= marks - 1)
         request.offsets.set(at++, first + lane_index() * warp_lanes + trailing_zeros(marks));
-      end += shuffle(through, warp_lanes - 1);
+      next += shuffle(through, warp_lanes - 1);
     });
-    __syncwarp();
-    constexpr int rows = lesser(+Tuning::items_per_thread, 4); // in sorted keys, one warp has many
+    if (threadIdx.x == Tuning::threads - 1) end = next;
+    __syncthreads();
+    // The whole block copies the keys, since in sorted ones a single warp may have found them all.
+    constexpr int rows = lesser(+Tuning::items_per_thread, 4);
 #pragma unroll 1
-    for (i64 at = begin + lane_index(); at < end; at += rows * warp_lanes) {
-      const Striped layout{int(lesser<i64>(end - 1 - at, stretch))};
-      i64 offsets[rows];
+    for (i64 at = begin + threadIdx.x; at < end; at += rows * Tuning::threads) {
+      const Spaced<Tuning::threads> layout{int(lesser<i64>(end - 1 - at, rows * Tuning::threads))};
+      ItemOf<decltype(request.offsets)> offsets[rows];
       ItemOf<decltype(request.keys)> keys[rows];
       load_vector(request.offsets, at, offsets, layout);
 #pragma unroll
