@@ -116,12 +116,21 @@ gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch) {
   return variant;
 }
 
+static int64_t bytes_read(const gp_node *view) {
+  return gp_max(gp_traffic_of(view).bytes, view->type->size);
+}
+
+// What is judged is read twice, so that of all blocks' tiles together should stay in the cache.
+static int64_t picks_a_thread(int64_t bytes) {
+  return gp_max(gp_min(how_many(bytes < 12 ? 192 : 128, bytes), 32), 1);
+}
+
 gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
-                           const gp_node *in, const gp_node *out, int arch) {
+                           const gp_node *in, const gp_node *judged, const gp_node *out, int arch) {
   static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 256, .look_back = 2};
-  const int64_t bytes = gp_max(gp_traffic_of(in).bytes, in->type->size);
-  // A tile is read twice, so those of all blocks together should stay in the cache.
-  const int items = (int)gp_max(gp_min(how_many(bytes < 12 ? 192 : 128, bytes), 32), 1);
+  const int64_t bytes = bytes_read(in);
+  const int items =
+      (int)gp_max(picks_a_thread(bytes), gp_min(picks_a_thread(bytes_read(judged)), 24));
   const int at_once =
       power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 8)));
   const int64_t coalesced = gp_traffic_of(out).widest_coalesced;
@@ -130,7 +139,8 @@ gp_variant gp_picking_tile(const char *name, const char *header, const gp_reques
                      .header = header,
                      .threads = threads,
                      .items_per_thread =
-                         (bytes > LARGEST_FAST_ITEM ? 2 * items : items) / at_once * at_once,
+                         (bytes > LARGEST_FAST_ITEM ? (int)gp_min(2 * items, 32) : items) /
+                         at_once * at_once,
                      .vector_items = at_once,
                      .min_blocks = bytes > GP_LARGEST_COALESCED_ITEM ? 1 : 2,
                      .look_back = picking.look_back,

@@ -45,9 +45,10 @@ int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const 
 
 // The same tile, for a kernel that holds all of it in shared memory (tile/stage.cuh).
 gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch);
-// For a kernel that lists some items of `in`, and then copies them to `out` (tile/picks.cuh).
+// For a kernel that reads `judged` to list some items of `in`, and then copies those to `out`
+// (tile/picks.cuh).
 gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
-                           const gp_node *in, const gp_node *out, int arch);
+                           const gp_node *in, const gp_node *judged, const gp_node *out, int arch);
 // For a kernel that counts into a block histogram (tile/block_histogram.cuh).
 extern const gp_tuning gp_counting;
 gp_variant gp_counting_tile(const char *name, const char *header, int64_t item_bytes,

@@ -37,11 +37,12 @@
   X(READ, segments) X(READ, original) X(WRITE, original_out) X(CONSTANT, has_segments)             \
   X(NUMBER, in_place)
 
-// With no `predicates`, it keeps the first item of each run that `equal` finds.
+// With no `predicates`, it keeps the first item of each run that `equal` finds. With
+// `has_pairs`, `in` zips keys with values, or items with flags.
 #define GP_SLOTS_compact(X)                                                                        \
   X(READ, in) X(READ, equal) X(READ, choose) X(READ, choose_next)                                  \
   X(WRITE, out0) X(WRITE, out1) X(WRITE, out2) X(WRITE, count0) X(WRITE, count1) X(WRITE, count2)  \
-  X(CONSTANT, parts) X(CONSTANT, predicates)
+  X(CONSTANT, parts) X(CONSTANT, predicates) X(CONSTANT, has_pairs)
 
 // With `are_lengths`, the fold is a sum of ones.
 #define GP_SLOTS_reduce_runs(X)                                                                    \

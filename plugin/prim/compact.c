@@ -33,7 +33,7 @@ static void write_compaction(gp_context *context, const void *closure, gp_node *
   GP_RUN(context, compact, work->in, .in = work->in, .equal = work->equal,
          .choose = work->predicates[0], .choose_next = work->predicates[1], .out0 = outs[0],
          .out1 = outs[1], .out2 = outs[2], .count0 = counters[0], .count1 = counters[1],
-         .count2 = counters[2], .parts = work->parts,
+         .count2 = counters[2], .parts = work->parts, .has_pairs = work->items != WHOLE,
          .predicates = !!work->predicates[0] + !!work->predicates[1]);
 }
 

@@ -69,6 +69,28 @@ for _, type in ipairs { "u8", "i16" } do
   end)
 end
 
+describe("segments of 32-bit keys that are long enough to go by digits", function()
+  -- The mean is twice the least, as values need.
+  local offsets = offsets_of(3, { 3 << 18, 0, 77 })
+
+  it("are sorted, also in place #sanitize", function()
+    check("f32", random.new(3):numbers("f32", offsets[#offsets] + 9), offsets)
+  end)
+
+  it("take a pass for each digit of `bits`, an odd number too #ci", function()
+    local keys = random.new(4):numbers("u32", offsets[#offsets] + 9)
+    for _, bits in ipairs { { 5, 5 }, { 3, 10 }, { 4, 27 } } do
+      local mask = (1 << bits[2]) - (1 << bits[1])
+      local expected = reference.segmented_sort(keys, offsets, function(a, b)
+        return a & mask < b & mask
+      end)
+      local x = gp.buffer("u32", keys)
+      expect.same(expected, x:segmented_sort(offsets, { bits = bits }))
+      expect.same(expected, x:segmented_sort(offsets, { bits = bits, out = x }))
+    end
+  end)
+end)
+
 it("long segments of bytes share a tile, and are sorted also in place #sanitize", function()
   local offsets = offsets_of(3, { 4096, 0, 4097, 2001, 31, 6000, 8704, 2500, 2500, 2500, 1 })
   local keys = random.new(3):numbers("i8", offsets[#offsets] + 4)

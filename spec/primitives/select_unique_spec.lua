@@ -98,6 +98,25 @@ describe("runs", function()
     end)
   end
 
+  for _, widths in ipairs { { "u8", "u8" }, { "i16", "f64" }, { "u32", 12 }, { "f64", 72 } } do
+    local key_type, value_type = table.unpack(widths)
+    local kind = (math.type(value_type) and kinds.record or kinds.number)(value_type)
+    it(("of %s keys keep their first %s #sanitize"):format(key_type, kind.name), function()
+      local rng = random.new(6)
+      local values = arrays.build(N, function() return kind.draw(rng) end)
+      local y = gp.buffer(kind.type, values)
+      for _, mean in ipairs { 1, 40 } do
+        local key = 0
+        local keys = arrays.build(N, function()
+          key = rng:integer(1, mean) == 1 and rng:integer(0, 100) or key
+          return key
+        end)
+        local x = gp.buffer(key_type, keys)
+        expect.same({ reference.unique_by_key(x:totable(), values) }, { x:unique_by_key(y) })
+      end
+    end)
+  end
+
   it("show `equal` only neighbours, in order", function()
     -- Any other two keys index outside `same`.
     local options = { equal = { "same[b.x - a.x - 1]", same = gp.buffer("bool", { false }) } }

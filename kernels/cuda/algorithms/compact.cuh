@@ -46,12 +46,15 @@ GP_INLINE void compact(const Request &request, const gp_plan &plan) {
     }
     const AddCounts add;
     LookBack<Tuning, Counts<parts>, AddCounts> look_back(plan.workspace, queue, add, stage.warps);
-    const Counts<parts> before =
-        look_back.before_warp(counts, {{}, true}, [&] { pack(stage, items, kept); }).value;
+    const auto meanwhile = [&] {
+      stage.prefetch_ahead(request.in, queue.tile, length);
+      pack(stage, items, kept);
+    };
+    const Counts<parts> before = look_back.before_warp(counts, {{}, true}, meanwhile).value;
 
     for_parts(request, [&](int part, const auto &out, const Counter &count) {
-      kept[part].for_output(before.of[part],
-                            [&](int k) { out.set(before.of[part] + k, items.get(k)); });
+      for_lines(before.of[part], kept[part].in_warp,
+                [&](int k) { out.set(before.of[part] + k, items.get(k)); });
       items.data += kept[part].in_warp;
       if (queue.is_last() && threadIdx.x == 0)
         count.set(look_back.through_warps(stage.warps).of[part]);

@@ -1,6 +1,6 @@
 // Stream compaction of items that are wide, or that only a part of decides about.
 //
-// 1. Each lane judges its items. The compiler loads no more of them than that takes.
+// 1. Each lane judges its items, and loads no more of them than that takes.
 // 2. A decoupled look-back over the counts tells each warp where its items go. Meanwhile the warp
 //    lists their offsets in shared memory.
 // 3. The warp reads the items that it keeps, and no others, and writes them as whole cache lines.

@@ -94,9 +94,7 @@ private:
   // With the items of one count alone.
   GP_INLINE void fill_window(i64 begin, int size, i64 first_rank) const {
     const i64 owner = stage.first - 1 + owners()[0];
-#pragma unroll 4
-    for (int k = lane_index() - int(begin & (warp_lanes - 1)); k < size; k += warp_lanes)
-      if (k >= 0) write_repeat(request, begin + k, owner, first_rank + k);
+    for_lines(begin, size, [&](int k) { write_repeat(request, begin + k, owner, first_rank + k); });
   }
 
   // In whole cache lines.

@@ -11,6 +11,7 @@
 
 #include <gpuprim/grid/phases.cuh>
 #include <gpuprim/tile/merge.cuh>
+#include <gpuprim/tile/prefetch.cuh>
 
 namespace gpuprim {
 
@@ -82,6 +83,15 @@ GP_INLINE bool merge_tile(Describe describe, const i64 *splits, int apart, const
   return held;
 }
 
+// `splits` holds those of the tile's two ends.
+template <class Tuning, class Tile>
+GP_INLINE void prefetch_tile(const Tile &in, const i64 *splits) {
+  const u64 from_a = splits[1] - splits[0];
+  if (from_a > u64(in.count)) return;
+  prefetch_items<Tuning>(in.a, in.a_first + splits[0], u32(from_a));
+  prefetch_items<Tuning>(in.b, in.b_first + in.taken - splits[0], u32(in.count - from_a));
+}
+
 // Each task has `slots` tiles, some perhaps empty; `merging_at(task, slot)` describes one. A merge
 // goes on in the next task's first. Gives whether the order held. If not, items may be missing from
 // the result, but none from the inputs.
@@ -102,6 +112,10 @@ GP_INLINE bool merge_round(const gp_plan &plan, Phases &phases, int flag, u32 ta
 
   phases.run(tasks, [&](u32 task) {
     phases.request();
+    // Wide items leave room for so few blocks that the memory would often be idle.
+    if constexpr (slots == 1 && sizeof(ItemOf<decltype(merging_at(0, 0).a)>) > 8)
+      if (const u32 later = task + gridDim.x / 4; splits && later + 1 < tasks)
+        prefetch_tile<Tuning>(merging_at(later, 0), splits + later);
 #pragma unroll 1
     for (int slot = 0; slot < slots; slot++) {
       if (slot > 0) __syncthreads();

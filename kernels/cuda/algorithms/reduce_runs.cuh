@@ -65,7 +65,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
       if (first + k > 0) request.out.set(first + k - 1, totals.get(at));
     };
     if constexpr (packs)
-      heads[0].for_output(first, [&](int k) { write(k, k); });
+      for_lines(first, heads[0].in_warp, [&](int k) { write(k, k); });
     else
       heads[0].for_own([&](int rank, int k) { write(rank, stage.lane_first() + k); });
     if (queue.is_last() && threadIdx.x == 0) {

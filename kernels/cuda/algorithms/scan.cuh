@@ -80,8 +80,9 @@ GP_INLINE void scan(const Request &request, const gp_plan &plan) {
     } else {
       stage.load(request.in, items);
       LookBack<Tuning, T, Op> look_back(plan.workspace, queue, request.op, stage.warps_filled());
-      running = look_back.before_lane(fold_stretch(stage, items, heads, init, request.op).open,
-                                      stage.lanes_filled(), init);
+      running = look_back.before_lane(
+          fold_stretch(stage, items, heads, init, request.op).open, stage.lanes_filled(), init,
+          [&] { stage.prefetch_ahead(request.in, queue.tile, length); });
     }
 
     stage.template for_stretch<true>(items, heads, [&](T &item, bool is_head, int) {

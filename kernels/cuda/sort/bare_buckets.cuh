@@ -8,9 +8,9 @@
 #pragma once
 
 #include <gpuprim/sort/bucket_map.cuh>
-#include <gpuprim/tile/async_load.cuh>
 #include <gpuprim/tile/bins.cuh>
 #include <gpuprim/tile/merge.cuh>
+#include <gpuprim/tile/prefetch.cuh>
 
 namespace gpuprim {
 

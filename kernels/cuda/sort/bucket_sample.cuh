@@ -8,6 +8,7 @@
 
 #include <gpuprim/common/sampling.hpp>
 #include <gpuprim/sort/bucket_map.cuh>
+#include <gpuprim/tile/block_histogram.cuh>
 
 namespace gpuprim {
 
@@ -55,15 +56,6 @@ private:
     }
   }
 };
-
-// Gives that many counters in shared memory, all 0. A barrier.
-template <class Tuning> GP_INLINE u32 *clear_counters(u32 count) {
-  u32 *const counters = &ptx::dynamic_shared<u32>();
-#pragma unroll 1
-  for (u32 k = threadIdx.x; k < count; k += Tuning::threads) counters[k] = 0;
-  __syncthreads();
-  return counters;
-}
 
 // Shares the buckets out among the cells, by how many of the sample each has. A cell counts as the
 // densest of itself and its neighbours, as its keys may crowd to one side. It counts a little more

@@ -10,7 +10,7 @@
 
 #include <gpuprim/sort/bucket_map.cuh>
 #include <gpuprim/sort/tile_sort.cuh>
-#include <gpuprim/tile/async_load.cuh>
+#include <gpuprim/tile/prefetch.cuh>
 
 namespace gpuprim {
 
@@ -67,7 +67,7 @@ GP_INLINE void bucket_finish(const Request &request, const gp_plan &plan) {
   if (!is_short && route_of(plan) != GP_STABLE_BUCKETS) return;
   if (is_first_thread())
     count_sort(request, is_short ? GP_SORTED_BY_one_block : GP_SORTED_BY_buckets);
-  if constexpr (!ByNumber<Request>::has_few_digits)
+  if constexpr (sizeof(typename ByNumber<Request>::Key) > 2)
     sort_each_bucket<Tuning>(request, plan, is_short, length);
   else if (blockIdx.x == 0) // such keys never have buckets
     sort_by_digits<Tuning>(ByNumber<Request>{request}, 0, int(length));

@@ -43,7 +43,7 @@ template <class Request> struct ByNumber {
   using Home = KeysAndValues<Key, Value, Request::has_values>;
   using Item = typename Home::Item;
   using Rank = OrderedBits<Key>;
-  static constexpr bool by_number = true, has_few_digits = sizeof(Key) <= 2;
+  static constexpr bool by_number = true;
   const Request &request;
   KeyOrder<Key> order{request};
 
@@ -81,7 +81,7 @@ template <class Request> struct ByLess {
   using Item = ItemOf<decltype(Request::in)>;
   using Home = Buffer<Item>;
   using Rank = Item;
-  static constexpr bool by_number = false, has_few_digits = false;
+  static constexpr bool by_number = false;
   const Request &request;
 
   GP_INLINE const auto &in() const { return request.in; }

@@ -1,4 +1,4 @@
-// The radix sort of long segments of narrow numbers, which need one or two passes however long they
+// The radix sort of long segments of numbers, which takes a pass for each byte however long they
 // are. Each pass has three phases over the chunks (windows.cuh), all in one launch.
 //
 // 1. A block counts the digits of a chunk, which makes a row of a table.
@@ -54,7 +54,7 @@ template <class Tuning> struct DigitColumn {
 // Steps 1 and 3 begin alike. Barriers.
 template <class Tuning, class Request>
 GP_INLINE void count_or_move(const Request &request, const gp_plan &plan, u32 window,
-                             const Chunk &chunk, int pass, bool is_last, bool moves) {
+                             const Chunk &chunk, int pass, bool goes_home, bool moves) {
   using By = ByNumber<Request>;
   using Key = typename By::Key;
   using Value = typename By::Value;
@@ -62,7 +62,7 @@ GP_INLINE void count_or_move(const Request &request, const gp_plan &plan, u32 wi
   __shared__ Count shifts[GP_RADIX]; // from a place in the tile to one in the segment
   const DigitColumn<Tuning> column{plan};
   const bool owns_digit = threadIdx.x < GP_RADIX;
-  const auto from = pass == 0 ? By{request}.in() : By::spare(plan);
+  const auto from = pass == 0 ? By{request}.in() : goes_home ? By::spare(plan) : By{request}.out();
   const Digit digit = digit_of(request, pass);
 
   RadixTile<Tuning, Key, Value, Request::has_values> tile(int(chunk.end - chunk.first));
@@ -79,7 +79,7 @@ GP_INLINE void count_or_move(const Request &request, const gp_plan &plan, u32 wi
   const u32 in_tile = tile.template arrange<true>(count);
   if (owns_digit) shifts[threadIdx.x] = in_segment - in_tile;
   __syncthreads();
-  const auto to = (is_last ? By{request}.out() : By::spare(plan)).from(chunk.segment.begin);
+  const auto to = (goes_home ? By{request}.out() : By::spare(plan)).from(chunk.segment.begin);
   tile.store(to.keys, to.values,
              [&](Key key, int place) { return Count(shifts[digit(key)] + place); });
 }
@@ -88,8 +88,10 @@ template <class Tuning, class Request>
 GP_INLINE void radix_chunks(const Request &request, const gp_plan &plan) {
   enum { counting, summing, moving, steps };
   if (*plan.merge.rounds <= 0) return;
-  // In place, a byte's pass goes to the spare buffers. A digit of no bits brings the items back.
-  const int passes = sizeof(ItemOf<decltype(request.keys)>) > 1 || request.in_place ? 2 : 1;
+  // Passes alternate between the two homes, and end in the output. In place, the first must leave
+  // it, so a digit of no bits may be needed to bring the items back.
+  const int digits = greater(divide_up<int>(request.high_bit - request.low_bit, GP_RADIX_BITS), 1);
+  const int passes = digits + (request.in_place ? digits % 2 : 0);
   const u32 windows = Window::count(plan, request.length.get());
   Phases phases(plan.workspace);
 #pragma unroll 1
@@ -104,7 +106,7 @@ GP_INLINE void radix_chunks(const Request &request, const gp_plan &plan) {
         if (step == summing)
           DigitColumn<Tuning>{plan}.sum(window, chunk.segment);
         else
-          count_or_move<Tuning>(request, plan, window, chunk, pass, pass == passes - 1,
+          count_or_move<Tuning>(request, plan, window, chunk, pass, (passes - pass) % 2,
                                 step == moving);
         __syncthreads();
       }

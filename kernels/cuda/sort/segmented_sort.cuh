@@ -6,8 +6,8 @@
 // 3. `merge_chunks`: rounds of merge-path merges (algorithms/merge.cuh) join the chunks in pairs.
 //    The rounds are phases of one launch, and each moves only the segments that still need it.
 //
-// With few items and offsets, steps 1 and 2 are one launch. The chunks of narrow numbers are left
-// to segmented_radix.cuh, in place of steps 2 and 3.
+// With few items and offsets, steps 1 and 2 are one launch. Where passes by digit beat the rounds,
+// the chunks are left to segmented_radix.cuh, in place of steps 2 and 3.
 #pragma once
 
 #include <gpuprim/algorithms/merge.cuh>
@@ -69,7 +69,7 @@ GP_INLINE void sort_window(const Request &request, const gp_plan &plan, u32 inde
   for (int k = 0; k < 3 && extent.first < extent.second; k++) {
     const Window window(plan, index, cuts);
     const Chunk part = window.part(k, extent);
-    if (part.first >= part.end || (part.rounds > 0 && Sorting<Request>::has_few_digits)) continue;
+    if (part.first >= part.end || (part.rounds > 0 && plan.merge.digit_counts)) continue;
     sort_part<Tuning, longest_tiny>(sorting, plan, part, greater<i64>(window.entering.next - 1, 0),
                                     window.leaving.next);
     __syncthreads();

@@ -26,12 +26,4 @@ GP_INLINE void load_async(const Zip<T, Column<T, Bases, offsets>...> &zip, i64 i
    ...);
 }
 
-// The block starts to bring them as far as the L2 cache.
-template <class Tuning, class T> GP_INLINE void prefetch_stretch(const T *items, u32 count) {
-  constexpr u32 in_a_line = 128 / sizeof(T);
-#pragma unroll 1
-  for (u32 k = threadIdx.x * in_a_line; k < count; k += Tuning::threads * in_a_line)
-    prefetch(items + k);
-}
-
 } // namespace gpuprim

@@ -6,16 +6,22 @@
 
 namespace gpuprim {
 
+// Gives that many counters in shared memory, all 0. A barrier.
+template <class Tuning> GP_INLINE u32 *clear_counters(u32 count) {
+  u32 *const counters = &ptx::dynamic_shared<u32>();
+#pragma unroll 1
+  for (u32 k = threadIdx.x; k < count; k += Tuning::threads) counters[k] = 0;
+  __syncthreads();
+  return counters;
+}
+
 // A block's counters. Each has up to 32 copies, one a bank, so that lanes do not collide.
 template <class Tuning> class BlockHistogram {
 public:
   // A barrier.
   GP_INLINE BlockHistogram(u32 bins, int copies_log2)
-      : counters(&ptx::dynamic_shared<u32>()), bins(bins), copies(1U << copies_log2) {
-#pragma unroll 1
-    for (u32 k = threadIdx.x; k < bins * copies; k += Tuning::threads) counters[k] = 0;
-    __syncthreads();
-  }
+      : counters(clear_counters<Tuning>(bins << copies_log2)), bins(bins),
+        copies(1U << copies_log2) {}
 
   GP_INLINE void add(u32 bin) const {
     atomicAdd(counters + (lane_index() & (copies - 1)) + bin * copies, 1U);

@@ -26,13 +26,6 @@ template <class Tuning> struct Marks {
     in_warp = shuffle(through, warp_lanes - 1);
   }
 
-  // Calls `visit(k)` for each marked item, so that the warp writes whole cache lines from `first`.
-  template <class Visit> GP_INLINE void for_output(i64 first, Visit visit) const {
-#pragma unroll 4
-    for (int k = lane_index() - int(first & (warp_lanes - 1)); k < in_warp; k += warp_lanes)
-      if (k >= 0) visit(k);
-  }
-
   // These two are for stretches of up to 32 items.
   GP_INLINE int first_marked() const { return trailing_zeros(low); }
 

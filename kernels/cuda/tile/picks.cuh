@@ -1,6 +1,7 @@
 // Listing some items of a warp's share, which stay where they are in global memory.
 #pragma once
 
+#include <gpuprim/common/operators.hpp>
 #include <gpuprim/common/views.hpp>
 #include <gpuprim/tile/words.cuh>
 
@@ -65,6 +66,12 @@ template <class Tuning> struct Picks : Span<Tuning> {
                 [&](bool is_head, u32 bit, i64) { bits |= is_head ? bit : 0; });
     }
     return bits;
+  }
+
+  // Of keys with values, which then need not be read.
+  template <class T, class Keys, class Values, class Equal>
+  GP_INLINE u32 heads(const Zip<T, Keys, Values> &pairs, const ByFirst<bool, Equal> &equal) const {
+    return heads(static_cast<const Keys &>(pairs).base, equal.compare);
   }
 
   static GP_INLINE int in_warp(u32 bits) {

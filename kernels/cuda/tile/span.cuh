@@ -18,6 +18,14 @@ namespace gpuprim {
 // A lane takes every 32nd item, so a warp's loads are coalesced wherever they start.
 using Striped = Spaced<warp_lanes>;
 
+// Calls `visit(k)` for each k below `count`, so that the warp writes whole cache lines of the items
+// from `first` on.
+template <class Visit> GP_INLINE void for_lines(i64 first, int count, Visit visit) {
+#pragma unroll 4
+  for (int k = lane_index() - int(first & (warp_lanes - 1)); k < count; k += warp_lanes)
+    if (k >= 0) visit(k);
+}
+
 // A share by its place among those of all tiles, whichever warp takes it.
 struct AnyShare {
   i64 index;

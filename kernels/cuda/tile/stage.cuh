@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuprim/common/runs.hpp>
+#include <gpuprim/tile/prefetch.cuh>
 #include <gpuprim/tile/words.cuh>
 
 namespace gpuprim {
@@ -72,6 +73,15 @@ template <class Tuning> struct Stage : Span<Tuning> {
     } else {
       load(view, to);
     }
+  }
+
+  // Keeps the memory busy during a look-back, with a tile that some block will soon take. From much
+  // further ahead, it would leave the cache again before its turn.
+  template <class View>
+  GP_INLINE void prefetch_ahead(const View &view, u32 tile, i64 length) const {
+    const u32 size = Tuning::threads * lane_items;
+    const i64 later = i64(u64(tile + gridDim.x * 7 / 16) * size);
+    if (later + size <= length) prefetch_items<Tuning>(view, later, size);
   }
 
   template <class T, class View> GP_INLINE void store(Buffer<T> from, const View &view) const {

@@ -70,8 +70,9 @@ static int finish_for(const gp_variant *variants, int first, int last, int64_t m
 
 // The plan's shared memory holds first the sample, and then the count. The more buckets there are,
 // the likelier it is that one overflows by chance, so the larger is the sample.
-static void share_out_plan_memory(gp_radix_plan *plan, gp_bucket_kernels *kernels,
-                                  int64_t key_words) {
+static void share_out_plan_memory(gp_launcher *launcher, gp_bucket_kernels *kernels) {
+  gp_radix_plan *plan = &launcher->plan.radix;
+  const int64_t key_words = launcher->request->radix_sort.keys->type->size / 4;
   const int64_t room = kernels->plan.variant.shared_bytes / 4, buckets = kernels->most_buckets;
   int64_t counters = GP_BUCKET_CELLS;
   while (counters < buckets && 2 * counters <= room / 3) counters *= 2;
@@ -80,7 +81,8 @@ static void share_out_plan_memory(gp_radix_plan *plan, gp_bucket_kernels *kernel
   plan->sample_counters = (unsigned)counters;
   plan->samples = (unsigned)(samples - samples % kernels->plan.variant.threads);
   const int64_t with_witnesses = buckets * (2 + key_words);
-  plan->has_room_for_witnesses = buckets <= counters && with_witnesses <= room;
+  plan->has_room_for_witnesses =
+      has_stable_buckets(launcher->request) && buckets <= counters && with_witnesses <= room;
   kernels->shared_words = gp_max(counters + plan->samples * key_words,
                                  plan->has_room_for_witnesses ? with_witnesses : buckets);
 }
@@ -120,7 +122,7 @@ gp_bucket_kernels gp_prepare_bucket_sort(gp_launcher *launcher, const gp_variant
   plan->buckets = gp_launch_scratch(launcher, sizeof(gp_buckets));
   plan->bucket_keys = (unsigned)gp_max(capacity * USUAL_FILL / 100, least_mean);
   kernels.most_buckets = gp_round_up(gp_divide_up(launcher->length, plan->bucket_keys), GP_RADIX);
-  share_out_plan_memory(plan, &kernels, key / 4);
+  share_out_plan_memory(launcher, &kernels);
   return kernels;
 }
 

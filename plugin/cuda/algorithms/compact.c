@@ -5,10 +5,16 @@ static const gp_tuning tuning = {
     .threads = 512, .bytes_per_thread = 144, .vector_bytes = 16, .min_blocks = 2, .look_back = 2};
 
 static bool is_staged(const gp_request *request) {
-  const gp_type *type = request->compact.in->type;
-  // Of flags and items, only the flags need be read at first.
-  const bool has_flags = type->kind == GP_PAIR && request->compact.predicates > 0;
-  return !has_flags && type->size <= 8 && (type->size & (type->size - 1)) == 0;
+  const int64_t size = request->compact.in->type->size;
+  return !request->compact.has_pairs && size <= 8 && (size & (size - 1)) == 0;
+}
+
+// What decides whether an item is kept: of pairs, only the keys or the flags.
+static const gp_node *judged_part(const gp_request *request) {
+  const gp_node *in = request->compact.in;
+  if (!request->compact.has_pairs) return in;
+  const gp_node *column = in->children[request->compact.predicates > 0];
+  return column->children[0];
 }
 
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
@@ -18,11 +24,12 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t most_items = gp_affordable_items(
       request, in, &tuning, request->compact.parts > 1 && item > 2 ? 128 / item : 64);
   variants[GP_ONLY_VARIANT] =
-      is_staged(request) ? gp_staged_tile(gp_shape_tile("compact", "algorithms/compact.cuh",
-                                                        &tuning, item, most_items),
-                                          item, arch)
-                         : gp_picking_tile("compact_by_gather", "algorithms/compact_by_gather.cuh",
-                                           request, in, request->compact.out0, arch);
+      is_staged(request)
+          ? gp_staged_tile(
+                gp_shape_tile("compact", "algorithms/compact.cuh", &tuning, item, most_items), item,
+                arch)
+          : gp_picking_tile("compact_by_gather", "algorithms/compact_by_gather.cuh", request, in,
+                            judged_part(request), request->compact.out0, arch);
 }
 
 static void launch(gp_launcher *launcher) {

@@ -17,8 +17,9 @@ enum { COUNTS_OF_32_BITS, COUNTS_OF_64_BITS };
 static void list_variants(const gp_request *request, int arch, gp_variant *variants) {
   const gp_node *in = request->reduce_runs.in, *keys = request->reduce_runs.keys;
   if (request->reduce_runs.are_lengths) {
-    variants[GP_ONLY_VARIANT] = gp_picking_tile("run_lengths", "algorithms/run_lengths.cuh",
-                                                request, keys, request->reduce_runs.keys_out, arch);
+    variants[GP_ONLY_VARIANT] =
+        gp_picking_tile("run_lengths", "algorithms/run_lengths.cuh", request, keys, keys,
+                        request->reduce_runs.keys_out, arch);
     return;
   }
   const int64_t pair = keys->type->size + in->type->size;

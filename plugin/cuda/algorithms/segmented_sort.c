@@ -11,22 +11,22 @@ enum { SEGMENT_ROOM = 8, SHORTEST_WINDOW = 1000 };
 // Up to this many offsets, each block checks them all sooner than one more launch would.
 enum { FEW_OFFSETS = 16384 };
 
-static bool goes_by_digits(const gp_request *request) {
-  return request->algorithm == GP_ALGORITHM_radix_sort && request->radix_sort.keys->type->size <= 2;
-}
+// From this mean length, or twice it with values, four passes by digit beat the rounds of merging.
+// One or two passes always do.
+enum { SHORTEST_FOR_FOUR_DIGITS = 1 << 17 };
 
 static int window_for(const gp_variant *tile) {
   const int capacity = tile->threads * tile->items_per_thread;
   return capacity - capacity / SEGMENT_ROOM;
 }
 
-// With their threads halved, more blocks take turns to load and to sort.
+// With a quarter of their threads, more blocks take turns to load and to sort.
 static gp_variant tile_for_tiny(gp_variant tile) {
   tile.name = "sort_tiny_windows";
   if (tile.threads > 256) {
-    tile.threads /= 2;
-    tile.min_blocks *= 2;
-    tile.shared_bytes = (int)gp_round_up(tile.shared_bytes / 2, 16);
+    tile.threads /= 4;
+    tile.min_blocks *= 4;
+    tile.shared_bytes = (int)gp_round_up(tile.shared_bytes / 4, 16);
   }
   tile.tile_items = window_for(&tile);
   return tile;
@@ -61,9 +61,10 @@ void gp_list_segmented_sort(const gp_request *request, int arch, gp_variant *var
 
   gp_variant join = sort;
   join.items_per_thread = (int)gp_divide_up(sort.tile_items, sort.threads) | 1;
-  if (goes_by_digits(request)) {
-    variants[GP_RADIX_CHUNKS] = variants[GP_HUGE_RADIX_CHUNKS] =
-        tile_for_digits(request, join, arch);
+  const int64_t digits = is_by_number ? request->radix_sort.keys->type->size : INT64_MAX;
+  if (digits <= 4) variants[GP_RADIX_CHUNKS] = tile_for_digits(request, join, arch);
+  if (digits <= 2) {
+    variants[GP_HUGE_RADIX_CHUNKS] = variants[GP_RADIX_CHUNKS];
     variants[GP_HUGE_RADIX_CHUNKS].offset_bytes = 8;
   } else {
     join.name = "merge_chunks";
@@ -79,6 +80,15 @@ static int sorting_variant(const gp_launcher *launcher, const gp_variant *varian
   if (offsets <= FEW_OFFSETS && launcher->length <= one_wave) return GP_CUT_AND_SORT_WINDOWS;
   const bool are_tiny = launcher->length / GP_LONGEST_TINY_SEGMENT < offsets;
   return are_tiny && variants[GP_SORT_TINY_WINDOWS].name ? GP_SORT_TINY_WINDOWS : GP_SORT_WINDOWS;
+}
+
+static int joining_variant(const gp_launcher *launcher, const gp_variant *variants) {
+  const gp_request *request = launcher->request;
+  const int by_digits = launcher->length > UINT32_MAX ? GP_HUGE_RADIX_CHUNKS : GP_RADIX_CHUNKS;
+  if (!variants[by_digits].name) return GP_MERGE_CHUNKS;
+  const int64_t mean = launcher->length / gp_max(gp_sort_segments(request)->length - 1, 1);
+  const bool are_long = mean >> request->radix_sort.has_values >= SHORTEST_FOR_FOUR_DIGITS;
+  return are_long || !variants[GP_MERGE_CHUNKS].name ? by_digits : GP_MERGE_CHUNKS;
 }
 
 // Whether half of the blocks would have no window, in the first wave or in a second.
@@ -101,9 +111,7 @@ void gp_launch_segmented_sort(gp_launcher *launcher, const gp_variant *variants)
   plan->chunk = plan->window = variants[sorting].tile_items;
   const bool may_join = launcher->length > plan->capacity;
   const gp_kernel sort = gp_kernel_for(launcher, sorting);
-  const int joining = !goes_by_digits(launcher->request) ? GP_MERGE_CHUNKS
-                      : launcher->length > UINT32_MAX    ? GP_HUGE_RADIX_CHUNKS
-                                                         : GP_RADIX_CHUNKS;
+  const int joining = joining_variant(launcher, variants);
   const gp_kernel join = may_join ? gp_kernel_for(launcher, joining) : sort;
   // Shorter windows share few items out among more blocks.
   const int64_t blocks = gp_min(sort.resident_blocks, join.resident_blocks);
