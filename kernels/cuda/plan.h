@@ -125,7 +125,7 @@ typedef struct gp_histogram_plan {
 
 typedef struct gp_shortlist_plan {
   void *threshold;
-  long long *counts; // one for each warp
+  long long *counts; // one for each block
   unsigned *marks;   // a bit for each key
 } gp_shortlist_plan;
 

@@ -120,7 +120,7 @@ static int64_t bytes_read(const gp_node *view) {
   return gp_max(gp_traffic_of(view).bytes, view->type->size);
 }
 
-// What is judged is read twice, so that of all blocks' tiles together should stay in the cache.
+// Items may be read twice, so all blocks' tiles together should fit the cache.
 static int64_t picks_a_thread(int64_t bytes) {
   return gp_max(gp_min(how_many(bytes < 12 ? 192 : 128, bytes), 32), 1);
 }
@@ -129,8 +129,10 @@ gp_variant gp_picking_tile(const char *name, const char *header, const gp_reques
                            const gp_node *in, const gp_node *judged, const gp_node *out, int arch) {
   static const gp_tuning picking = {.threads = 512, .bytes_per_thread = 256, .look_back = 2};
   const int64_t bytes = bytes_read(in);
-  const int items =
-      (int)gp_max(picks_a_thread(bytes), gp_min(picks_a_thread(bytes_read(judged)), 24));
+  // Only the judged part is read twice, so a tile may be longer. Past 24 items a thread, that costs
+  // more when most are kept than it saves when few are.
+  const int64_t by_judged = gp_min(picks_a_thread(bytes_read(judged)), 24);
+  const int items = (int)gp_max(picks_a_thread(bytes), by_judged);
   const int at_once =
       power_of_two_below(gp_affordable_items(request, in, &picking, gp_min(items, 8)));
   const int64_t coalesced = gp_traffic_of(out).widest_coalesced;

@@ -1,3 +1,4 @@
+local gp = require "gpuprim"
 local matrix = require "spec.support.matrix"
 
 describe("#ci no local memory in", function()
@@ -8,4 +9,8 @@ describe("#ci no local memory in", function()
     argsort = "i16",
     topk = "f64",
   })
+
+  matrix.it("topk of narrow keys", function()
+    matrix.check(function() gp.buffer("i16", 100):topk(3) end)
+  end)
 end)

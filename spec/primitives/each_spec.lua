@@ -112,19 +112,31 @@ describe("each", function()
     for _, step in ipairs { -4097, -4096, -1, 1, 4096, 4097 } do
       local tag = math.abs(step) == 1 and " #ci" or ""
       it(("checks a constant step of %d, wherever the buffer ends%s"):format(step, tag), function()
-        local source = ("out[i] = a[i + (%d)];"):format(step)
-        -- The buffer goes on past both ends of the slice, so an unchecked read would find a number.
-        local before, length = 5000, n + 9999
-        local padded = gp.concat { gp.constant("i32", -1, before), a, a }:copy()
-        for _, size in ipairs { length, length - 20000, 4096 + 3072, 100 } do
-          local slice, out = padded:slice(before + 1, before + size), gp.buffer("i32", length)
-          expect.error("argument", function()
-            gp.each(length, { source, a = slice, out = out })
-            gp.sync()
-          end, "index")
-          expect.same(arrays.build(length, function(k)
-            return 1 <= k + step and k + step <= size and items[(k + step - 1) % n + 1] or 0
-          end), out)
+        local outside, padding = -1, 5000
+        local edge = 2 * 4096 + 6144 -- just long enough for the first two or three tiles
+        for _, size in ipairs { n, edge, edge - 1, 100 } do
+          local padded = gp.empty("i32", size + 2 * padding):fill(outside)
+          local slice = a:slice(1, size):copy { out = padded:slice(padding + 1, padding + size) }
+          local function run(source, b)
+            expect.error("argument", function()
+              gp.each(n, { source:format(step), a = slice, b = b })
+              gp.sync()
+            end, "index")
+          end
+
+          local out = gp.buffer("i32", n)
+          run("b[i] = a[i + (%d)];", out)
+          local read = out:totable()
+          expect.same(arrays.build(n, function(k) -- a bad index may give anything but the padding
+            return 1 <= k + step and k + step <= size and items[k + step] or math.max(read[k], 0)
+          end), read)
+
+          run("a[i + (%d)] = b[i] + 1;", a)
+          expect.same(arrays.build(#padded, function(k)
+            if k <= padding or k > padding + size then return outside end
+            local written = items[k - padding - step]
+            return written and written + 1 or items[k - padding]
+          end), padded)
         end
       end)
     end

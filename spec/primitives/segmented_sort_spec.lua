@@ -70,16 +70,16 @@ for _, type in ipairs { "u8", "i16" } do
 end
 
 describe("segments of 32-bit keys that are long enough to go by digits", function()
-  -- The mean is twice the least, as values need.
+  -- That takes a mean length of 2^17, or of 2^18 with values.
   local offsets = offsets_of(3, { 3 << 18, 0, 77 })
 
   it("are sorted, also in place #sanitize", function()
     check("f32", random.new(3):numbers("f32", offsets[#offsets] + 9), offsets)
   end)
 
-  it("take a pass for each digit of `bits`, an odd number too #ci", function()
+  it("take a pass for each digit of `bits`, however many those are #ci", function()
     local keys = random.new(4):numbers("u32", offsets[#offsets] + 9)
-    for _, bits in ipairs { { 5, 5 }, { 3, 10 }, { 4, 27 } } do
+    for _, bits in ipairs { { 5, 5 }, { 3, 10 }, { 9, 20 }, { 4, 27 } } do
       local mask = (1 << bits[2]) - (1 << bits[1])
       local expected = reference.segmented_sort(keys, offsets, function(a, b)
         return a & mask < b & mask

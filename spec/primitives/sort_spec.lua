@@ -210,6 +210,22 @@ describe("topk", function()
     end
   end)
 
+  for _, type in ipairs { "u8", "i16" } do
+    it(("finds %s keys, sorted or not, wherever a slice starts #sanitize"):format(type), function()
+      local values = random.new(2):numbers(type, N)
+      for _, keys in ipairs { values, reference.sort(values) } do
+        for _, first in ipairs { 1, 4 } do
+          local x, items = gp.buffer(type, keys):slice(first), arrays.slice(keys, first, N)
+          local order = reference.argsort(items, reference.reversed())
+          for _, k in ipairs { 1, 300, 20000 } do
+            local positions = arrays.slice(order, 1, k)
+            expect.same({ arrays.gather(items, positions), positions }, { x:topk(k) }, "top " .. k)
+          end
+        end
+      end
+    end)
+  end
+
   it("takes keys from `by`, and counts from 0 with base = 0", function()
     expect.same({ { 8, 9 }, { 1, 2 } },
       { words({ 7, 8, 9 }):topk(2, { by = words { 1, 3, 2 }, base = 0 }) })

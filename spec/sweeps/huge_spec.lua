@@ -117,7 +117,9 @@ describe("#huge", function()
     expect.same(2 * PAST_31, flags:sum())
   end)
 
-  it("topk finds positions past 2^32", function()
+  it("topk finds positions past 2^31 and 2^32", function()
+    expect.same({ { 1, 1 }, { 1 << 31, PAST_31 } },
+      { gp.range(1, PAST_31 + 1):map("x >> 31", "u8"):topk(2) })
     local x = gp.range(1, PAST_32 + 1):map("x >> 32", "u8")
     expect.same({ { 1, 1 }, { 1 << 32, PAST_32 } }, { x:topk(2) })
   end)

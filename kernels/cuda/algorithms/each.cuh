@@ -178,7 +178,7 @@ GP_INLINE bool try_rows(const Op &op, i64 begin, const Hoisted<Parameters> &...g
 
 // The indexes outside the whole tiles would keep one block long at work, an item at a time. So they
 // are shared out first, as rows of an item a thread. If the statements use neighbours, the tiles
-// leave a margin at both ends, and more at the last, in case a buffer is a little short.
+// leave one margin before them and two after, so that a buffer a little too short still suits them.
 template <class Tuning, class Request>
 GP_INLINE void each_in_rows(const Request &request, const gp_plan &) {
   constexpr int tile_items = Span<Tuning>::tile_items, capacity = Span<Tuning>::capacity;

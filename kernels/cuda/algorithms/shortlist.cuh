@@ -1,11 +1,12 @@
 // The first step of topk: a shortlist that holds the k best keys, from one read of them all.
 //
 // 1. One block guesses a threshold from a sample.
-// 2. Each warp reads a piece of the keys, and notes in a bit for each whether it is admitted.
-// 3. If those are neither too few nor too many, the warps write them out in order. If not, which is
-//    rare, all begins again with another sample.
+// 2. Each block reads a piece of the keys, and notes in a bit for each whether it is admitted.
+// 3. If those are neither too few nor too many, the blocks write them out in order. If not, which
+//    is rare, all begins again with another sample.
 #pragma once
 
+#include <gpuprim/common/runs.hpp>
 #include <gpuprim/common/threshold.hpp>
 #include <gpuprim/grid/phases.cuh>
 #include <gpuprim/tile/radix_select.cuh>
@@ -16,6 +17,7 @@ namespace gpuprim {
 
 template <class Tuning, class Request> class Shortlist {
 public:
+  using Key = ItemOf<decltype(Request::keys)>;
   using Rank = RankOf<Request>;
 
   // A barrier must follow.
@@ -23,7 +25,7 @@ public:
       : request(request), plan(plan) {
     if (threadIdx.x > 0) return;
     length = request.length.get();
-    stretches = u32(divide_up<i64>(length, i64(pieces()) * stretch));
+    tiles = u32(divide_up<i64>(length, i64(gridDim.x) * tile_items));
   }
 
   GP_INLINE void guess(u32 seed) const {
@@ -37,105 +39,136 @@ public:
       for (int row = 0; row < rows; row++)
         ranks[row] = rank_of(request, request.keys.get(offset_of(row * Tuning::threads + thread)));
       const int wanted = lesser(samples_wanted(request.wanted.get(), length), samples);
-      const auto [rank, last] =
-          radix_select<Tuning::threads, sizeof(ItemOf<decltype(request.keys)>)>(ranks, wanted);
+      const auto [rank, last] = radix_select<Tuning::threads, sizeof(Key)>(ranks, wanted);
       found = {rank, last < samples ? offset_of(last) : length};
     }
     if (threadIdx.x == 0) *static_cast<Threshold<Rank> *>(plan.threshold) = found;
   }
 
-  GP_INLINE void mark(u32 task) const {
+  GP_INLINE void mark(u32 piece) const {
     const auto threshold = *static_cast<const Threshold<Rank> *>(plan.threshold);
-    i64 count = 0;
-    for_stretches(task, [&](i64 first, int items) {
-      const int last_tie = int(lesser<i64>(greater<i64>(threshold.offset - first, -1), stretch));
-      u32 marks = 0;
+    i64 count = 0, first = first_of(piece) + warp_index() * stretch;
 #pragma unroll 1
-      for (int at = 0; at < items; at += Tuning::items_per_thread * warp_lanes) {
-        const int mine = at + lane_index();
-        const Striped layout{items - 1 - mine};
-        ItemOf<decltype(request.keys)> keys[Tuning::items_per_thread];
-        load_vector(request.keys, first + mine, keys, layout);
-        GP_FOR_ITEMS(row) {
-          const Rank rank = rank_of(request, keys[row]);
-          const bool wins_tie = row * warp_lanes <= last_tie - mine;
-          const u32 votes = __ballot_sync(all_lanes, (rank < threshold.rank) |
-                                                         ((rank == threshold.rank) & wins_tie));
-          if (lane_index() - at / warp_lanes == row) marks = votes;
-        }
-      }
-      const int present = items - lane_index() * warp_lanes;
-      if (present < warp_lanes) marks &= present > 0 ? (1U << present) - 1 : 0;
+    for (u32 left = tiles; left > 0 && first < length; left--, first += tile_items) {
+      const u32 marks = marks_of_stretch(first, threshold);
       plan.marks[first / warp_lanes + lane_index()] = marks;
       count += count_ones(marks);
-    });
-    count = warp_reduce(count, Plus{});
-    if (lane_index() == 0) plan.counts[piece_of(task)] = count;
+    }
+    count = block_total<Tuning::threads>(count, Plus{});
+    if (threadIdx.x == 0) plan.counts[piece] = count;
   }
 
   // Gives whether the threshold was good.
-  GP_INLINE bool write(u32 task) const {
-    i64 all = 0, earlier = 0;
-#pragma unroll 4
-    for (u32 piece = threadIdx.x; piece < pieces(); piece += Tuning::threads) {
-      all += plan.counts[piece];
-      earlier += piece < task * warps ? plan.counts[piece] : 0;
-    }
-    all = block_total<Tuning::threads>(all, Plus{});
-    if (all < request.wanted.get() || all > request.capacity) return false;
-    if (task == 0 && threadIdx.x == 0) request.count.set(all);
-
-    const i64 of_warp = lane_index() < warp_index() ? plan.counts[task * warps + lane_index()] : 0;
-    i64 next =
-        block_total<Tuning::threads>(earlier, Plus{}) + shuffle(warp_reduce(of_warp, Plus{}), 0);
-    __shared__ i64 begin, end; // of the block's part of the list
-    if (threadIdx.x == 0) begin = next;
-    for_stretches(task, [&](i64 first, int) {
-      u32 marks = plan.marks[first / warp_lanes + lane_index()];
-      const int through = warp_scan(count_ones(marks), Plus{});
-      for (i64 at = next + through - count_ones(marks); marks; marks &= marks - 1)
-        request.offsets.set(at++, first + lane_index() * warp_lanes + trailing_zeros(marks));
-      next += shuffle(through, warp_lanes - 1);
-    });
-    if (threadIdx.x == Tuning::threads - 1) end = next;
-    __syncthreads();
-    // The whole block copies the keys, since in sorted ones a single warp may have found them all.
-    constexpr int rows = lesser(+Tuning::items_per_thread, 4);
+  GP_INLINE bool write(u32 piece) const {
+    Counts<2> counts{}; // in all pieces, and in the earlier ones
 #pragma unroll 1
-    for (i64 at = begin + threadIdx.x; at < end; at += rows * Tuning::threads) {
-      const Spaced<Tuning::threads> layout{int(lesser<i64>(end - 1 - at, rows * Tuning::threads))};
-      ItemOf<decltype(request.offsets)> offsets[rows];
-      ItemOf<decltype(request.keys)> keys[rows];
-      load_vector(request.offsets, at, offsets, layout);
-#pragma unroll
-      for (int row = 0; row < rows; row++) keys[row] = request.keys.get(offsets[row]);
-      store_vector(request.keys_out, at, keys, layout);
-    }
+    for (u32 other = threadIdx.x; other < gridDim.x; other += Tuning::threads)
+      counts.of[0] += plan.counts[other], counts.of[1] += other < piece ? plan.counts[other] : 0;
+    counts = block_total<Tuning::threads>(counts, AddCounts{});
+    const i64 all = counts.of[0], begin = counts.of[1];
+    if (all < request.wanted.get() || all > request.capacity) return false;
+    if (piece == 0 && threadIdx.x == 0) request.count.set(all);
+    const i64 end = begin + plan.counts[piece];
+    write_offsets(first_of(piece), begin, end);
+    write_keys(begin, end);
     return true;
   }
 
 private:
-  // A stretch has a word of marks for each lane.
-  static constexpr int warps = Span<Tuning>::warps, stretch = warp_lanes * warp_lanes;
+  // A thread has a word of marks in each tile, and a warp's words cover a stretch.
+  static constexpr int stretch = warp_lanes * warp_lanes, tile_items = Tuning::threads * warp_lanes;
   const Request &request;
   const gp_shortlist_plan &plan;
   // In shared memory, which spares registers.
   i64 &length = shared().first;
-  u32 &stretches = shared().second; // in a piece
+  u32 &tiles = shared().second; // in a piece
 
   static GP_INLINE Pair<i64, u32> &shared() {
     __shared__ Pair<i64, u32> sizes;
     return sizes;
   }
 
-  static GP_INLINE u32 pieces() { return gridDim.x * warps; }
-  static GP_INLINE u32 piece_of(u32 task) { return task * warps + warp_index(); }
+  GP_INLINE i64 first_of(u32 piece) const { return i64(piece) * tiles * tile_items; }
 
-  template <class Visit> GP_INLINE void for_stretches(u32 task, Visit visit) const {
-    i64 first = i64(piece_of(task)) * stretches * stretch;
+  // Lane k gets the marks of the stretch's row k.
+  GP_INLINE u32 marks_of_stretch(i64 first, const Threshold<Rank> &threshold) const {
+    const int last_tie = int(lesser<i64>(greater<i64>(threshold.offset - first, -1), stretch));
+    if constexpr (is_plain_buffer<decltype(request.keys)> && sizeof(Key) <= 2)
+      if (first + stretch + 16 <= length) return marks_of_row(first, threshold.rank, last_tie);
+    const int items = int(lesser<i64>(length - first, stretch));
+    u32 marks = 0;
 #pragma unroll 1
-    for (u32 left = stretches; left > 0 && first < length; left--, first += stretch)
-      visit(first, int(lesser<i64>(length - first, stretch)));
+    for (int at = 0; at < items; at += Tuning::items_per_thread * warp_lanes) {
+      const int mine = at + lane_index();
+      Key keys[Tuning::items_per_thread];
+      load_vector(request.keys, first + mine, keys, Striped{items - 1 - mine});
+      GP_FOR_ITEMS(row) {
+        const Rank rank = rank_of(request, keys[row]);
+        const bool wins_tie = row * warp_lanes <= last_tie - mine;
+        const u32 votes = __ballot_sync(all_lanes, (rank < threshold.rank) |
+                                                       ((rank == threshold.rank) & wins_tie));
+        if (lane_index() - at / warp_lanes == row) marks = votes;
+      }
+    }
+    return marks & first_in_row(items);
+  }
+
+  // The same for narrow keys, of which a lane loads its row as vectors. Those read up to 16 keys
+  // further.
+  GP_INLINE u32 marks_of_row(i64 first, Rank limit, int last_tie) const {
+    Key keys[warp_lanes];
+    load_vector(request.keys, first + lane_index() * warp_lanes, keys, Unaligned{});
+    u32 better = 0, tied = 0;
+#pragma unroll
+    for (int k = 0; k < warp_lanes; k++) {
+      const Rank rank = rank_of(request, keys[k]);
+      if (rank < limit) better |= 1U << k;
+      if (rank == limit) tied |= 1U << k;
+    }
+    return better | (tied & first_in_row(last_tie + 1));
+  }
+
+  // The bits of the lane's row that are among a stretch's first `count` keys.
+  static GP_INLINE u32 first_in_row(int count) {
+    const int mine = count - lane_index() * warp_lanes;
+    return mine >= warp_lanes ? ~0U : mine > 0 ? (1U << mine) - 1 : 0;
+  }
+
+  // Lists the keys that are marked from `first` on, at the places from `next` to `end`. Barriers.
+  GP_INLINE void write_offsets(i64 first, i64 next, i64 end) const {
+    __shared__ int in_tile;
+    const auto marks_from = [&](i64 at) {
+      return at + threadIdx.x * warp_lanes < length ? plan.marks[at / warp_lanes + threadIdx.x] : 0;
+    };
+#pragma unroll 1
+    for (u32 coming = marks_from(first); next < end; first += tile_items, next += in_tile) {
+      const u32 marks = coming;
+      coming = marks_from(first + tile_items);
+      const int before = block_exclusive_sum<Tuning::threads>(count_ones(marks));
+      if (threadIdx.x == Tuning::threads - 1) in_tile = before + count_ones(marks);
+      // A warp writes a row together, since in sorted keys the marks lie side by side.
+      for (u32 rows = __ballot_sync(all_lanes, marks); rows; rows &= rows - 1) {
+        const int row = trailing_zeros(rows), place = shuffle(before, row);
+        if (const u32 bits = shuffle(marks, row); bits >> lane_index() & 1)
+          request.offsets.set(next + place + count_ones(bits & lanes_before()),
+                              first + warp_index() * stretch + row * warp_lanes + lane_index());
+      }
+      __syncthreads();
+    }
+  }
+
+  GP_INLINE void write_keys(i64 begin, i64 end) const {
+    constexpr int rows = lesser(+Tuning::items_per_thread, 8), turn = rows * Tuning::threads;
+#pragma unroll 1
+    for (i64 at = begin + threadIdx.x; at < end; at += turn) {
+      const Spaced<Tuning::threads> layout{int(lesser<i64>(end - 1 - at, turn))};
+      ItemOf<decltype(request.offsets)> offsets[rows];
+      Key keys[rows];
+      load_vector(request.offsets, at, offsets, layout);
+#pragma unroll
+      for (int row = 0; row < rows; row++) keys[row] = request.keys.get(offsets[row]);
+      store_vector(request.keys_out, at, keys, layout);
+    }
   }
 };
 
@@ -146,9 +179,9 @@ GP_INLINE void shortlist(const Request &request, const gp_plan &plan) {
   int attempt = 0;
   do {
     phases.run(1, [&](u32) { list.guess(u32(request.seed) + attempt * GP_SHORTLIST_SAMPLES); });
-    phases.run(gridDim.x, [&](u32 task) { list.mark(task); });
-    phases.run(gridDim.x, [&](u32 task) {
-      if (!list.write(task)) phases.raise(attempt);
+    phases.run(gridDim.x, [&](u32 piece) { list.mark(piece); });
+    phases.run(gridDim.x, [&](u32 piece) {
+      if (!list.write(piece)) phases.raise(attempt);
     });
   } while (phases.is_raised(attempt) && ++attempt < GP_PHASE_FLAGS);
   // Only keys that change as they are read fail so often.

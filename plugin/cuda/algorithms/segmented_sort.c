@@ -87,7 +87,9 @@ static int joining_variant(const gp_launcher *launcher, const gp_variant *varian
   const int by_digits = launcher->length > UINT32_MAX ? GP_HUGE_RADIX_CHUNKS : GP_RADIX_CHUNKS;
   if (!variants[by_digits].name) return GP_MERGE_CHUNKS;
   const int64_t mean = launcher->length / gp_max(gp_sort_segments(request)->length - 1, 1);
-  const bool are_long = mean >> request->radix_sort.has_values >= SHORTEST_FOR_FOUR_DIGITS;
+  // A count may be far below its bound.
+  const bool are_long =
+      !request->over->count && mean >> request->radix_sort.has_values >= SHORTEST_FOR_FOUR_DIGITS;
   return are_long || !variants[GP_MERGE_CHUNKS].name ? by_digits : GP_MERGE_CHUNKS;
 }
 

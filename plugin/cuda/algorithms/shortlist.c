@@ -18,12 +18,12 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
 
 static void launch(gp_launcher *launcher) {
   const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
-  const int64_t warps = (int64_t)kernel.resident_blocks * (kernel.variant.threads / GP_WARP);
+  const int64_t blocks = kernel.resident_blocks;
   const int64_t mark_words = gp_divide_up(launcher->length, STRETCH) * GP_WARP;
-  long long *scratch = gp_launch_scratch(launcher, 8 * (2 + warps) + 4 * mark_words);
+  long long *scratch = gp_launch_scratch(launcher, 8 * (2 + blocks) + 4 * mark_words);
   if (!scratch) return;
   launcher->plan.shortlist =
-      (gp_shortlist_plan){scratch, scratch + 2, (unsigned *)(scratch + 2 + warps)};
+      (gp_shortlist_plan){scratch, scratch + 2, (unsigned *)(scratch + 2 + blocks)};
   gp_use_workspace(launcher, 0);
   gp_launch_resident(launcher, &kernel);
 }
