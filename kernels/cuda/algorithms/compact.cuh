@@ -26,15 +26,12 @@ GP_INLINE void compact(const Request &request, const gp_plan &plan) {
       HeadFinder<Tuning, T> finder(stage, request.in);
       stage.load_widely(request.in, items);
       finder.start(stage, items);
-      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int k) {
-        kept[0].set(k, finder.is_head(item, request.equal));
-      });
+      mark<1>(stage, items, kept,
+              [&](const T &item, int) { return finder.is_head(item, request.equal) ? 0 : 1; });
     } else {
       stage.load_widely(request.in, items);
-      stage.template for_stretch<false>(items, AllFalse{}, [&](const T &item, bool, int k) {
-        const int chosen = part_of(request, item, stage.first + stage.lane_first() + k);
-#pragma unroll
-        for (int part = 0; part < parts; part++) kept[part].set(k, chosen == part);
+      mark<Request::predicates>(stage, items, kept, [&](const T &item, int k) {
+        return part_of(request, item, stage.first + stage.lane_first() + k);
       });
     }
 

@@ -17,6 +17,11 @@ template <class Tuning> struct Marks {
     if (marked && Tuning::items_per_thread > 32) high |= u32(bit >> 32);
   }
 
+  GP_INLINE void set_from(int k, u32 bits) {
+    low |= u32(u64(bits) << k);
+    if (Tuning::items_per_thread > 32) high |= u32(u64(bits) << k >> 32);
+  }
+
   GP_INLINE bool has(int k) const { return (k < 32 ? low : high) & 1U << k % 32; }
   GP_INLINE int count() const { return count_ones(low) + count_ones(high); }
 
@@ -38,6 +43,34 @@ template <class Tuning> struct Marks {
   }
 };
 
+// Marks each item k of the lane's stretch, in order, for the part that `choose(item, k)` gives. It
+// has `choices` to choose from, and one more part, if there is one, takes the other items.
+template <int choices, class Tuning, class T, int parts, class Choose>
+GP_INLINE void mark(const Stage<Tuning> &stage, Buffer<T> array, Marks<Tuning> (&marks)[parts],
+                    Choose choose) {
+  const int size = lesser(stage.lane_items, stage.count - stage.lane_first());
+#pragma unroll 1
+  for (int at = 0; at < size; at += Tuning::vector_items) {
+    T items[Tuning::vector_items];
+    load_vector(array, stage.lane_first() + at, items, Aligned{});
+    u32 bits[choices] = {}; // places within a vector are constants, which saves shifts
+    GP_FOR_VECTOR_ITEMS(k) {
+      if (k > 0 && k >= size - at) continue;
+      const int chosen = choose(items[k], at + k);
+#pragma unroll
+      for (int part = 0; part < choices; part++)
+        if (chosen == part) bits[part] |= 1U << k;
+    }
+    u32 others = (1U << lesser(size - at, +Tuning::vector_items)) - 1;
+#pragma unroll
+    for (int part = 0; part < choices; part++) {
+      marks[part].set_from(at, bits[part]);
+      others &= ~bits[part];
+    }
+    if constexpr (parts > choices) marks[choices].set_from(at, others);
+  }
+}
+
 // Moves the marked items to the front of a warp's array, each part after the one before.
 template <class Tuning, class T, int parts>
 GP_INLINE void pack(const Stage<Tuning> &stage, Buffer<T> array,
@@ -51,8 +84,12 @@ GP_INLINE void pack(const Stage<Tuning> &stage, Buffer<T> array,
 #pragma unroll
   for (int part = 0; part < parts; part++) {
     T *next = array.data + marks[part].before_lane;
-    GP_FOR_VECTORS(row) GP_FOR_VECTOR_ITEMS(k) {
-      if (marks[part].has(row * Tuning::vector_items + k)) *next++ = items[row][k];
+    GP_FOR_VECTORS(row) {
+      // Only a long vector repays this test.
+      if (Tuning::vector_items >= 8 && row * Tuning::vector_items >= stage.lane_items) break;
+      GP_FOR_VECTOR_ITEMS(k) {
+        if (marks[part].has(row * Tuning::vector_items + k)) *next++ = items[row][k];
+      }
     }
     array.data += marks[part].in_warp;
   }
