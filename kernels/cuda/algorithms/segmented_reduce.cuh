@@ -23,13 +23,14 @@ template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
                               [&](i64 segment) { return path.ends_before(segment, piece); });
 }
 
-// One warp's piece of the path.
+// One warp's piece of the path. It is whole rows, as a part of a row takes longer than all of one.
 template <class Tuning, class Request> class Piece {
 public:
   using T = ItemOf<decltype(Request::in)>;
 
   GP_INLINE Piece(const Request &request, const gp_plan &plan, TileQueue &queue)
-      : request(request), path(request.segments, plan.segmented.pieces, end_cost_shift),
+      : request(request),
+        path(request.segments, plan.segmented.pieces, end_cost_shift, Span<Tuning>::row_items),
         plan(plan) {
     queue.next();
     index = queue.tile * Span<Tuning>::warps + warp_index();
