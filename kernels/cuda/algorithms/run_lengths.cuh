@@ -35,10 +35,10 @@ GP_INLINE void run_lengths(const Request &request, const gp_plan &plan) {
     const HeadsSoFar before = look_back.before_warp(mine, {{}, true}).value;
 
     picks.copy(request.keys, list, count, request.keys_out, before.count);
-    for (int k = lane_index(); k < count; k += warp_lanes)
-      if (before.count + k > 0)
-        request.out.set(before.count + k - 1,
-                        list[k] - (k > 0 ? list[k - 1] : before.last - picks.first));
+    if (lane_index() == 0 && count > 0 && before.count > 0)
+      request.out.set(before.count - 1, picks.first + list[0] - before.last);
+    for_lines(before.count, count - 1,
+              [&](int k) { request.out.set(before.count + k, i64(list[k + 1] - list[k])); });
     if (queue.is_last() && threadIdx.x == 0) {
       const HeadsSoFar all = look_back.through_warps(picks.warps);
       request.out.set(all.count - 1, length - all.last);
