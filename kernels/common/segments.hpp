@@ -99,8 +99,8 @@ template <class Segments> struct SegmentPath {
   int end_shift; // an end takes two to this power of steps
 
   // An end takes `1 << cost_shift` steps, but no more than about a quarter of the mean segment's
-  // length. Pieces of a few `unit`s or more, a power of two, are rounded up to whole ones. If the
-  // first and last offsets are bad, there are no items.
+  // length. A long piece is rounded up to a multiple of `unit`, a power of two. If the first and
+  // last offsets are bad, there are no items.
   GP_INLINE SegmentPath(const Segments &segments, i64 pieces, int cost_shift = 0, int unit = 1)
       : segments(segments), count(segments.count()), origin(segments.begin(0)) {
     const u64 end = segments.begin(count);
@@ -110,7 +110,7 @@ template <class Segments> struct SegmentPath {
     const int mean_shift = leading_zeros(u64(count) | 1) - leading_zeros(u64(items) | 1);
     end_shift = lesser(greater(mean_shift, 2) - 2, cost_shift);
     piece_length = greater<i64>(divide_up(length(), pieces), 1);
-    if (piece_length > 2 * unit) piece_length = (piece_length + unit - 1) & -unit;
+    if (piece_length > 8 * unit) piece_length = (piece_length + unit - 1) & -unit;
   }
 
   GP_INLINE i64 length() const { return items + (count << end_shift); }

@@ -3,7 +3,8 @@
 //
 // 1. Each warp searches for the segments that end in its piece.
 // 2. If a long segment runs on past the piece, the warp publishes the total of its part of that.
-// 3. It totals the segments that end in the piece, adding the parts that earlier warps published.
+// 3. It totals the segments that end in the piece. Only then does it wait for the parts of the
+//    first that earlier warps publish, so that all warps read their items at the same time.
 //
 // The usual second launch, which adds the parts, is thus not needed. Offsets are checked as they
 // are used. Bad ones can mislead the searches, but never out of range.
@@ -23,7 +24,7 @@ template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
                               [&](i64 segment) { return path.ends_before(segment, piece); });
 }
 
-// One warp's piece of the path. It is whole rows, as a part of a row takes longer than all of one.
+// One warp's piece of the path. A long one is whole rows, which are quicker than parts of rows.
 template <class Tuning, class Request> class Piece {
 public:
   using T = ItemOf<decltype(Request::in)>;
@@ -49,17 +50,19 @@ public:
     if (lane_index() == 0) statuses()[index].publish(part, epoch());
   }
 
-  // 32 at a time. A lane does a short one alone; the warp does the others together.
+  // 32 at a time, from the back. A lane does a short one alone; the warp does the others together.
   GP_INLINE void close_segments() const {
-    for (i64 batch = first; batch < last; batch += warp_lanes) {
+    for (i64 batch = first + ((last - first - 1) & -warp_lanes); batch >= first;
+         batch -= warp_lanes) {
       const i64 segment = batch + lane_index();
       const bool is_mine = segment < last;
       auto [begin, end] = is_mine ? extent_of(segment) : Extent{};
-      if (__any_sync(all_lanes, begin < 0)) return report_from(segment);
+      if (__any_sync(all_lanes, begin < 0)) return report_bad_offsets();
 
       Maybe<T> total = init_of(request);
-      if (batch == first && shuffle(is_shared({begin, end}), 0))
-        append_earlier_parts(total, begin, end);
+      const bool has_parts = batch == first && shuffle(is_shared({begin, end}), 0);
+      if (has_parts && lane_index() == 0)
+        begin = lesser(path.first_item(first, index), end), total.present = false;
       const bool is_short = end - begin <= short_segment;
 #pragma unroll 4
       for (int k = 0; k < (is_short ? int(end - begin) : 0); k++)
@@ -69,6 +72,7 @@ public:
         const T whole = shuffle(fold(shuffle(begin, owner), shuffle(end, owner)), 0);
         if (lane_index() == owner) total.append(whole, request.op);
       }
+      if (has_parts) prepend_earlier_parts(total);
 
       if (is_mine && total.present)
         request.out.set(segment, total.value);
@@ -100,7 +104,8 @@ private:
     return is_valid ? Extent{begin, end} : Extent{-1, -1};
   }
 
-  GP_INLINE void report_from(i64 segment) const {
+  GP_INLINE void report_bad_offsets() const {
+    i64 segment = first + lane_index();
 #pragma unroll 1
     while (segment < last && request.segments.check(segment + 1)) segment += warp_lanes;
   }
@@ -114,17 +119,20 @@ private:
     return warp_fold<Tuning, true>(request.in, begin, end, request.op, request.aligned);
   }
 
-  // For the first segment, which is lane 0's; `begin` moves past what they cover.
-  GP_INLINE void append_earlier_parts(Maybe<T> &total, i64 &begin, i64 end) const {
+  // For the first segment, which is lane 0's.
+  GP_INLINE void prepend_earlier_parts(Maybe<T> &total) const {
     constexpr int window = warp_lanes * Tuning::look_back;
+    Maybe<T> earlier = init_of(request);
 #pragma unroll 1
-    for (i64 from = path.piece_of(first, shuffle(begin, 0)); from < index; from += window) {
+    for (i64 from = path.piece_of(first, request.segments.begin(first)); from < index;
+         from += window) {
       const T parts = fold_statuses<Tuning::look_back, T>(
           [&](int k) { return statuses() + from + k; }, int(lesser<i64>(index - from, window)),
           epoch(), request.op);
-      if (lane_index() == 0) total.append(parts, request.op);
+      if (lane_index() == 0) earlier.append(parts, request.op);
     }
-    if (lane_index() == 0) begin = lesser(path.first_item(first, index), end);
+    if (lane_index() == 0 && total.present) earlier.append(total.value, request.op);
+    if (lane_index() == 0) total = earlier;
   }
 };
 
