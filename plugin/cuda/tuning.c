@@ -121,9 +121,7 @@ static int64_t bytes_read(const gp_node *view) {
 }
 
 // Items may be read twice, so all blocks' tiles together should fit the cache.
-static int64_t picks_a_thread(int64_t bytes) {
-  return gp_max(gp_min(how_many(bytes < 12 ? 192 : 128, bytes), 32), 1);
-}
+static int64_t picks_a_thread(int64_t bytes) { return gp_max(gp_min(how_many(128, bytes), 32), 1); }
 
 gp_variant gp_picking_tile(const char *name, const char *header, const gp_request *request,
                            const gp_node *in, const gp_node *judged, const gp_node *out, int arch) {
