@@ -138,6 +138,7 @@ struct RealBins {
 class QuickBins {
 public:
   GP_INLINE explicit QuickBins(const RealBins &exact) : exact(exact), low(f32(exact.low.first)) {
+    // Rounded up, so that `item >= low` is an exact test.
     if (!exact.holds({low, 0})) low = GP_BUILTIN(nextafterf)(low, 0x1.fffffep127F);
     const f64 slip = GP_BUILTIN(fabs)(low - exact.low.first) + GP_BUILTIN(fabs)(exact.low.second);
     // Twice what `place` can be off by: from the slip of `low`, and from four roundings to f32.
@@ -154,7 +155,7 @@ public:
       const u32 bin = from_bytes<u32>(&rounded) - 0x4b400000;
       if (GP_BUILTIN(fabsf)(place - (rounded - magic)) < 0.5F - margin && bin < exact.bins)
         return bin;
-      // Items often crowd at the first edge, which is certain as `low` was rounded up.
+      // Items often crowd at the first edge. Those need no f64 either.
       if (f32(item) >= low && place < 0 && scale > 0) return 0;
     }
     return exact(item);

@@ -1,9 +1,11 @@
 -- Lengths at which tiles look back past a whole window of others, and more.
 local gp = require "gpuprim"
+local arrays = require "spec.support.arrays"
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local lengths = require "spec.support.lengths"
 local numbers = require "spec.support.numbers"
+local random = require "spec.support.random"
 local trial = require "spec.support.trial"
 
 local BY_REFERENCE = { "scan", "select", "reduce_by_key", "reduce", "partition in three", "unique",
@@ -55,6 +57,32 @@ describe("over millions of items,", function()
     local keys = gp.range(0, n - 1):map("x / 7", "u32"):copy()
     expect.same(n, count_in(keys:scan_by_key(ones), "x == i % 7 + 1 && i < n"))
     expect.same((n + 6) // 7, count_in(keys:unique(), "x == i && i < n"))
+  end)
+
+  it("segments are reduced in order, by pieces of many rows #ci", function()
+    local length, rng = 4500001, random.new(5)
+    local x = gp.range(1, length):copy()
+    for _, mean in ipairs { 700, 5000, 400000 } do
+      local offsets = rng:offsets(3, length, function() return rng:integer(1, 2 * mean) end)
+      local sums, firsts, lasts = {}, {}, {}
+      for k = 1, #offsets - 1 do
+        firsts[k], lasts[k] = offsets[k] + 1, offsets[k + 1]
+        sums[k] = 7 + (firsts[k] + lasts[k]) * (lasts[k] - offsets[k]) // 2
+      end
+      expect.same(sums, x:segmented_reduce(offsets, { init = 7 }))
+      expect.same(firsts, x:segmented_reduce(offsets, "a"))
+      expect.same(lasts, x:segmented_reduce(offsets, "b", { init = 7 }))
+    end
+  end)
+
+  it("topk lists keys from all over, by pieces of many tiles #ci", function()
+    for _, type in ipairs { "u8", "u32" } do
+      -- The best keys are at the squares.
+      local x = gp.range(1, n):map("i64 r = sqrt(f64(x)); return r * r == x ? 9 : x % 5;", type)
+      local roots = math.floor(math.sqrt(n))
+      expect.same(arrays.build(roots, function(k) return k * k end),
+        (select(2, x:copy():topk(roots))))
+    end
   end)
 
   it("two sorted halves merge", function()

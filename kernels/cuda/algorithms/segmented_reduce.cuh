@@ -24,7 +24,7 @@ template <class Path> GP_INLINE i64 ended_before(const Path &path, i64 piece) {
                               [&](i64 segment) { return path.ends_before(segment, piece); });
 }
 
-// One warp's piece of the path. A long one is whole rows, which are quicker than parts of rows.
+// One warp's piece of the path. A long one is a whole number of rows, as a part of a row is slow.
 template <class Tuning, class Request> class Piece {
 public:
   using T = ItemOf<decltype(Request::in)>;
@@ -61,7 +61,7 @@ public:
 
       Maybe<T> total = init_of(request);
       const bool has_parts = batch == first && shuffle(is_shared({begin, end}), 0);
-      if (has_parts && lane_index() == 0)
+      if (has_parts && lane_index() == 0) // `init` will go before the earlier parts
         begin = lesser(path.first_item(first, index), end), total.present = false;
       const bool is_short = end - begin <= short_segment;
 #pragma unroll 4

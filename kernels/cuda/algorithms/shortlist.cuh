@@ -90,11 +90,11 @@ private:
 
   GP_INLINE i64 first_of(u32 piece) const { return i64(piece) * tiles * tile_items; }
 
-  // Lane k gets the marks of the stretch's row k.
+  // Each lane gets a word of marks, for 32 neighbouring keys.
   GP_INLINE u32 marks_of_stretch(i64 first, const Threshold<Rank> &threshold) const {
     const int last_tie = int(lesser<i64>(greater<i64>(threshold.offset - first, -1), stretch));
     if constexpr (is_plain_buffer<decltype(request.keys)> && sizeof(Key) <= 2)
-      if (first + stretch + 16 <= length) return marks_of_row(first, threshold.rank, last_tie);
+      if (first + stretch + 16 <= length) return marks_by_vectors(first, threshold.rank, last_tie);
     const int items = int(lesser<i64>(length - first, stretch));
     u32 marks = 0;
 #pragma unroll 1
@@ -110,12 +110,12 @@ private:
         if (lane_index() - at / warp_lanes == row) marks = votes;
       }
     }
-    return marks & first_in_row(items);
+    return marks & among_first(items);
   }
 
-  // The same for narrow keys, of which a lane loads its row as vectors. Those read up to 16 keys
-  // further.
-  GP_INLINE u32 marks_of_row(i64 first, Rank limit, int last_tie) const {
+  // The same for narrow keys, of which a lane loads its own 32. The loads read up to 16 keys past
+  // them.
+  GP_INLINE u32 marks_by_vectors(i64 first, Rank limit, int last_tie) const {
     Key keys[warp_lanes];
     load_vector(request.keys, first + lane_index() * warp_lanes, keys, Unaligned{});
     u32 better = 0, tied = 0;
@@ -125,11 +125,11 @@ private:
       if (rank < limit) better |= 1U << k;
       if (rank == limit) tied |= 1U << k;
     }
-    return better | (tied & first_in_row(last_tie + 1));
+    return better | (tied & among_first(last_tie + 1));
   }
 
-  // The bits of the lane's row that are among a stretch's first `count` keys.
-  static GP_INLINE u32 first_in_row(int count) {
+  // The bits of the lane's word that are for a stretch's first `count` keys.
+  static GP_INLINE u32 among_first(int count) {
     const int mine = count - lane_index() * warp_lanes;
     return mine >= warp_lanes ? ~0U : mine > 0 ? (1U << mine) - 1 : 0;
   }
@@ -146,12 +146,12 @@ private:
       coming = marks_from(first + tile_items);
       const int before = block_exclusive_sum<Tuning::threads>(count_ones(marks));
       if (threadIdx.x == Tuning::threads - 1) in_tile = before + count_ones(marks);
-      // A warp writes a row together, since in sorted keys the marks lie side by side.
-      for (u32 rows = __ballot_sync(all_lanes, marks); rows; rows &= rows - 1) {
-        const int row = trailing_zeros(rows), place = shuffle(before, row);
-        if (const u32 bits = shuffle(marks, row); bits >> lane_index() & 1)
+      // A warp lists a word's keys together, since in sorted keys the marks lie side by side.
+      for (u32 left = __ballot_sync(all_lanes, marks); left; left &= left - 1) {
+        const int owner = trailing_zeros(left), place = shuffle(before, owner);
+        if (const u32 bits = shuffle(marks, owner); bits >> lane_index() & 1)
           request.offsets.set(next + place + count_ones(bits & lanes_before()),
-                              first + warp_index() * stretch + row * warp_lanes + lane_index());
+                              first + warp_index() * stretch + owner * warp_lanes + lane_index());
       }
       __syncthreads();
     }

@@ -43,8 +43,8 @@ template <class Tuning> struct Marks {
   }
 };
 
-// Marks each item k of the lane's stretch, in order, for the part that `choose(item, k)` gives. It
-// has `choices` to choose from, and one more part, if there is one, takes the other items.
+// Marks each item k of the lane's stretch, in order, for the part that `choose(item, k)` gives: one
+// below `choices`, or `choices` for none. Those others go to the last part, if one is to spare.
 template <int choices, class Tuning, class T, int parts, class Choose>
 GP_INLINE void mark(const Stage<Tuning> &stage, Buffer<T> array, Marks<Tuning> (&marks)[parts],
                     Choose choose) {

@@ -28,10 +28,10 @@ static int64_t blocks_for(int64_t length, int64_t segments, int64_t item, int64_
   // Small items in long segments go so quickly that finding a piece would be much of its time.
   const bool is_quick = item <= 4 && length / LONG_SEGMENT >= segments;
   const int64_t longest = LONG_PIECE * (is_quick ? 4 : 1);
-  // Short segments keep fewer loads in flight, and what is not in the cache needs more.
-  const bool needs_loads = length / SHORT_SEGMENT < segments ||
-                           (item <= LARGEST_NARROW_ITEM && length >= MANY_BYTES / item);
-  const int64_t few = FEW_BLOCKS * (needs_loads ? 2 : 1);
+  // Twice the blocks keep more loads in flight, for short segments or items that outgrow the cache.
+  const bool doubles = length / SHORT_SEGMENT < segments ||
+                       (item <= LARGEST_NARROW_ITEM && length >= MANY_BYTES / item);
+  const int64_t few = FEW_BLOCKS * (doubles ? 2 : 1);
   return gp_min(steps / (shortest * warps) + 1,
                 gp_max(few, gp_min(steps / (longest * warps), MOST_BLOCKS)));
 }
