@@ -49,7 +49,7 @@ for name, layout in pairs(LAYOUTS) do
       x, on_device = words(values), gp.buffer("i32", offsets)
     end)
 
-    it("segmented_reduce", function()
+    it("segmented_reduce #sanitize", function()
       expect.same(reference.segmented_reduce(values, offsets, combine.lua, INIT),
         x:segmented_reduce(on_device, combine.source, { init = INIT }))
     end)
