@@ -103,6 +103,11 @@ int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const 
   return gp_unrolled_items(request, most_items);
 }
 
+gp_variant gp_spread_tile(gp_variant variant) {
+  variant.items_per_thread = variant.vector_items = 1;
+  return variant;
+}
+
 gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch) {
   const int most = gp_shared_memory(arch) / (arch == 75 ? 1 : 2);
   // An odd number of vectors keeps lanes on different banks.

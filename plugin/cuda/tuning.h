@@ -43,6 +43,10 @@ int64_t gp_unrolled_items(const gp_request *request, int64_t most_items);
 int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const gp_tuning *from,
                             int64_t most_items);
 
+// Slow operators (expr/cost.h) need every thread of the GPU. Up to this length whole tiles are too
+// few for that, so a thread takes one item.
+enum { GP_LONGEST_SPREAD = 1 << 20 };
+gp_variant gp_spread_tile(gp_variant variant);
 // The same tile, for a kernel that holds all of it in shared memory (tile/stage.cuh).
 gp_variant gp_staged_tile(gp_variant variant, int64_t item_bytes, int arch);
 // For a kernel that reads `judged` to list some items of `in`, and then copies those to `out`

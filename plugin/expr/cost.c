@@ -60,6 +60,7 @@ void gp_find_costs(gp_context *context, gp_source *source) {
     }
   }
   source->cost = (int)gp_min(total, MOST);
+  source->may_be_slow = total >= LEAST_HEAVY || gp_mentions_any(source, " for while ");
 }
 
 // A helper counts as often as the operator's own source calls it.
@@ -82,4 +83,12 @@ int64_t gp_affordable_copies(const gp_operator *op) {
 
 bool gp_is_heavy(const gp_operator *op, int copies) {
   return cost_of(op) >= LEAST_HEAVY && copies > gp_affordable_copies(op);
+}
+
+bool gp_may_be_slow(const gp_node *node) {
+  for (int k = 0; k < node->child_count; k++)
+    if (gp_may_be_slow(node->children[k])) return true;
+  for (int k = 0; node->op && k < node->op->source_count; k++)
+    if (node->op->sources[k]->may_be_slow) return true;
+  return false;
 }

@@ -41,6 +41,22 @@ describe("precompile", function()
     assert.is_false(is_called { "square(x) + sqrtf(x)", WAVE .. SQUARE })
   end)
 
+  matrix.it("has a kernel with a thread for each item, if an operator may be slow", function()
+    local function spreads(op)
+      local view, count = gp.buffer("f32", { 1, 2 }):map(op):map "x + 1", 0
+      local report = gp.precompile(function() return view:copy(), view:sum() end,
+        { targets = { "sm_90" } })
+      for _, kernel in ipairs(report) do
+        count = count + (kernel.tile_items == kernel.threads and 1 or 0)
+      end
+      return count
+    end
+    assert.equal(2, spreads "f32 v = x; while (v > 1) v /= 2; return v;")
+    assert.equal(2, spreads { "up(x)", "f32 up(f32 v) { for (; v < 9;) v *= 2; return v; }" })
+    assert.equal(2, spreads "sin(x)")
+    assert.equal(0, spreads "sqrtf(x) /* for now */")
+  end)
+
   matrix.it("reports the local memory that a user's operator needs", function()
     local report = gp.precompile(function()
       gp.buffer("u32", 1):map([[

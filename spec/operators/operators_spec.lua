@@ -127,6 +127,24 @@ describe("operator source", function()
   end)
 end)
 
+describe("an operator with a loop", function()
+  local DIGIT_SUM = "u32 sum = 0; for (u32 left = x; left; left /= 10) sum += left % 10; return sum;"
+
+  for _, case in ipairs { { 257, " #sanitize" }, { 1 << 20, " #ci" }, { (1 << 20) + 1, " #ci" } } do
+    local n, tag = table.unpack(case)
+    it(("is right for each of %d items, and in their sum%s"):format(n, tag), function()
+      local sums, total = {}, 0
+      for k = 1, n do
+        sums[k] = k % 10 + (sums[k // 10] or 0)
+        total = total + sums[k]
+      end
+      local view = gp.range(1, n):map(DIGIT_SUM, "u32")
+      expect.same(sums, view:copy())
+      expect.same(total, view:sum())
+    end)
+  end
+end)
+
 describe("a parameter", function()
   it("has the type of its Lua value", function()
     local sizes = gp.range(0, 5):map({ [[

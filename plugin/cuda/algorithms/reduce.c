@@ -1,6 +1,10 @@
 // The reduction: see kernels/cuda/algorithms/reduce.cuh.
 #include "cuda/algorithms.h"
 
+#include "expr/cost.h"
+
+enum { IN_TILES, SPREAD };
+
 static const gp_tuning narrow = {
     .threads = 256, .bytes_per_thread = 128, .vector_bytes = 32, .min_blocks = 3};
 static const gp_tuning wide = {
@@ -25,15 +29,18 @@ static void list_variants(const gp_request *request, int arch, gp_variant *varia
   const int64_t in_flight = gp_min(MOST_BYTES_IN_FLIGHT / gp_max(loaded, 1), 64);
   const int64_t most_items = bytes < item ? gp_unrolled_items(request, item > 8 ? 32 : 64)
                                           : gp_affordable_items(request, in, tuning, in_flight);
-  gp_variant *reduce = &variants[GP_ONLY_VARIANT];
+  gp_variant *reduce = &variants[IN_TILES];
   *reduce = gp_shape_tile("reduce", "algorithms/reduce.cuh", tuning, bytes, most_items);
   // These would spill, and so be compiled twice.
   if (item > 32 && reduce->min_blocks > 3) reduce->min_blocks = 3;
+  if (gp_may_be_slow(in)) variants[SPREAD] = gp_spread_tile(*reduce);
 }
 
 static void launch(gp_launcher *launcher) {
-  const gp_kernel kernel = gp_kernel_for(launcher, GP_ONLY_VARIANT);
-  const int64_t item = launcher->request->reduce.in->type->size;
+  const gp_node *in = launcher->request->reduce.in;
+  const bool is_spread = launcher->length <= GP_LONGEST_SPREAD && gp_may_be_slow(in);
+  const gp_kernel kernel = gp_kernel_for(launcher, is_spread ? SPREAD : IN_TILES);
+  const int64_t item = in->type->size;
   const int64_t tiles = gp_tiles(launcher, &kernel), wave = kernel.resident_blocks;
   const int64_t blocks = gp_min(tiles > LONG_WAVES * wave ? LONG_BLOCKS : gp_min(tiles, wave),
                                 MOST_PARTIAL_BYTES / item);
