@@ -1,7 +1,11 @@
+local gp = require "gpuprim"
+local arrays = require "spec.support.arrays"
 local catalogue = require "spec.support.catalogue"
 local disguises = require "spec.support.disguises"
+local expect = require "spec.support.expect"
 local kinds = require "spec.support.kinds"
 local lengths = require "spec.support.lengths"
+local random = require "spec.support.random"
 local trial = require "spec.support.trial"
 
 -- u32 shares its kernels with other specs, so it is free.
@@ -18,6 +22,25 @@ for _, case in ipairs { { "u8", " #ci" }, { "i16", " #slow" }, { "u32", "" } } d
           trial.sweep(primitive.name, { 17 - shift, long }, setup)
         end
       end)
+    end
+  end)
+end
+
+for _, case in ipairs { { "u8", 0xff }, { "u16", 0xffff } } do
+  local type, most = table.unpack(case)
+  it(("unaligned %s slices are read to their very end #sanitize"):format(type), function()
+    -- The first and last lengths leave just too few, and just enough, items after a warp's share.
+    for k, n in ipairs { 1024 + 15, lengths.several_tiles, 2048, 1024 + 16 } do
+      local rng = random.new(k)
+      local a, b = rng:numbers(type, n), rng:numbers(type, n)
+      local x = gp.buffer(type, n + k):slice(k + 1):set(a)
+      local y = gp.buffer(type, n + 3 * k):slice(3 * k + 1):set(b)
+      local sums, total = arrays.map(a, function(item, i) return item + b[i] & most end), 0
+      for _, item in ipairs(a) do
+        total = total + item
+      end
+      expect.same(sums, gp.zip { x = x, y = y }:map("x.x + x.y", type):copy())
+      expect.same(total, x:sum())
     end
   end)
 end

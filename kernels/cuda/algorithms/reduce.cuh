@@ -34,13 +34,15 @@ GP_INLINE T fold_warps(const T &total, i64 share, i64 length, const Op &op) {
 
 // Thread 0 gets the total of the items from `begin` up to `end`, if there are any.
 template <class Tuning, class View, class Op>
-GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, const Op &op,
+GP_INLINE ItemOf<View> block_fold(const View &view, i64 begin, i64 end, i64 length, const Op &op,
                                   bool aligned) {
   constexpr int warps = Span<Tuning>::warps, row_items = Span<Tuning>::row_items;
   const i64 share = divide_up<u64>(end - begin, warps * row_items) * row_items;
   const i64 mine = begin + warp_index() * share;
   ItemOf<View> total{};
-  if (mine < end) total = warp_fold<Tuning>(view, mine, lesser(mine + share, end), op, aligned);
+  if (mine < end)
+    total = warp_fold<Tuning>(view, mine, lesser(mine + share, end), op, aligned,
+                              mine + share + 16 <= length);
   return fold_warps<Tuning>(total, share, end - begin, op);
 }
 
@@ -63,7 +65,7 @@ GP_INLINE void reduce(const Request &request, const gp_plan &plan) {
   using T = ItemOf<decltype(request.in)>;
   const i64 length = request.length.get_once(), share = block_share<Tuning>(length);
   const i64 begin = lesser(blockIdx.x * share, length), end = lesser(begin + share, length);
-  T total = block_fold<Tuning>(request.in, begin, end, request.op, request.aligned);
+  T total = block_fold<Tuning>(request.in, begin, end, length, request.op, request.aligned);
 
   if (gridDim.x > 1) {
     const Buffer<T> partials{static_cast<T *>(plan.reduce.partials)};

@@ -116,7 +116,8 @@ private:
   }
 
   GP_INLINE T fold(i64 begin, i64 end) const {
-    return warp_fold<Tuning, true>(request.in, begin, end, request.op, request.aligned);
+    return warp_fold<Tuning, true>(request.in, begin, end, request.op, request.aligned,
+                                   end + 16 <= path.origin + path.items);
   }
 
   // For the first segment, which is lane 0's.

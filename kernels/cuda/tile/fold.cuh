@@ -38,7 +38,7 @@ GP_INLINE T fold_vector(const T (&items)[width], const FromNone<T, Op> &from_non
 // `are_many`, a plain loop will do, which compiles sooner.
 template <class Tuning, bool are_many, class View, class Op>
 GP_INLINE ItemOf<View> fold_part_of_row(const View &view, i64 at, i64 begin, i64 end, const Op &op,
-                                        bool aligned) {
+                                        bool aligned, bool is_followed) {
   const int count = int(lesser<i64>(end - at, Span<Tuning>::row_items));
   const int from = lane_index() == 0 && at < begin ? int(begin - at) : 0;
   const int mine =
@@ -49,6 +49,11 @@ GP_INLINE ItemOf<View> fold_part_of_row(const View &view, i64 at, i64 begin, i64
     if (mine > 0) items[0] = view.get(first);
 #pragma unroll 1
     for (int k = 1; k < mine; k++) items[0] = op(items[0], view.get(first + k));
+  } else if (is_plain_buffer<View> && aligned && is_followed) { // so whole vectors can be read
+    if (mine > 0) load_vector(view, first - from, items, Aligned{});
+    GP_FOR_VECTOR_ITEMS(k) {
+      if (0 < k && k < from + mine) items[0] = k <= from ? items[k] : op(items[0], items[k]);
+    }
   } else if (aligned && at >= begin && count == Span<Tuning>::row_items) {
     load_vector(view, first, items, Aligned{});
     items[0] = fold_vector(items, op);
@@ -121,10 +126,13 @@ GP_INLINE T fold_stretches(const Buffer<T> &items, i64 begin, i64 end, const Op 
 
 template <class Tuning, bool is_often_short, class View, class Op>
 GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const Op &op,
-                                    bool aligned) {
+                                    bool aligned, bool is_followed) {
   using T = ItemOf<View>;
-  constexpr int row_items = Span<Tuning>::row_items, rows = Tuning::vectors_per_thread,
-                unaligned_rows = divide_up(rows, 2); // each takes more registers
+  constexpr int row_items = Span<Tuning>::row_items, rows = Tuning::vectors_per_thread;
+  // An unaligned row takes more registers, but half of the rows of narrow items are too few bytes.
+  constexpr bool is_narrow = Tuning::items_per_thread >= 64;
+  constexpr int unaligned_rows = is_narrow ? rows : divide_up(rows, 2);
+  is_followed &= sizeof(T) <= 8; // wider items gain little by it, and have no register to spare
   Maybe<T> total{};
   const auto append = [&](const T &later) {
     if (lane_index() == 0) total.append(later, op);
@@ -134,25 +142,27 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
     if (aligned && whole >= rows * row_items) {
       fold_rows<Tuning, rows>(view, at, op, Aligned{}, append);
       at += rows * row_items;
-    } else if (whole >= unaligned_rows * row_items + 16) {
+    } else if (whole >= unaligned_rows * row_items + (is_followed ? 0 : 16)) {
       fold_rows<Tuning, unaligned_rows>(view, at, op, Unaligned{}, append);
       at += unaligned_rows * row_items;
     } else {
-      constexpr bool are_many = is_often_short || rows == 1;
-      append(fold_part_of_row<Tuning, are_many>(view, at, begin, end, op, aligned));
+      constexpr bool are_many = is_often_short || is_narrow || rows == 1;
+      append(fold_part_of_row<Tuning, are_many>(view, at, begin, end, op, aligned, is_followed));
       at += row_items;
     }
   }
   return total.value;
 }
 
-// Lane 0 gets the total of the items from `begin` up to `end`; there is at least one.
+// Lane 0 gets the total of the items from `begin` up to `end`; there is at least one. If 16 more
+// items of the view follow them, it `is_followed`.
 template <class Tuning, bool is_often_short = false, class View, class Op>
-GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned) {
+GP_INLINE ItemOf<View> warp_fold(const View &view, i64 begin, i64 end, const Op &op, bool aligned,
+                                 bool is_followed) {
   if constexpr (is_plain_buffer<View> && sizeof(ItemOf<View>) > 64)
     return fold_stretches(view, begin, end, op);
   else
-    return fold_by_rows<Tuning, is_often_short>(view, begin, end, op, aligned);
+    return fold_by_rows<Tuning, is_often_short>(view, begin, end, op, aligned, is_followed);
 }
 
 } // namespace gpuprim

@@ -80,11 +80,13 @@ template <class Tuning> struct Span {
       move_striped<Striped, most_rows>(from, from_first, to, to_first);
   }
 
-  template <class From, class To>
+  // `to` must be aligned, and `from` as its layout says.
+  template <class Layout = Aligned, class From, class To>
   GP_INLINE void move_vectors(const From &from, i64 from_first, const To &to, i64 to_first) const {
     using T = ItemOf<From>;
     const int mine = lane_index() * Tuning::vector_items;
-    if constexpr (is_same<From, To> && is_plain_buffer<From> && !is_struct<T> && !has_bools<T>) {
+    if constexpr (is_same<Layout, Aligned> && is_same<From, To> && is_plain_buffer<From> &&
+                  !is_struct<T> && !has_bools<T>) {
       // Packets that are never taken apart compile sooner.
       using Vector = Packets<sizeof(T) * Tuning::vector_items>;
       const auto *source = reinterpret_cast<const Vector *>(from.data + from_first + mine);
@@ -95,7 +97,7 @@ template <class Tuning> struct Span {
     } else {
       T items[Tuning::vectors_per_thread][Tuning::vector_items];
       GP_FOR_VECTORS(row)
-      load_vector(from, from_first + mine + row * row_items, items[row], Aligned{});
+      load_vector(from, from_first + mine + row * row_items, items[row], Layout{});
       GP_FOR_VECTORS(row)
       store_vector(to, to_first + mine + row * row_items, items[row], Aligned{});
     }
