@@ -59,6 +59,10 @@ describe("sort is stable in both directions", function()
     ["keys that differ in 8 middle bits"] = function(rng) return rng:integer(0, 255) << 12 | 1 end,
     ["keys that differ in one item"] = function(_, k) return k == 700 and 5 or 1 << 31 end,
     ["keys below 2^16"] = function(rng) return rng:integer(0, 0xffff) end,
+    ["a few keys, far apart"] = function(rng) return rng:integer(0, 6) * 0x23456789 + 5 end,
+    ["a few keys, two of them close"] = function(rng, k)
+      return k == 700 and 0x23456789 or rng:integer(0, 6) * 0x23456789 + 5
+    end,
     ["Zipf keys"] = function(rng) return 0xffffffff // rng:integer(1, 0xffffffff) end,
   }
   for name, key in pairs(SHAPES) do

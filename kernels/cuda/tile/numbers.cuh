@@ -311,14 +311,32 @@ private:
     }
   }
 
+  // Whether keys that agree from bit `shift` up are all equal, as with a few distinct keys. Those
+  // bits pick one of the `words`. Barriers.
+  GP_INLINE bool top_bits_tell(Word low, int shift) const {
+    const auto witness = [&](int source) {
+      return shared().words + ((bits_at(source) - low) >> shift);
+    };
+#pragma unroll 1
+    for (int source = threadIdx.x; source < count; source += threads)
+      atomicExch(witness(source), u32(source));
+    __syncthreads();
+    int source = threadIdx.x;
+#pragma unroll 1
+    while (source < count && bits_at(source) == bits_at(int(*witness(source)))) source += threads;
+    return !__syncthreads_or(source < count);
+  }
+
   // Sorts the sources by the digits in which keys differ, and then by segment. Barriers.
   template <class Segments>
   GP_INLINE void list_by_digits(const Spread<Word> &spread, const Segments &segments) const {
     constexpr int bits = SourceSort<Tuning>::bits;
     static_assert(!Segments::are_several || capacity <= 1 << 2 * bits);
-    const int shift = spread.shared_low_bits();
-    const int key_bits = 8 * sizeof(Word) - leading_zeros((spread.high - spread.low) >> shift);
-    const int key_digits = divide_up(key_bits, bits);
+    const int top = 8 * sizeof(Word) - leading_zeros(spread.high - spread.low);
+    int shift = spread.shared_low_bits();
+    const int coarse = top - (31 - leading_zeros(u32(most_bins)));
+    if (top - shift > 2 * bits && top_bits_tell(spread.low, coarse)) shift = coarse;
+    const int key_digits = divide_up(top - shift, bits);
     const int digits = key_digits + (segments.around(0).size < count ? 2 : 0);
     shared().radix.sort(count, digits, [&](int source, int index) -> u32 {
       if (Segments::are_several && index >= key_digits)
