@@ -11,6 +11,7 @@
 #include <gpuprim/grid/phases.cuh>
 #include <gpuprim/sort/bucket_map.cuh>
 #include <gpuprim/sort/onesweep_plan.cuh>
+#include <gpuprim/tile/prefetch.cuh>
 
 namespace gpuprim {
 
@@ -84,14 +85,18 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
   const auto source = [&](auto *in, auto *out, void *spare) {
     return pass.from_input ? in : pass.to_output ? static_cast<decltype(in)>(spare) : out;
   };
+  // Worked out anew for each use, which spares registers.
+  const auto keys = [&] { return source(request.keys.data, request.keys_out.data, plan.spare); };
+  const auto values = [&] {
+    return pass.from_input && request.by_position
+               ? nullptr
+               : source(request.values.data, request.values_out.data, plan.spare_values);
+  };
 
   const i64 first = i64(tile_index) * Tile::capacity;
   Tile tile(int(lesser<i64>(length - first, Tile::capacity)));
-  tile.load_keys(source(request.keys.data, request.keys_out.data, plan.spare) + first);
-  const Value *const values =
-      source(request.values.data, request.values_out.data, plan.spare_values);
-  tile.load_values(pass.from_input && request.by_position ? nullptr : values, request.origin,
-                   first);
+  tile.load_keys(keys() + first);
+  tile.load_values(values(), request.origin, first);
   with_digit<may_bucket>(request, pass, [&](auto digit) {
     tile.find_digits([&](int row) { return digit(tile.key_at(row)); });
   });
@@ -103,6 +108,14 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
       keeps_digits
           ? tile.arrange(count, pass.mask, [&](u32 place, u32 digit) { digits[place] = u8(digit); })
           : tile.arrange(count);
+  if constexpr (Request::has_values) {
+    // Keeps the memory busy during the look-back, with a tile that some block will soon take.
+    const i64 later = i64(tile_index + gridDim.x * 9 / 16) * Tile::capacity;
+    if (later + Tile::capacity <= length) {
+      prefetch_stretch<Tuning>(keys() + later, Tile::capacity);
+      if (values()) prefetch_stretch<Tuning>(values() + later, Tile::capacity);
+    }
+  }
   if (owns_digit) {
     const Offset digit_start = Offset(plan.radix.schedule->starts[pass.digit][threadIdx.x]),
                  before = status.look_back(tile_index);
