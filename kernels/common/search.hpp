@@ -43,7 +43,10 @@ GP_INLINE void partition_points(Index (&at)[width], Index count, Test is_before)
   for (; count > 0; count /= 2) {
     const Index step = count - count / 2;
 #pragma unroll
-    for (int k = 0; k < width; k++) at[k] += is_before(k, at[k] + step - 1) ? step : 0;
+    for (int k = 0; k < width; k++) {
+      const Index next = at[k] + step;
+      at[k] = is_before(k, next - 1) ? next : at[k];
+    }
   }
 }
 

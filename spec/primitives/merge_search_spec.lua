@@ -1,5 +1,6 @@
 local gp = require "gpuprim"
 local arrays = require "spec.support.arrays"
+local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local kinds = require "spec.support.kinds"
 local lengths = require "spec.support.lengths"
@@ -117,6 +118,13 @@ describe("lower_bound and upper_bound", function()
           sorted:upper_bound(needles))
       end
     end
+  end)
+
+  it("take tiles of falling needles, and search a computed view for them #ci", function()
+    local n = device.choose { gpu = 1 << 22, default = 1 << 19 } + 5
+    local needles = gp.range(1, n):map({ "n - i", n = n }, "u32"):copy()
+    expect.same(arrays.build(n, function(k) return (n - k + 3) // 3 + 1 end),
+      gp.range(0, n):map("x * 3", "u32"):lower_bound(needles))
   end)
 
   it("search a view far longer than memory", function()
