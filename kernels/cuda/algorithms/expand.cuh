@@ -31,7 +31,7 @@ public:
     stage.template for_stretch<false>(words(), AllFalse{}, [&](Word word, bool, int k) {
       const auto count = Word(repeats_or_none(Count(word)));
       own += count;
-      left.set(k, count > 0);
+      left.set_from(k, count > 0);
       if (count != word) bad = word;
     });
     if (bad) request.length.report(GP_BAD_REPEATS, i64(Count(bad)));

@@ -34,7 +34,7 @@ GP_INLINE void reduce_runs(const Request &request, const gp_plan &plan) {
     stage.template for_stretch<true>(totals, keys, [&](T &item, const Key &key, int k) {
       const T ended = running.value;
       const bool is_head = finder.is_head(key, request.equal);
-      heads[0].set(k, is_head);
+      heads[0].set_from(k, is_head);
       if (is_head) running = init_of(request);
       running.append(item, request.op);
       item = ended;

@@ -11,12 +11,6 @@ template <class Tuning> struct Marks {
   u32 low = 0, high = 0; // testing a bit of a u64 takes twice the instructions
   int before_lane = 0, in_warp = 0;
 
-  GP_INLINE void set(int k, bool marked) {
-    const u64 bit = 1ULL << k;
-    if (marked) low |= u32(bit);
-    if (marked && Tuning::items_per_thread > 32) high |= u32(bit >> 32);
-  }
-
   GP_INLINE void set_from(int k, u32 bits) {
     low |= u32(u64(bits) << k);
     if (Tuning::items_per_thread > 32) high |= u32(u64(bits) << k >> 32);

@@ -67,8 +67,12 @@ public:
       start(b, b_first, count - from_a, shared.items + from_a);
       await_copies();
       Team::sync();
-    } else if constexpr (is_plain_buffer<A> && is_plain_buffer<B> && sizeof(T) == 1) {
-      load_bytes(a.data + a_first, from_a, b.data + b_first - from_a);
+    } else if constexpr (is_plain_buffer<A> && is_plain_buffer<B>) {
+      T *const in_a = a.data + a_first, *const in_b = b.data + b_first - from_a;
+      if constexpr (sizeof(T) == 1)
+        load_bytes(in_a, from_a, in_b);
+      else
+        load([&](int k) { return Buffer<T>{k < from_a ? in_a : in_b}.get(k); });
     } else {
       load([&](int k) { return k < from_a ? a.get(a_first + k) : b.get(b_first - from_a + k); });
     }

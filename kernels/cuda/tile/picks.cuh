@@ -51,15 +51,16 @@ template <class Tuning> struct Picks : Span<Tuning> {
     if constexpr (is_plain_buffer<Keys> && sizeof(ItemOf<Keys>) <= 2)
       if (is_followed) return transpose_bits(heads_of_row(keys, equal));
     u32 bits = 0;
-    if constexpr (sizeof(ItemOf<Keys>) <= 16) {
+    if constexpr (sizeof(ItemOf<Keys>) <= 8) { // of a wider key, `equal` may read just a part
       // The last lane hands its key of the row before to the first.
       auto earlier_row = count > 0 ? keys.get(greater<i64>(first - 1, 0)) : ItemOf<Keys>{};
-      for_items(keys, [&](const ItemOf<Keys> &key, u32 bit, i64 i) {
+      const u32 opening = first == 0 && lane_index() == 0; // the bit of the very first key
+      for_items(keys, [&](const ItemOf<Keys> &key, u32 bit, i64) {
         const auto earlier = shuffle(choose(lane_index() == warp_lanes - 1, earlier_row, key),
                                      (lane_index() - 1) & (warp_lanes - 1));
         earlier_row = key;
         // Past the end there is no bit, and both are the last key, which `equal` must not see.
-        bits |= bit == 0 || i == 0 || !equal(earlier, key) ? bit : 0;
+        bits |= bit <= opening || !equal(earlier, key) ? bit : 0;
       });
     } else {
       for_items(Heads<bool, const Keys &, const Equal &>{keys, equal},
