@@ -80,6 +80,9 @@ template <class T, int policy = usual_caching> struct Buffer {
 template <class View> constexpr bool is_plain_buffer = false;
 template <class T> constexpr bool is_plain_buffer<Buffer<T>> = true;
 
+// Whether a view loads whole vectors wherever it starts. A warp best reads the others in order.
+template <class View> constexpr bool loads_vectors = is_plain_buffer<View>;
+
 // Where a view's `count` items from `i` on lie together in memory, just as it gives them; or null.
 template <class View> GP_INLINE ItemOf<View> *find_stretch(const View &, i64, i64) {
   return nullptr;
@@ -129,6 +132,8 @@ template <class T> struct Value {
 
   GP_INLINE T get(i64 = 0) const { return from_bytes<T>(words); }
 };
+
+template <class T> constexpr bool loads_vectors<Value<T>> = true;
 
 // A one-item integer buffer. Its type is a value, so that all types share a kernel.
 struct Counter {

@@ -200,6 +200,14 @@ GP_INLINE void load_vector(const Adjacent<T, Base, Op> &view, i64 i, T (&items)[
   });
 }
 
+template <class T, class Base> constexpr bool loads_vectors<Slice<T, Base>> = loads_vectors<Base>;
+template <class T, class Base, class Op>
+constexpr bool loads_vectors<Map<T, Base, Op>> = loads_vectors<Base>;
+template <class T, class Base, class Op>
+constexpr bool loads_vectors<Adjacent<T, Base, Op>> = loads_vectors<Base>;
+template <class T, class... Bases, int... offsets>
+constexpr bool loads_vectors<Zip<T, Column<T, Bases, offsets>...>> = (loads_vectors<Bases> && ...);
+
 // Whether each key starts a run of equal keys.
 template <class, class Keys, class Equal> struct Heads {
   using Item = bool;

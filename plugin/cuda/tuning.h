@@ -44,7 +44,7 @@ int64_t gp_affordable_items(const gp_request *request, const gp_node *in, const 
                             int64_t most_items);
 
 // Slow operators (expr/cost.h) need every thread of the GPU. Up to this length whole tiles are too
-// few for that, so a thread takes one item.
+// few for that, so a thread takes one item at a time.
 enum { GP_LONGEST_SPREAD = 1 << 20 };
 gp_variant gp_spread_tile(gp_variant variant);
 // The same tile, for a kernel that holds all of it in shared memory (tile/stage.cuh).

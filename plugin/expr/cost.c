@@ -60,7 +60,7 @@ void gp_find_costs(gp_context *context, gp_source *source) {
     }
   }
   source->cost = (int)gp_min(total, MOST);
-  source->may_be_slow = total >= LEAST_HEAVY || gp_mentions_any(source, " for while ");
+  source->has_loop = gp_mentions_any(source, " for while ");
 }
 
 // A helper counts as often as the operator's own source calls it.
@@ -88,7 +88,8 @@ bool gp_is_heavy(const gp_operator *op, int copies) {
 bool gp_may_be_slow(const gp_node *node) {
   for (int k = 0; k < node->child_count; k++)
     if (gp_may_be_slow(node->children[k])) return true;
-  for (int k = 0; node->op && k < node->op->source_count; k++)
-    if (node->op->sources[k]->may_be_slow) return true;
-  return false;
+  const int sources = node->op ? node->op->source_count : 0;
+  for (int k = 0; k < sources; k++)
+    if (node->op->sources[k]->has_loop) return true;
+  return sources > 0 && cost_of(node->op) >= LEAST_HEAVY;
 }

@@ -26,8 +26,7 @@ typedef struct gp_source {
   const char *end_of_code; // after its last token
   gp_mention *mentions;    // sorted
   int mention_count, token_count, cost;
-  bool has_code, has_return;
-  bool may_be_slow;       // it has a loop, or much code
+  bool has_code, has_return, has_loop;
   bool may_use_addresses; // or atomics, so items must stay where they lie in memory
   // The first of each, or NULL.
   const char *second_statement, *stray_comma, *comma_in_return, *lua_hint;

@@ -128,11 +128,11 @@ describe("operator source", function()
 end)
 
 describe("an operator with a loop", function()
-  local DIGIT_SUM = "u32 sum = 0; for (u32 left = x; left; left /= 10) sum += left % 10; return sum;"
+  local DIGIT_SUM = "u32 sum = 0; for (u32 n = x; n; n /= 10) sum += n % 10; return sum;"
 
   for _, case in ipairs { { 257, " #sanitize" }, { 1 << 20, " #ci" }, { (1 << 20) + 1, " #ci" } } do
     local n, tag = table.unpack(case)
-    it(("is right for each of %d items, and in their sum%s"):format(n, tag), function()
+    it(("is right for each of %d items, and in reductions%s"):format(n, tag), function()
       local sums, total = {}, 0
       for k = 1, n do
         sums[k] = k % 10 + (sums[k // 10] or 0)
@@ -141,6 +141,12 @@ describe("an operator with a loop", function()
       local view = gp.range(1, n):map(DIGIT_SUM, "u32")
       expect.same(sums, view:copy())
       expect.same(total, view:sum())
+      expect.same(sums[n], view:reduce "b")
+      local best = 1
+      for k = 2, n do
+        best = sums[k] > sums[best] and k or best
+      end
+      expect.same(best, (view:argmax()))
     end)
   end
 end)

@@ -127,6 +127,16 @@ describe("lower_bound and upper_bound", function()
       gp.range(0, n):map("x * 3", "u32"):lower_bound(needles))
   end)
 
+  it("take tiles of needles that are structs, among columns #ci #sanitize", function()
+    local n, Point = (1 << 19) + 5, gp.struct("Point", { { "x", "u32" }, { "y", "u32" } })
+    local function points(count, x)
+      local at = gp.range(0, count - 1)
+      return gp.zip({ x = at:map(x, "u32"):copy(), y = at:map("0", "u32"):copy() }, Point)
+    end
+    expect.same(arrays.build(n, function(k) return math.min((k + 1) // 3, 100000) + 1 end),
+      points(100000, "3 * x"):lower_bound(points(n, "x"):copy(), { less = "a.x < b.x" }))
+  end)
+
   it("search a view far longer than memory", function()
     local needles = arrays.build(100, function(k) return k * 10000000019 end)
     expect.same(needles, gp.range(1, 1 << 40):lower_bound(needles))

@@ -80,6 +80,16 @@ describe("sort is stable in both directions", function()
     end
   end)
 
+  it("on a few 64-bit keys, which their top bits may or may not tell apart #sanitize", function()
+    for _, odd in ipairs { -1 << 58, 1 } do
+      local keys = random.new(2):picks(3000, { math.mininteger, -7 << 50, 0, 3 << 60, odd })
+      check_sorts("i64", keys, {}, numbers.order "i64")
+      local offsets = { 0, 900, 2000, 3000 }
+      expect.same(reference.segmented_sort(keys, offsets),
+        gp.buffer("i64", keys):segmented_sort(offsets))
+    end
+  end)
+
   it("with `bits` #ci", function()
     for k, bits in ipairs { { 0, 1 }, { 3, 14 }, { 8, 16 }, { 5, 30 }, { 31, 32 }, { 0, 32 } } do
       local mask = (1 << bits[2]) - (1 << bits[1])

@@ -29,8 +29,8 @@ end
 for _, case in ipairs { { "u8", 0xff }, { "u16", 0xffff } } do
   local type, most = table.unpack(case)
   it(("unaligned %s slices are read to their very end #sanitize"):format(type), function()
-    -- The first and last lengths leave just too few, and just enough, items after a warp's share.
-    for k, n in ipairs { 1024 + 15, lengths.several_tiles, 2048, 1024 + 16 } do
+    -- A load reads up to 16 items past a warp's share.
+    for k, n in ipairs { 16384, 16384 + 15, 16384 + 16, lengths.several_tiles } do
       local rng = random.new(k)
       local a, b = rng:numbers(type, n), rng:numbers(type, n)
       local x = gp.buffer(type, n + k):slice(k + 1):set(a)
@@ -41,6 +41,8 @@ for _, case in ipairs { { "u8", 0xff }, { "u16", 0xffff } } do
       end
       expect.same(sums, gp.zip { x = x, y = y }:map("x.x + x.y", type):copy())
       expect.same(total, x:sum())
+      expect.same({ a[3], a[n - 40], a[n] },
+        gp.buffer(type, a):segmented_reduce({ 0, 3, n - 40, n }, "b"))
     end
   end)
 end

@@ -23,16 +23,16 @@ GP_INLINE bool try_packets(const Span<Tuning> &span, const In &in, const Buffer<
   return true;
 }
 
-// Narrow items are slow to move one at a time. So a buffer that is aligned gets whole vectors,
-// wherever the inputs start. The share must be followed by 16 items or more.
+// Narrow items are slow to move one at a time. So an aligned buffer gets whole vectors of them,
+// wherever the inputs start.
 template <class Tuning, class In, class Out>
-GP_INLINE bool try_unaligned(const Span<Tuning> &span, const In &in, const Out &out) {
-  if constexpr (is_plain_buffer<Out> && Tuning::vector_items >= 8) {
-    if (span.wide || u64(out.data) % 16 != 0) return false;
+GP_INLINE void copy_share(const Span<Tuning> &span, const In &in, const Out &out, i64 length) {
+  if constexpr (Tuning::vector_items < 8 || !loads_vectors<In> || !is_plain_buffer<Out>)
+    span.move(in, span.first, out, span.first);
+  else if (!span.wide && u64(out.data) % 16 == 0 && span.first + span.capacity + 16 <= length)
     span.template move_vectors<Unaligned>(in, span.first, out, span.first);
-    return true;
-  }
-  return false;
+  else
+    span.template move<8>(in, span.first, out, span.first); // more rows would spill
 }
 
 template <class Tuning, class Request>
@@ -40,11 +40,8 @@ GP_INLINE void copy(const Request &request, const gp_plan &) {
   const i64 length = request.length.get();
   for (i64 tile = blockIdx.x; tile < Span<Tuning>::tiles(length); tile += gridDim.x) {
     const Span<Tuning> span(tile, length, request.aligned);
-    if (span.first + span.capacity + 16 <= length && try_unaligned(span, request.in, request.out))
-      continue;
     if constexpr (Tuning::shared_bytes == 0)
-      span.template move<Tuning::vector_items >= 8 ? 8 : 16>(request.in, span.first, request.out,
-                                                             span.first);
+      copy_share(span, request.in, request.out, length);
     else if (!try_packets(span, request.in, request.out))
       span.template move_striped<Coalesced<WarpScratch<Tuning>>>(request.in, span.first,
                                                                  request.out, span.first);

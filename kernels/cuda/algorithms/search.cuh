@@ -5,7 +5,8 @@
 //    needles are sorted, or the items few, that is all of them.
 // 3. Each thread searches the table for its needles, and then the gaps that it leads to.
 //
-// A block's tiles are neighbours, so with sorted needles each tells where the next one's lie.
+// A block's tiles are neighbours, so with sorted needles one tile's places are a good guess at the
+// next tile's.
 #pragma once
 
 #include <gpuprim/common/search.hpp>

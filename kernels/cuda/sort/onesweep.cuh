@@ -109,7 +109,8 @@ GP_INLINE void move_by_digit(const Request &request, const gp_plan &plan, Phases
           ? tile.arrange(count, pass.mask, [&](u32 place, u32 digit) { digits[place] = u8(digit); })
           : tile.arrange(count);
   if constexpr (Request::has_values) {
-    // Keeps the memory busy during the look-back, with a tile that some block will soon take.
+    // Keeps the memory busy during the look-back, with a tile that some block will soon take. About
+    // half a wave of blocks ahead does best.
     const i64 later = i64(tile_index + gridDim.x * 9 / 16) * Tile::capacity;
     if (later + Tile::capacity <= length) {
       prefetch_stretch<Tuning>(keys() + later, Tile::capacity);

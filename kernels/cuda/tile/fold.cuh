@@ -129,7 +129,7 @@ GP_INLINE ItemOf<View> fold_by_rows(const View &view, i64 begin, i64 end, const 
                                     bool aligned, bool is_followed) {
   using T = ItemOf<View>;
   constexpr int row_items = Span<Tuning>::row_items, rows = Tuning::vectors_per_thread;
-  // An unaligned row takes more registers, but half of the rows of narrow items are too few bytes.
+  // Unaligned rows take more registers, so half as many load at once, unless items are narrow.
   constexpr bool is_narrow = Tuning::items_per_thread >= 64;
   constexpr int unaligned_rows = is_narrow ? rows : divide_up(rows, 2);
   is_followed &= sizeof(T) <= 8; // wider items gain little by it, and have no register to spare

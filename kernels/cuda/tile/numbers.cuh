@@ -311,8 +311,9 @@ private:
     }
   }
 
-  // Whether keys that agree from bit `shift` up are all equal, as with a few distinct keys. Those
-  // bits pick one of the `words`. Barriers.
+  // Whether the bits of `key - low` from `shift` up tell all distinct keys apart, as they may if
+  // those are few. The bits pick a word, which keeps one such key for the others to equal.
+  // Barriers.
   GP_INLINE bool top_bits_tell(Word low, int shift) const {
     const auto witness = [&](int source) {
       return shared().words + ((bits_at(source) - low) >> shift);

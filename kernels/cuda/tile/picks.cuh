@@ -51,7 +51,7 @@ template <class Tuning> struct Picks : Span<Tuning> {
     if constexpr (is_plain_buffer<Keys> && sizeof(ItemOf<Keys>) <= 2)
       if (is_followed) return transpose_bits(heads_of_row(keys, equal));
     u32 bits = 0;
-    if constexpr (sizeof(ItemOf<Keys>) <= 8) { // of a wider key, `equal` may read just a part
+    if constexpr (sizeof(ItemOf<Keys>) <= 8) {
       // The last lane hands its key of the row before to the first.
       auto earlier_row = count > 0 ? keys.get(greater<i64>(first - 1, 0)) : ItemOf<Keys>{};
       const u32 opening = first == 0 && lane_index() == 0; // the bit of the very first key
@@ -59,10 +59,11 @@ template <class Tuning> struct Picks : Span<Tuning> {
         const auto earlier = shuffle(choose(lane_index() == warp_lanes - 1, earlier_row, key),
                                      (lane_index() - 1) & (warp_lanes - 1));
         earlier_row = key;
-        // Past the end there is no bit, and both are the last key, which `equal` must not see.
+        // Past the end there is no bit. There, as for the very first key, both keys are the same
+        // one, which `equal` must not see.
         bits |= bit <= opening || !equal(earlier, key) ? bit : 0;
       });
-    } else {
+    } else { // wider keys are loaded twice instead, as `equal` may need only a part
       for_items(Heads<bool, const Keys &, const Equal &>{keys, equal},
                 [&](bool is_head, u32 bit, i64) { bits |= is_head ? bit : 0; });
     }
