@@ -38,7 +38,7 @@ end
 
 local function iterate(x, out)
   local hash = "u32 h = x; for (i32 k = 0; k < rounds; k++) h = (h ^ h >> 15) * 69069; return h;"
-  x:map({ hash, rounds = gp.i32(1 << 12) }):copy { out = out }
+  x:map({ hash, rounds = gp.i32(1 << 16) }):copy { out = out }
 end
 
 local function sort(x, out) x:sort { out = out } end
