@@ -6,6 +6,7 @@ local expect = require "spec.support.expect"
 local lengths = require "spec.support.lengths"
 local numbers = require "spec.support.numbers"
 local random = require "spec.support.random"
+local reference = require "spec.support.reference"
 
 -- Evaluates many expressions in one kernel, to spare compiles. Each case is { source, value }.
 local function check_expressions(cases, tolerance)
@@ -142,11 +143,7 @@ describe("an operator with a loop", function()
       expect.same(sums, view:copy())
       expect.same(total, view:sum())
       expect.same(sums[n], view:reduce "b")
-      local best = 1
-      for k = 2, n do
-        best = sums[k] > sums[best] and k or best
-      end
-      expect.same(best, (view:argmax()))
+      expect.same((reference.argmin(sums, reference.reversed())), (view:argmax()))
     end)
   end
 end)

@@ -6,6 +6,7 @@ local expect = require "spec.support.expect"
 local kinds = require "spec.support.kinds"
 local lengths = require "spec.support.lengths"
 local random = require "spec.support.random"
+local reference = require "spec.support.reference"
 local trial = require "spec.support.trial"
 
 -- u32 shares its kernels with other specs, so it is free.
@@ -35,12 +36,9 @@ for _, case in ipairs { { "u8", 0xff }, { "u16", 0xffff } } do
       local a, b = rng:numbers(type, n), rng:numbers(type, n)
       local x = gp.buffer(type, n + k):slice(k + 1):set(a)
       local y = gp.buffer(type, n + 3 * k):slice(3 * k + 1):set(b)
-      local sums, total = arrays.map(a, function(item, i) return item + b[i] & most end), 0
-      for _, item in ipairs(a) do
-        total = total + item
-      end
+      local sums = arrays.map(a, function(item, i) return item + b[i] & most end)
       expect.same(sums, gp.zip { x = x, y = y }:map("x.x + x.y", type):copy())
-      expect.same(total, x:sum())
+      expect.same(reference.reduce(a, function(p, q) return p + q end), x:sum())
       expect.same({ a[3], a[n - 40], a[n] },
         gp.buffer(type, a):segmented_reduce({ 0, 3, n - 40, n }, "b"))
     end
